@@ -1,0 +1,1 @@
+"""Checks that need real parts. Run each from the top of the checkout: `python -m checks.NAME`."""
