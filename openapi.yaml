@@ -1,0 +1,968 @@
+openapi: 3.1.0
+info:
+  title: solverd
+  version: 0.1.0
+  license: {name: MIT OR Apache-2.0, identifier: MIT OR Apache-2.0}
+  description: |
+    Exact answers to Circus, Wrong Queue and Autotune queries. Create an instance once and query it by
+    its id, or send the instance and the queries together to `solve`. The examples that name an id need
+    their problem's create example to have been run.
+
+    **Formats.** A body is JSON, text (`text/plain` or `text/csv`) or binary, and may be compressed with
+    `Content-Encoding: gzip` or `zstd`. In JSON, a bare array may stand for an instance's list or for
+    `queries`. A parameter that the body leaves out goes in the URL, and one given in both must agree.
+    Answers come in the request's format unless `Accept` prefers another.
+
+    **Integers.** Inputs lie within ±10^18, and answers within 64 bits. A client that rounds above 2^53,
+    as JavaScript does, can send strings of digits and ask for them with `integers=string`.
+servers:
+  - url: .
+security:
+  - {}
+  - token: []
+tags:
+  - name: circus
+    description: The least depth at which a performer can start on a temporary rope and swing to the target.
+  - name: wrong-queue
+    description: The number at an index of the queue 1, 2, 3, … once each pop has deleted the same indices.
+  - name: autotune
+    description: The shift from a sample to the nearest good frequency, upwards on a tie.
+  - name: service
+    description: The server itself.
+
+paths:
+  /v1/circus/instances:
+    post:
+      tags: [circus]
+      operationId: create_circus
+      summary: Build and store an instance
+      parameters: [{$ref: '#/components/parameters/Target'}, {$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/CircusInstance'}
+      responses:
+        '200': {$ref: '#/components/responses/CircusStored'}
+        '201': {$ref: '#/components/responses/CircusStored'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+    get:
+      tags: [circus]
+      operationId: list_circus
+      summary: List the stored instances
+      parameters: [{$ref: '#/components/parameters/Limit'}, {$ref: '#/components/parameters/After'}]
+      responses:
+        '200': {$ref: '#/components/responses/Page'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/circus/instances/{id}/queries:
+    parameters: [{$ref: '#/components/parameters/CircusId'}]
+    post:
+      tags: [circus]
+      operationId: query_circus
+      summary: Answer a batch of queries
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/CircusQueries'}
+      responses:
+        '200': {$ref: '#/components/responses/CircusAnswers'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/circus/instances/{id}/explain:
+    parameters: [{$ref: '#/components/parameters/CircusId'}]
+    post:
+      tags: [circus]
+      operationId: explain_circus
+      summary: Show why each answer holds
+      parameters: [{$ref: '#/components/parameters/Nth'}, {$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/CircusQueries'}
+      responses:
+        '200': {$ref: '#/components/responses/CircusExplanations'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/circus/instances/{id}/values:
+    parameters: [{$ref: '#/components/parameters/CircusId'}]
+    get:
+      tags: [circus]
+      operationId: export_circus
+      summary: Export an instance
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      responses:
+        '200': {$ref: '#/components/responses/CircusValues'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/circus/instances/{id}:
+    parameters: [{$ref: '#/components/parameters/CircusId'}]
+    get:
+      tags: [circus]
+      operationId: describe_circus
+      summary: Describe an instance
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      responses:
+        '200': {$ref: '#/components/responses/CircusDescription'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+    delete:
+      tags: [circus]
+      operationId: delete_circus
+      summary: Delete an instance
+      responses:
+        '204': {$ref: '#/components/responses/Deleted'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/circus/solve:
+    post:
+      tags: [circus]
+      operationId: solve_circus
+      summary: Answer an instance and its queries, storing nothing
+      parameters: [{$ref: '#/components/parameters/Target'}, {$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/CircusSolve'}
+      responses:
+        '200': {$ref: '#/components/responses/CircusAnswers'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/circus/explain:
+    post:
+      tags: [circus]
+      operationId: solve_and_explain_circus
+      summary: Explain an instance and its queries, storing nothing
+      parameters:
+        - {$ref: '#/components/parameters/Target'}
+        - {$ref: '#/components/parameters/Nth'}
+        - {$ref: '#/components/parameters/Integers'}
+      requestBody: {$ref: '#/components/requestBodies/CircusSolve'}
+      responses:
+        '200': {$ref: '#/components/responses/CircusExplanations'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+
+  /v1/wrong-queue/instances:
+    post:
+      tags: [wrong-queue]
+      operationId: create_wrong_queue
+      summary: Build and store an instance
+      parameters: [{$ref: '#/components/parameters/Pops'}, {$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/WrongQueueInstance'}
+      responses:
+        '200': {$ref: '#/components/responses/WrongQueueStored'}
+        '201': {$ref: '#/components/responses/WrongQueueStored'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+    get:
+      tags: [wrong-queue]
+      operationId: list_wrong_queue
+      summary: List the stored instances
+      parameters: [{$ref: '#/components/parameters/Limit'}, {$ref: '#/components/parameters/After'}]
+      responses:
+        '200': {$ref: '#/components/responses/Page'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/wrong-queue/instances/{id}/queries:
+    parameters: [{$ref: '#/components/parameters/WrongQueueId'}]
+    post:
+      tags: [wrong-queue]
+      operationId: query_wrong_queue
+      summary: Answer a batch of queries
+      parameters: [{$ref: '#/components/parameters/BatchPops'}, {$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/WrongQueueQueries'}
+      responses:
+        '200': {$ref: '#/components/responses/WrongQueueAnswers'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/wrong-queue/instances/{id}/explain:
+    parameters: [{$ref: '#/components/parameters/WrongQueueId'}]
+    post:
+      tags: [wrong-queue]
+      operationId: explain_wrong_queue
+      summary: Show why each answer holds
+      parameters:
+        - {$ref: '#/components/parameters/BatchPops'}
+        - {$ref: '#/components/parameters/Nth'}
+        - {$ref: '#/components/parameters/Integers'}
+      requestBody: {$ref: '#/components/requestBodies/WrongQueueQueries'}
+      responses:
+        '200': {$ref: '#/components/responses/WrongQueueExplanations'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/wrong-queue/instances/{id}/values:
+    parameters: [{$ref: '#/components/parameters/WrongQueueId'}]
+    get:
+      tags: [wrong-queue]
+      operationId: export_wrong_queue
+      summary: Export an instance
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      responses:
+        '200': {$ref: '#/components/responses/WrongQueueValues'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/wrong-queue/instances/{id}:
+    parameters: [{$ref: '#/components/parameters/WrongQueueId'}]
+    get:
+      tags: [wrong-queue]
+      operationId: describe_wrong_queue
+      summary: Describe an instance
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      responses:
+        '200': {$ref: '#/components/responses/WrongQueueDescription'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+    delete:
+      tags: [wrong-queue]
+      operationId: delete_wrong_queue
+      summary: Delete an instance
+      responses:
+        '204': {$ref: '#/components/responses/Deleted'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/wrong-queue/solve:
+    post:
+      tags: [wrong-queue]
+      operationId: solve_wrong_queue
+      summary: Answer an instance and its queries, storing nothing
+      parameters: [{$ref: '#/components/parameters/Pops'}, {$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/WrongQueueSolve'}
+      responses:
+        '200': {$ref: '#/components/responses/WrongQueueAnswers'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/wrong-queue/explain:
+    post:
+      tags: [wrong-queue]
+      operationId: solve_and_explain_wrong_queue
+      summary: Explain an instance and its queries, storing nothing
+      parameters:
+        - {$ref: '#/components/parameters/Pops'}
+        - {$ref: '#/components/parameters/Nth'}
+        - {$ref: '#/components/parameters/Integers'}
+      requestBody: {$ref: '#/components/requestBodies/WrongQueueSolve'}
+      responses:
+        '200': {$ref: '#/components/responses/WrongQueueExplanations'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+
+  /v1/autotune/instances:
+    post:
+      tags: [autotune]
+      operationId: create_autotune
+      summary: Build and store an instance
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/AutotuneInstance'}
+      responses:
+        '200': {$ref: '#/components/responses/AutotuneStored'}
+        '201': {$ref: '#/components/responses/AutotuneStored'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+    get:
+      tags: [autotune]
+      operationId: list_autotune
+      summary: List the stored instances
+      parameters: [{$ref: '#/components/parameters/Limit'}, {$ref: '#/components/parameters/After'}]
+      responses:
+        '200': {$ref: '#/components/responses/Page'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/autotune/instances/{id}/queries:
+    parameters: [{$ref: '#/components/parameters/AutotuneId'}]
+    post:
+      tags: [autotune]
+      operationId: query_autotune
+      summary: Answer a batch of queries
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
+      responses:
+        '200': {$ref: '#/components/responses/AutotuneAnswers'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/autotune/instances/{id}/explain:
+    parameters: [{$ref: '#/components/parameters/AutotuneId'}]
+    post:
+      tags: [autotune]
+      operationId: explain_autotune
+      summary: Show why each answer holds
+      parameters: [{$ref: '#/components/parameters/Nth'}, {$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
+      responses:
+        '200': {$ref: '#/components/responses/AutotuneExplanations'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/autotune/instances/{id}/values:
+    parameters: [{$ref: '#/components/parameters/AutotuneId'}]
+    get:
+      tags: [autotune]
+      operationId: export_autotune
+      summary: Export an instance
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      responses:
+        '200': {$ref: '#/components/responses/AutotuneValues'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/autotune/instances/{id}:
+    parameters: [{$ref: '#/components/parameters/AutotuneId'}]
+    get:
+      tags: [autotune]
+      operationId: describe_autotune
+      summary: Describe an instance
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      responses:
+        '200': {$ref: '#/components/responses/AutotuneDescription'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+    delete:
+      tags: [autotune]
+      operationId: delete_autotune
+      summary: Delete an instance
+      responses:
+        '204': {$ref: '#/components/responses/Deleted'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/autotune/solve:
+    post:
+      tags: [autotune]
+      operationId: solve_autotune
+      summary: Answer an instance and its queries, storing nothing
+      parameters: [{$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/AutotuneSolve'}
+      responses:
+        '200': {$ref: '#/components/responses/AutotuneAnswers'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/autotune/explain:
+    post:
+      tags: [autotune]
+      operationId: solve_and_explain_autotune
+      summary: Explain an instance and its queries, storing nothing
+      parameters: [{$ref: '#/components/parameters/Nth'}, {$ref: '#/components/parameters/Integers'}]
+      requestBody: {$ref: '#/components/requestBodies/AutotuneSolve'}
+      responses:
+        '200': {$ref: '#/components/responses/AutotuneExplanations'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+
+  /v1/problems:
+    get:
+      tags: [service]
+      operationId: list_problems
+      summary: Give each problem's fields, limits and an example
+      responses:
+        '200':
+          description: Every problem that the server solves.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Problems'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /healthz:
+    get:
+      tags: [service]
+      operationId: check_health
+      summary: Check that the process is alive
+      security: []
+      responses:
+        '200':
+          description: It is alive.
+          content: {text/plain: {schema: {type: string}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /readyz:
+    get:
+      tags: [service]
+      operationId: check_readiness
+      summary: Check that the server should be sent traffic
+      security: []
+      responses:
+        '200':
+          description: It is ready. Once it is stopping, the status is 503.
+          content: {text/plain: {schema: {type: string}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /metrics:
+    get:
+      tags: [service]
+      operationId: get_metrics
+      summary: Give the metrics, for Prometheus
+      responses:
+        '200':
+          description: Requests, builds, the cache, memory and the store.
+          content: {application/openmetrics-text: {schema: {type: string}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /openapi.yaml:
+    get:
+      tags: [service]
+      operationId: get_specification
+      summary: Give this specification
+      security: []
+      responses:
+        '200':
+          description: The OpenAPI document.
+          content: {application/yaml: {schema: {type: string}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: Needed if the server was started with `--token`.}
+
+  parameters:
+    CircusId:
+      name: id
+      in: path
+      required: true
+      schema: {$ref: '#/components/schemas/Id'}
+      example: abe675fbe845a4e8f63bda1ff0a7cde5
+    WrongQueueId:
+      name: id
+      in: path
+      required: true
+      schema: {$ref: '#/components/schemas/Id'}
+      example: a7580b664f066af7b958589249a18d5b
+    AutotuneId:
+      name: id
+      in: path
+      required: true
+      schema: {$ref: '#/components/schemas/Id'}
+      example: d0256170cf1684e99d6289d5db9ff07c
+    Target:
+      name: target
+      in: query
+      description: The target, for a body that does not give it.
+      schema: {$ref: '#/components/schemas/Positive'}
+    Pops:
+      name: pops
+      in: query
+      description: The number of pops, for a body that does not give it.
+      schema: {$ref: '#/components/schemas/NonNegative'}
+    BatchPops:
+      name: pops
+      in: query
+      description: The number of pops for this batch, in place of the instance's.
+      schema: {$ref: '#/components/schemas/NonNegative'}
+    Integers:
+      name: integers
+      in: query
+      description: Whether a JSON reply quotes its values. Sizes and counts are never quoted.
+      schema: {$ref: '#/components/schemas/IntegerStyle'}
+    Nth:
+      name: nth
+      in: query
+      description: Explains only this query, counted from 1. A batch of more than 1,000 needs it.
+      schema: {type: integer, minimum: 1}
+    Limit:
+      name: limit
+      in: query
+      description: The most instances on the page.
+      schema: {type: integer, minimum: 1, maximum: 1000, default: 100}
+    After:
+      name: after
+      in: query
+      description: Starts after this id, usually the last page's `next`.
+      schema: {$ref: '#/components/schemas/Id'}
+
+  headers:
+    Location: {description: "With 201, the instance's path.", schema: {type: string}}
+
+  requestBodies:
+    CircusInstance:
+      description: As text, a list or a contest input, whose queries are dropped.
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/CircusInstance'}
+          example: {target: 8, ropes: [0, 3, 6]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "3 8\n0\n3\n6\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    CircusQueries:
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/CircusQueries'}
+          example: {queries: [4, 5]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "4\n5\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    CircusSolve:
+      description: As text, a contest input (`N target`, N ropes, `Q`, Q positions).
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/CircusSolve'}
+          example: {target: 8, ropes: [0, 3, 6], queries: [4, 5]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "3 8\n0\n3\n6\n2\n4\n5\n"}
+    WrongQueueInstance:
+      description: As text, a list or a contest input, whose queries are dropped.
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/WrongQueueInstance'}
+          example: {pops: 2, indices: [2, 5]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n2 5\n2 2\n1\n3\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    WrongQueueQueries:
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/WrongQueueQueries'}
+          example: {queries: [1, 3]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "1\n3\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    WrongQueueSolve:
+      description: As text, a contest input (`N`, N indices, `Q pops`, Q queries).
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/WrongQueueSolve'}
+          example: {pops: 2, indices: [2, 5], queries: [1, 3]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n2 5\n2 2\n1\n3\n"}
+    AutotuneInstance:
+      description: As text, a list or a contest input, whose queries are dropped.
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/AutotuneInstance'}
+          example: {frequencies: [2, 6]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n6\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    AutotuneQueries:
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/AutotuneQueries'}
+          example: {queries: [3, 6]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "3\n6\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    AutotuneSolve:
+      description: As text, a contest input (`N Q`, N frequencies, Q samples).
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/AutotuneSolve'}
+          example: {frequencies: [2, 6], queries: [3, 6]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2 2\n2\n6\n3\n6\n"}
+
+  responses:
+    CircusStored:
+      description: The instance is safely stored, newly (201) or again (200). As text, its id.
+      headers: {Location: {$ref: '#/components/headers/Location'}}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/CircusDescription'}
+          example: {id: abe675fbe845a4e8f63bda1ff0a7cde5, problem: circus, size: 3, parameters: {target: 8}}
+        text/plain: {schema: {type: string}, example: "abe675fbe845a4e8f63bda1ff0a7cde5\n"}
+    CircusDescription:
+      description: The instance's size and parameters.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/CircusDescription'}
+          example: {id: abe675fbe845a4e8f63bda1ff0a7cde5, problem: circus, size: 3, parameters: {target: 8}}
+    CircusValues:
+      description: The list, sorted. As JSON, an instance that can be posted again.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/CircusInstance'}
+          example: {target: 8, ropes: [0, 3, 6]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "0\n3\n6\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    CircusAnswers:
+      description: The least starting depth for each position.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Answers'}
+          example: {answers: [2, 3]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n3\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    CircusExplanations:
+      description: A best route for each position, from the temporary rope on.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/CircusExplanations'}
+          example:
+            explanations:
+              - {query: 4, answer: 2, truncated: false, steps: [{rope: 4, depth: 2}, {rope: 6, depth: 2}]}
+              - {query: 5, answer: 3, truncated: false, steps: [{rope: 5, depth: 3}]}
+    WrongQueueStored:
+      description: The instance is safely stored, newly (201) or again (200). As text, its id.
+      headers: {Location: {$ref: '#/components/headers/Location'}}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/WrongQueueDescription'}
+          example: {id: a7580b664f066af7b958589249a18d5b, problem: wrong-queue, size: 2, parameters: {pops: 2}}
+        text/plain: {schema: {type: string}, example: "a7580b664f066af7b958589249a18d5b\n"}
+    WrongQueueDescription:
+      description: The instance's size and parameters.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/WrongQueueDescription'}
+          example: {id: a7580b664f066af7b958589249a18d5b, problem: wrong-queue, size: 2, parameters: {pops: 2}}
+    WrongQueueValues:
+      description: The list, sorted. As JSON, an instance that can be posted again.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/WrongQueueInstance'}
+          example: {pops: 2, indices: [2, 5]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n5\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    WrongQueueAnswers:
+      description: The number at each index after the pops.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Answers'}
+          example: {answers: [1, 6]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "1\n6\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    WrongQueueExplanations:
+      description: Where each number stood, from now back to before the first pop.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/WrongQueueExplanations'}
+          example:
+            explanations:
+              - query: 1
+                answer: 1
+                truncated: false
+                steps: [{pops: 2, index: 1}, {pops: 1, index: 1}, {pops: 0, index: 1}]
+              - query: 3
+                answer: 6
+                truncated: false
+                steps: [{pops: 2, index: 3}, {pops: 1, index: 4}, {pops: 0, index: 6}]
+    AutotuneStored:
+      description: The instance is safely stored, newly (201) or again (200). As text, its id.
+      headers: {Location: {$ref: '#/components/headers/Location'}}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/AutotuneDescription'}
+          example: {id: d0256170cf1684e99d6289d5db9ff07c, problem: autotune, size: 2, parameters: {}}
+        text/plain: {schema: {type: string}, example: "d0256170cf1684e99d6289d5db9ff07c\n"}
+    AutotuneDescription:
+      description: The instance's size and parameters.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/AutotuneDescription'}
+          example: {id: d0256170cf1684e99d6289d5db9ff07c, problem: autotune, size: 2, parameters: {}}
+    AutotuneValues:
+      description: The list, sorted. As JSON, an instance that can be posted again.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/AutotuneInstance'}
+          example: {frequencies: [2, 6]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n6\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    AutotuneAnswers:
+      description: What to add to each sample.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Answers'}
+          example: {answers: [-1, 0]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "-1\n0\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
+    AutotuneExplanations:
+      description: The chosen frequency, then the nearest on the other side of a sample that is not exact.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/AutotuneExplanations'}
+          example:
+            explanations:
+              - query: 3
+                answer: -1
+                truncated: false
+                steps: [{frequency: 2, shift: -1}, {frequency: 6, shift: 3}]
+              - {query: 6, answer: 0, truncated: false, steps: [{frequency: 6, shift: 0}]}
+    Page:
+      description: A page of instances, in order of id.
+      content: {application/json: {schema: {$ref: '#/components/schemas/Page'}}}
+    Deleted:
+      description: The instance is gone for every client that posted it, or was not there.
+    Refused:
+      description: |
+        The request changed nothing. The `code` is `malformed` (400), `unauthorized` (401), `forbidden`
+        (403), `not_found` (404: post the instance again), `method_not_allowed` (405), `not_acceptable`
+        (406), `timeout` (408), `too_large` (413, 414, 431), `unsupported_media_type` (415), `invalid`
+        (422: outside the problem's rules) or `overflow` (422: an answer does not fit 64 bits).
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Error'}
+          example:
+            status: 422
+            title: Unprocessable Content
+            code: invalid
+            detail: queries[2] is 9, but a position must be below the target, 8
+    Failed:
+      description: |
+        Every request is safe to retry. The `code` is `corrupt` (500: post the instance again),
+        `internal` (500), `overloaded` (503), `store_unavailable` (503) or `store_full` (507).
+      headers:
+        Retry-After: {description: "With 503, the seconds to wait.", schema: {type: integer}}
+      content: {application/problem+json: {schema: {$ref: '#/components/schemas/Error'}}}
+
+  schemas:
+    IntegerStyle: {type: string, enum: [number, string]}
+    Integer: {type: [integer, string], format: int64, pattern: '^-?[0-9]+$'}
+    Signed:
+      type: [integer, string]
+      format: int64
+      pattern: '^-?[0-9]+$'
+      minimum: -1000000000000000000
+      maximum: 1000000000000000000
+    NonNegative:
+      type: [integer, string]
+      format: int64
+      pattern: '^[0-9]+$'
+      minimum: 0
+      maximum: 1000000000000000000
+    Positive:
+      type: [integer, string]
+      format: int64
+      pattern: '^[0-9]+$'
+      minimum: 1
+      maximum: 1000000000000000000
+    Text: {type: string, description: "A list is one column or one row of numbers, with no leading count."}
+    Binary: {type: string, format: binary, description: Little-endian signed 64-bit integers.}
+    Id:
+      description: |
+        The first 32 hex digits of the BLAKE3 hash of the problem's name, a zero byte, the parameter if
+        there is one and the sorted distinct values, each as 8 little-endian bytes.
+      type: string
+      pattern: '^[0-9a-f]{32}$'
+    Size: {type: integer, minimum: 1, description: The number of distinct values.}
+    Truncated: {type: boolean, description: "Whether steps after the first 1,000 were left out."}
+    Answers:
+      type: object
+      required: [answers]
+      properties:
+        answers: {type: array, items: {$ref: '#/components/schemas/Integer'}}
+
+    Ropes:
+      description: Where the ropes hang, each below the target, in any order. Repeats count once.
+      type: array
+      minItems: 1
+      maxItems: 10000000
+      items: {$ref: '#/components/schemas/NonNegative'}
+    Positions:
+      description: Where the temporary rope hangs in each query, below the target.
+      type: array
+      maxItems: 10000000
+      items: {$ref: '#/components/schemas/NonNegative'}
+    CircusInstance:
+      type: object
+      required: [target, ropes]
+      additionalProperties: false
+      properties:
+        target: {$ref: '#/components/schemas/Positive'}
+        ropes: {$ref: '#/components/schemas/Ropes'}
+    CircusQueries:
+      type: object
+      required: [queries]
+      additionalProperties: false
+      properties:
+        queries: {$ref: '#/components/schemas/Positions'}
+    CircusSolve:
+      type: object
+      required: [target, ropes, queries]
+      additionalProperties: false
+      properties:
+        target: {$ref: '#/components/schemas/Positive'}
+        ropes: {$ref: '#/components/schemas/Ropes'}
+        queries: {$ref: '#/components/schemas/Positions'}
+    CircusDescription:
+      type: object
+      required: [id, problem, size, parameters]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        problem: {type: string, const: circus}
+        size: {$ref: '#/components/schemas/Size'}
+        parameters:
+          type: object
+          required: [target]
+          properties: {target: {$ref: '#/components/schemas/Positive'}}
+    CircusExplanations:
+      type: object
+      required: [explanations]
+      properties:
+        explanations: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/CircusExplanation'}}
+    CircusExplanation:
+      type: object
+      required: [query, answer, steps, truncated]
+      properties:
+        query: {$ref: '#/components/schemas/Integer'}
+        answer: {$ref: '#/components/schemas/Integer'}
+        steps: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/CircusStep'}}
+        truncated: {$ref: '#/components/schemas/Truncated'}
+    CircusStep:
+      type: object
+      required: [rope, depth]
+      properties:
+        rope: {$ref: '#/components/schemas/Integer'}
+        depth: {$ref: '#/components/schemas/Integer'}
+
+    DeletedIndices:
+      description: The indices that one pop deletes, counted from 1, in any order.
+      type: array
+      minItems: 1
+      maxItems: 10000000
+      uniqueItems: true
+      items: {$ref: '#/components/schemas/Positive'}
+    QueriedIndices:
+      description: The index that each query asks about, counted from 1.
+      type: array
+      maxItems: 10000000
+      items: {$ref: '#/components/schemas/Positive'}
+    BatchPops:
+      description: The number of pops for the whole batch, or one for each query.
+      oneOf:
+        - {$ref: '#/components/schemas/NonNegative'}
+        - {type: array, items: {$ref: '#/components/schemas/NonNegative'}}
+    WrongQueueInstance:
+      type: object
+      required: [pops, indices]
+      additionalProperties: false
+      properties:
+        pops: {$ref: '#/components/schemas/NonNegative'}
+        indices: {$ref: '#/components/schemas/DeletedIndices'}
+    WrongQueueQueries:
+      type: object
+      required: [queries]
+      additionalProperties: false
+      properties:
+        queries: {$ref: '#/components/schemas/QueriedIndices'}
+        pops: {$ref: '#/components/schemas/BatchPops'}
+    WrongQueueSolve:
+      type: object
+      required: [pops, indices, queries]
+      additionalProperties: false
+      properties:
+        pops: {$ref: '#/components/schemas/BatchPops'}
+        indices: {$ref: '#/components/schemas/DeletedIndices'}
+        queries: {$ref: '#/components/schemas/QueriedIndices'}
+    WrongQueueDescription:
+      type: object
+      required: [id, problem, size, parameters]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        problem: {type: string, const: wrong-queue}
+        size: {$ref: '#/components/schemas/Size'}
+        parameters:
+          type: object
+          required: [pops]
+          properties: {pops: {$ref: '#/components/schemas/NonNegative'}}
+    WrongQueueExplanations:
+      type: object
+      required: [explanations]
+      properties:
+        explanations: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/WrongQueueExplanation'}}
+    WrongQueueExplanation:
+      type: object
+      required: [query, answer, steps, truncated]
+      properties:
+        query: {$ref: '#/components/schemas/Integer'}
+        answer: {$ref: '#/components/schemas/Integer'}
+        steps: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/WrongQueueStep'}}
+        truncated: {$ref: '#/components/schemas/Truncated'}
+    WrongQueueStep:
+      type: object
+      required: [pops, index]
+      properties:
+        pops: {$ref: '#/components/schemas/Integer'}
+        index: {$ref: '#/components/schemas/Integer'}
+
+    Frequencies:
+      description: The good frequencies, in any order. Repeats count once.
+      type: array
+      minItems: 1
+      maxItems: 10000000
+      items: {$ref: '#/components/schemas/Signed'}
+    Samples:
+      description: The samples to tune.
+      type: array
+      maxItems: 10000000
+      items: {$ref: '#/components/schemas/Signed'}
+    AutotuneInstance:
+      type: object
+      required: [frequencies]
+      additionalProperties: false
+      properties:
+        frequencies: {$ref: '#/components/schemas/Frequencies'}
+    AutotuneQueries:
+      type: object
+      required: [queries]
+      additionalProperties: false
+      properties:
+        queries: {$ref: '#/components/schemas/Samples'}
+    AutotuneSolve:
+      type: object
+      required: [frequencies, queries]
+      additionalProperties: false
+      properties:
+        frequencies: {$ref: '#/components/schemas/Frequencies'}
+        queries: {$ref: '#/components/schemas/Samples'}
+    AutotuneDescription:
+      type: object
+      required: [id, problem, size, parameters]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        problem: {type: string, const: autotune}
+        size: {$ref: '#/components/schemas/Size'}
+        parameters: {type: object, maxProperties: 0}
+    AutotuneExplanations:
+      type: object
+      required: [explanations]
+      properties:
+        explanations: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/AutotuneExplanation'}}
+    AutotuneExplanation:
+      type: object
+      required: [query, answer, steps, truncated]
+      properties:
+        query: {$ref: '#/components/schemas/Integer'}
+        answer: {$ref: '#/components/schemas/Integer'}
+        steps: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/AutotuneStep'}}
+        truncated: {$ref: '#/components/schemas/Truncated'}
+    AutotuneStep:
+      type: object
+      required: [frequency, shift]
+      properties:
+        frequency: {$ref: '#/components/schemas/Integer'}
+        shift: {$ref: '#/components/schemas/Integer'}
+
+    Page:
+      type: object
+      required: [instances, next]
+      properties:
+        instances: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/StoredInstance'}}
+        next: {type: [string, 'null'], description: "The `after` of the next page, or null on the last."}
+    StoredInstance:
+      type: object
+      required: [id, posted]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        posted: {type: string, format: date-time, description: The time of the last create.}
+    Problems:
+      type: object
+      required: [problems]
+      properties:
+        problems: {type: array, items: {$ref: '#/components/schemas/Problem'}}
+    Problem:
+      type: object
+      required: [name, title, summary, list, parameter, query, example]
+      properties:
+        name: {type: string}
+        title: {type: string}
+        summary: {type: string}
+        list: {$ref: '#/components/schemas/Field'}
+        parameter: {oneOf: [{$ref: '#/components/schemas/Field'}, {type: 'null'}]}
+        query: {$ref: '#/components/schemas/Field'}
+        example: {type: object, description: The body of a `solve` request.}
+    Field:
+      type: object
+      required: [name, min, max]
+      properties:
+        name: {type: string}
+        min: {$ref: '#/components/schemas/Integer'}
+        max: {$ref: '#/components/schemas/Integer'}
+        max_count: {type: integer, description: "The most values in a list, or queries in a batch."}
+        repeats: {type: string, enum: [merged, refused], description: What becomes of a repeat in the list.}
+        per_query: {type: boolean, description: Whether a batch may override the parameter.}
+    Error:
+      description: Problem details, as in RFC 9457.
+      type: object
+      required: [status, title, code, detail]
+      properties:
+        status: {type: integer}
+        title: {type: string}
+        code: {$ref: '#/components/schemas/ErrorCode'}
+        detail: {type: string, description: "What is wrong, where, and what would be right."}
+    ErrorCode:
+      type: string
+      enum: [malformed, unauthorized, forbidden, not_found, method_not_allowed, not_acceptable, timeout,
+             too_large, unsupported_media_type, invalid, overflow, corrupt, internal, overloaded,
+             store_unavailable, store_full]
