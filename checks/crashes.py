@@ -1,0 +1,131 @@
+"""Kills the server amid concurrent writes, and sees that it kept every promise it had made.
+
+A kill leaves the page cache alone, so strace shows the syncing that a power cut would need.
+"""
+
+import argparse
+import http.client
+import random
+import re
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from checks.load import Family, Instance, clients, listed
+from checks.server import Server
+
+WRITERS = 6
+
+
+class Promises:
+    """What the server has acknowledged, over all of its lives."""
+
+    def __init__(self) -> None:
+        self.family = Family(5_000)
+        self.stored: dict[str, Instance] = {}
+        self.deleted: set[str] = set()
+        self.read_back: set[str] = set()
+
+    def write(self, server: Server) -> None:
+        """Creates an instance, then leaves it, writes over it or deletes it."""
+        instance = self.family.must_create(server.port)
+        sequel = random.choice(("leave", "post again", "delete"))
+        if sequel == "delete":
+            assert server.request("DELETE", instance.path).status == 204
+            self.deleted.add(instance.id)
+            return
+        self.stored[instance.id] = instance
+        if sequel == "post again":
+            assert self.family.post(server.port, instance.last_index).status == 200
+
+    def write_until_killed(self, server: Server) -> None:
+        killed = threading.Event()
+
+        def write() -> None:
+            try:
+                self.write(server)
+            except (OSError, http.client.HTTPException):
+                if not killed.is_set():
+                    raise
+
+        with clients(*[write] * WRITERS):
+            time.sleep(random.uniform(0.02, 0.2))
+            killed.set()
+            server.kill()
+
+    def check(self, server: Server) -> None:
+        """Also reads back each record that is new, acknowledged or not."""
+        present = listed(server.port)
+        assert not (lost := self.stored.keys() - present), f"lost: {lost}"
+        assert not (revived := self.deleted & present), f"deleted, but back: {revived}"
+        for id in present - self.read_back:
+            instance = self.family.read_back(server.port, id)
+            assert instance == self.stored.get(id, instance), f"{id} holds another instance"
+        self.read_back = present
+
+
+def check_kills(store: Path, rounds: int) -> None:
+    promises = Promises()
+    swept = 0
+    for life in range(rounds + 1):
+        swept += len(list(store.rglob("*#*")))
+        with Server(store=store) as server:
+            assert not (left := list(store.rglob("*#*"))), f"temporary files outlived a restart: {left}"
+            promises.check(server)
+            if life < rounds:
+                promises.write_until_killed(server)
+            else:
+                for instance in promises.stored.values():
+                    promises.family.must_answer(server.port, instance)
+    assert promises.stored and promises.deleted, "the kills came before any write: give it more --rounds"
+    print(
+        f"{rounds} kills: {len(promises.stored)} acknowledged instances kept, {len(promises.deleted)} deletes "
+        f"kept, {len(promises.read_back)} records whole, {swept} temporary files swept"
+    )
+
+
+def assert_in_order(trace: str, *calls: str) -> None:
+    """Each pattern matches a line of the trace that comes after the last one's."""
+    rest = iter(trace.splitlines())
+    for call in calls:
+        assert any(re.search(call, line) for line in rest), f"{call} is missing from {calls} in:\n{trace}"
+
+
+def check_syncing(folder: Path) -> None:
+    store, log = folder / "traced", folder / "strace.log"
+    # Asked for successful calls only, strace logs each one as it returns.
+    strace = ["strace", "--daemonize", "--follow-forks", "--successful-only", "--decode-fds=path"]
+    calls = "--trace=/^(f(data)?sync|mkdir|rename|unlink|write|send)"
+    with Server(store=store, wrapper=[*strace, calls, f"--output={log}"]) as server:
+        instance = Family(100).must_create(server.port)
+        assert server.request("DELETE", instance.path).status == 204
+        assert server.stop() == 0
+    trace = log.read_text()
+
+    def synced(path: Path, suffix: str = "") -> str:
+        return rf"sync\(\d+<{re.escape(str(path))}{suffix}>"
+
+    def changed(call: str, path: Path) -> str:
+        return rf'{call}.*"{re.escape(str(path))}/?"'
+
+    record = store / "v1/wrong-queue" / instance.id
+    created, deleted = "HTTP/1.1 201", "HTTP/1.1 204"
+    assert_in_order(trace, synced(record, r"#\d+"), changed("rename", record), synced(record.parent), created)
+    assert_in_order(trace, created, changed("unlink", record), synced(record.parent), deleted)
+    for new_folder in record.parents[:3]:
+        assert_in_order(trace, changed("mkdir", new_folder), synced(new_folder.parent), created)
+    print("the record, its folder and each new folder above are synced before 201, and the folder before 204")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=10)
+    rounds = parser.parse_args().rounds
+    with tempfile.TemporaryDirectory() as folder:
+        check_kills(Path(folder) / "killed", rounds)
+        check_syncing(Path(folder).resolve())
+
+
+if __name__ == "__main__":
+    main()

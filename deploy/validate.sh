@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Checks the deployment files against their schemas. Needs kubernetes-validate and docker-compose.
+# nginx.conf is not here, because `python -m checks.replicas` runs it.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+# An unknown kind or apiVersion is only a warning, so count the resources that pass.
+report=$(kubernetes-validate --strict kubernetes.yaml 2>&1) || true
+echo "$report"
+[[ $(grep -c 'passed for resource' <<<"$report") == "$(grep -c '^kind:' kubernetes.yaml)" ]]
+
+SOLVERD_STORE=s3://bucket/prefix docker-compose --file compose.yaml config --quiet
+echo "The deployment files are valid."
