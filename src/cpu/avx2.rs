@@ -1,0 +1,158 @@
+//! Each operation in AVX2. Vectors are made by safe casts, so no intrinsic here dereferences a pointer.
+
+use std::arch::x86_64::*;
+use std::sync::LazyLock;
+
+use bytemuck::{cast, pod_read_unaligned};
+
+use super::{Cpu, Lanes};
+
+/// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
+#[derive(Debug, Clone, Copy)]
+pub struct Avx2(());
+
+impl Avx2 {
+    pub fn detect() -> Option<Self> {
+        static PRESENT: LazyLock<bool> = LazyLock::new(|| {
+            is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("bmi2")
+                && is_x86_feature_detected!("lzcnt")
+                && is_x86_feature_detected!("popcnt")
+        });
+        PRESENT.then_some(Self(()))
+    }
+
+    /// Runs `body`, and whatever is inlined into it, compiled for these instructions.
+    #[inline(always)]
+    pub fn enable<T>(self, body: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn enabled<T>(body: impl FnOnce() -> T) -> T {
+            body()
+        }
+        // SAFETY: needs the five features, and `self` exists only if `detect` found them.
+        unsafe { enabled(body) }
+    }
+}
+
+impl Cpu for Avx2 {
+    #[inline(always)]
+    fn prefetch<T>(self, item: &T) {
+        // SAFETY: needs SSE, which every x86-64 has. A prefetch cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()) }
+    }
+
+    #[inline(always)]
+    fn rank_32(self, keys: &[i32; 16], x: i32) -> usize {
+        let [low, high]: [__m256i; 2] = cast(*keys);
+        // SAFETY: needs AVX2, which `self` proves.
+        let above = unsafe {
+            let x = _mm256_set1_epi32(x);
+            _mm256_movemask_epi8(_mm256_packs_epi32(_mm256_cmpgt_epi32(low, x), _mm256_cmpgt_epi32(high, x)))
+        };
+        above.count_zeros() as usize / 2
+    }
+
+    #[inline(always)]
+    fn rank_64(self, keys: &[i64; 8], x: i64) -> usize {
+        let [low, high]: [__m256i; 2] = cast(*keys);
+        // SAFETY: needs AVX2, which `self` proves.
+        let above = unsafe {
+            let x = _mm256_set1_epi64x(x);
+            _mm256_movemask_epi8(_mm256_packs_epi32(_mm256_cmpgt_epi64(low, x), _mm256_cmpgt_epi64(high, x)))
+        };
+        above.count_zeros() as usize / 4
+    }
+
+    #[inline(always)]
+    fn rank_lanes(self, counts: Lanes, x: u32) -> usize {
+        // SAFETY: needs AVX2, which `self` proves.
+        let above = unsafe { _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(cast(counts), cast([x; 8])))) };
+        8 - above.count_ones() as usize
+    }
+
+    #[inline(always)]
+    fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes {
+        let nibble_bits = cast([[0u8, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]; 2]);
+        // SAFETY: needs AVX2, which `self` proves.
+        cast(unsafe {
+            let bits = _mm256_and_si256(cast(masks), cast([within; 8]));
+            let low = _mm256_and_si256(bits, _mm256_set1_epi8(15));
+            let high = _mm256_and_si256(_mm256_srli_epi16::<4>(bits), _mm256_set1_epi8(15));
+            let bytes = _mm256_add_epi8(
+                _mm256_shuffle_epi8(nibble_bits, low),
+                _mm256_shuffle_epi8(nibble_bits, high),
+            );
+            let pairs = _mm256_maddubs_epi16(bytes, _mm256_set1_epi8(1));
+            _mm256_add_epi32(cast(counts), _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
+        })
+    }
+
+    #[inline(always)]
+    fn take_above(self, counts: Lanes, masks: Lanes, x: u32) -> (Lanes, Lanes) {
+        // SAFETY: needs AVX2, which `self` proves.
+        unsafe {
+            let minus_one_if_above = _mm256_cmpgt_epi32(cast(counts), cast([x; 8]));
+            let counts = _mm256_add_epi32(cast(counts), minus_one_if_above);
+            let masks = _mm256_sub_epi32(_mm256_slli_epi32::<1>(cast(masks)), minus_one_if_above);
+            (cast(counts), cast(masks))
+        }
+    }
+
+    #[inline(always)]
+    fn select(self, bits: u64, rank: u32) -> u32 {
+        // SAFETY: needs BMI2, which `self` proves.
+        unsafe { _pdep_u64(1 << rank, bits) }.trailing_zeros()
+    }
+
+    #[inline(always)]
+    fn between(self, bytes: &[u8; 64], low: u8, high: u8) -> u64 {
+        let mut bits = [0; 2];
+        for (bits, half) in bits.iter_mut().zip(cast::<_, [__m256i; 2]>(*bytes)) {
+            // SAFETY: needs AVX2, which `self` proves.
+            *bits = unsafe {
+                let past_low = _mm256_sub_epi8(half, cast([low; 32]));
+                let capped = _mm256_min_epu8(past_low, cast([high - low; 32]));
+                _mm256_movemask_epi8(_mm256_cmpeq_epi8(past_low, capped))
+            };
+        }
+        cast(bits)
+    }
+
+    #[inline(always)]
+    fn any_of<const N: usize>(self, bytes: &[u8; 64], set: [u8; N]) -> u64 {
+        let mut bits = [0; 2];
+        for (bits, half) in bits.iter_mut().zip(cast::<_, [__m256i; 2]>(*bytes)) {
+            // SAFETY: needs AVX2, which `self` proves.
+            *bits = unsafe {
+                let mut found = _mm256_setzero_si256();
+                for member in set {
+                    found = _mm256_or_si256(found, _mm256_cmpeq_epi8(half, cast([member; 32])));
+                }
+                _mm256_movemask_epi8(found)
+            };
+        }
+        cast(bits)
+    }
+
+    #[inline(always)]
+    fn last_digits(self, bytes: &[u8; 32]) -> (usize, u64) {
+        /// The 32 bytes from position `n` keep the last `n` of a vector.
+        static KEEP: [[u8; 32]; 2] = [[0; 32], [0xff; 32]];
+        // SAFETY: needs AVX2, which `self` proves.
+        let (count, groups) = unsafe {
+            let digits = _mm256_sub_epi8(cast(*bytes), _mm256_set1_epi8(b'0' as i8));
+            let others = _mm256_movemask_epi8(_mm256_adds_epu8(digits, _mm256_set1_epi8(127 - 9)));
+            let count = others.leading_zeros() as usize;
+            let digits =
+                _mm256_and_si256(digits, pod_read_unaligned(&KEEP.as_flattened()[count..count + 32]));
+            let twos = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
+            let fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(1 << 16 | 100));
+            let eights =
+                _mm256_madd_epi16(_mm256_packus_epi32(fours, fours), _mm256_set1_epi32(1 << 16 | 10_000));
+            (count, cast::<_, Lanes>(eights))
+        };
+        let low = u64::from(groups[4]) * 100_000_000 + u64::from(groups[5]);
+        (count, u64::from(groups[1]).wrapping_mul(10_000_000_000_000_000).wrapping_add(low))
+    }
+}

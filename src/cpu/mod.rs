@@ -1,0 +1,95 @@
+//! The few vector operations that the solvers and the number reader are written over.
+//!
+//! An algorithm is generic over [`Cpu`] and marked `#[inline(always)]`, and [`dispatch!`] compiles
+//! its whole loop once for each instruction set. Dispatching any deeper leaves the intrinsics as
+//! calls, which is many times slower.
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+mod portable;
+#[cfg(test)]
+mod tests;
+
+pub use portable::Portable;
+
+/// Eight counters or bit masks, each below 2^31 where it is compared.
+pub type Lanes = [u32; 8];
+
+/// One instruction set. Holding a value of the type proves that the processor has it.
+pub trait Cpu: Copy {
+    /// Starts loading the cache line that holds `item`.
+    fn prefetch<T>(self, item: &T);
+
+    /// How many of `keys` are at most `x`.
+    fn rank_32(self, keys: &[i32; 16], x: i32) -> usize;
+
+    /// How many of `keys` are at most `x`.
+    fn rank_64(self, keys: &[i64; 8], x: i64) -> usize;
+
+    /// How many of `counts` are at most `x`.
+    fn rank_lanes(self, counts: Lanes, x: u32) -> usize;
+
+    /// Adds to each count the number of bits that its mask shares with `within`.
+    fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes;
+
+    /// Takes one from each count above `x`, and shifts into each mask whether its count was one of them.
+    fn take_above(self, counts: Lanes, masks: Lanes, x: u32) -> (Lanes, Lanes);
+
+    /// The position of the set bit that has `rank` set bits below it, which must exist.
+    fn select(self, bits: u64, rank: u32) -> u32;
+
+    /// A bit for each of `bytes` that is in `low..=high`. Needs `low <= high`.
+    fn between(self, bytes: &[u8; 64], low: u8, high: u8) -> u64;
+
+    /// A bit for each of `bytes` that is in `set`.
+    fn any_of<const N: usize>(self, bytes: &[u8; 64], set: [u8; N]) -> u64;
+
+    /// How many ASCII digits end `bytes`, and their value, which is right for up to 19 of them.
+    fn last_digits(self, bytes: &[u8; 32]) -> (usize, u64);
+}
+
+/// An instruction set that this processor has.
+#[derive(Debug, Clone, Copy)]
+pub enum Isa {
+    /// Plain Rust.
+    Portable,
+    /// AVX2, with BMI1, BMI2, LZCNT and POPCNT.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+}
+
+impl Isa {
+    /// The fastest one.
+    pub fn best() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = avx2::Avx2::detect() {
+            return Self::Avx2(avx2);
+        }
+        Self::Portable
+    }
+
+    /// The portable path and the fastest, for tests to run both.
+    #[cfg(test)]
+    pub fn both() -> [Self; 2] {
+        [Self::Portable, Self::best()]
+    }
+}
+
+/// `dispatch!(isa, |cpu| expression)` evaluates the expression with the [`Cpu`] for an [`Isa`].
+macro_rules! dispatch {
+    ($isa:expr, |$cpu:ident| $body:expr) => {
+        match $isa {
+            $crate::cpu::Isa::Portable => {
+                let $cpu = $crate::cpu::Portable;
+                $body
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::cpu::Isa::Avx2($cpu) => $cpu.enable(
+                #[inline(always)]
+                || $body,
+            ),
+        }
+    };
+}
+pub(crate) use dispatch;

@@ -1,0 +1,85 @@
+//! Each operation in plain Rust: the path for other processors, and the twin that the tests trust.
+
+use std::array;
+
+use super::{Cpu, Lanes};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Portable;
+
+impl Cpu for Portable {
+    #[inline(always)]
+    fn prefetch<T>(self, _: &T) {}
+
+    #[inline(always)]
+    fn rank_32(self, keys: &[i32; 16], x: i32) -> usize {
+        rank(keys, x)
+    }
+
+    #[inline(always)]
+    fn rank_64(self, keys: &[i64; 8], x: i64) -> usize {
+        rank(keys, x)
+    }
+
+    #[inline(always)]
+    fn rank_lanes(self, counts: Lanes, x: u32) -> usize {
+        rank(&counts, x)
+    }
+
+    #[inline(always)]
+    fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes {
+        array::from_fn(|lane| counts[lane] + (masks[lane] & within).count_ones())
+    }
+
+    #[inline(always)]
+    fn take_above(self, counts: Lanes, masks: Lanes, x: u32) -> (Lanes, Lanes) {
+        let above = counts.map(|count| u32::from(count > x));
+        (
+            array::from_fn(|lane| counts[lane] - above[lane]),
+            array::from_fn(|lane| masks[lane] << 1 | above[lane]),
+        )
+    }
+
+    #[inline(always)]
+    fn select(self, bits: u64, rank: u32) -> u32 {
+        let step = |position: u32, width: u32| {
+            let below = (bits & ((1 << (position + width)) - 1)).count_ones();
+            position + width * u32::from(below <= rank)
+        };
+        [32, 16, 8, 4, 2, 1].into_iter().fold(0, step)
+    }
+
+    #[inline(always)]
+    fn between(self, bytes: &[u8; 64], low: u8, high: u8) -> u64 {
+        bits_where(bytes, |byte| byte.wrapping_sub(low) <= high - low)
+    }
+
+    #[inline(always)]
+    fn any_of<const N: usize>(self, bytes: &[u8; 64], set: [u8; N]) -> u64 {
+        bits_where(bytes, |byte| set.iter().fold(false, |found, &member| found | (member == byte)))
+    }
+
+    #[inline(always)]
+    fn last_digits(self, bytes: &[u8; 32]) -> (usize, u64) {
+        let (mut count, mut value, mut scale) = (0, 0u64, 1u64);
+        for byte in bytes.iter().rev().take_while(|byte| byte.is_ascii_digit()) {
+            value = value.wrapping_add(scale.wrapping_mul(u64::from(byte - b'0')));
+            scale = scale.wrapping_mul(10);
+            count += 1;
+        }
+        (count, value)
+    }
+}
+
+#[inline(always)]
+fn rank<T: PartialOrd + Copy, const N: usize>(keys: &[T; N], x: T) -> usize {
+    keys.iter().map(|&key| u32::from(key <= x)).sum::<u32>() as usize
+}
+
+#[inline(always)]
+fn bits_where(bytes: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
+    let flags: [u8; 64] = array::from_fn(|at| u8::from(test(bytes[at])));
+    // The product gathers the low bits of eight bytes into the top byte.
+    let gather = |eight: [u8; 8]| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    u64::from_le_bytes(bytemuck::cast::<_, [[u8; 8]; 8]>(flags).map(gather))
+}

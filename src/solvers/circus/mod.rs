@@ -1,0 +1,159 @@
+//! Circus: the least depth from which a performer on a temporary rope can reach the target.
+//!
+//! The target counts as a rope that needs depth 0. A rope that needs depth `d` is usable from any
+//! position at least `d` away, and a query's answer is the distance to the nearest usable rope.
+//! The nearest on each side changes at no more than 2N positions, so a query is one search.
+
+mod needs;
+#[cfg(test)]
+mod tests;
+
+use std::hint::select_unpredictable;
+use std::iter;
+
+use super::search::Search;
+use super::{Error, Example, Field, Instance, Parameter, Part, Problem, Role, Solver, Steps};
+use crate::cpu::Isa;
+use needs::Needs;
+
+pub static PROBLEM: Problem = Problem {
+    name: "circus",
+    title: "Circus",
+    summary: "The least depth at which to hold a temporary rope and still swing to the target.",
+    list: Field { name: "ropes", noun: "a rope", min: 0 },
+    merges_repeats: true,
+    parameter: Some(Parameter {
+        field: Field { name: "target", noun: "the target", min: 1 },
+        role: Role::Ceiling,
+    }),
+    query: Field { name: "queries", noun: "a position", min: 0 },
+    contest: &[Part::ListCount, Part::Parameter, Part::List, Part::QueryCount, Part::Queries],
+    step: ["rope", "depth"],
+    example: Example { parameter: Some(8), list: &[0, 3, 6], queries: &[4, 5] },
+    build: |_, instance| Box::new(Circus::build(instance)),
+    peak_bytes_per_value: 104,
+};
+
+/// Finds the least starting depth on a temporary rope, among fixed ropes and a target.
+///
+/// ```
+/// let circus = solverd::solvers::Circus::new(8, vec![0, 3, 6])?;
+/// assert_eq!(circus.answer_all(vec![4, 5])?, [2, 3]);
+/// # Ok::<(), solverd::solvers::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Circus {
+    instance: Instance,
+    /// For each rope, the next on a best route. Rope number N is the target.
+    next: Vec<u32>,
+    /// The positions at which `choices` moves on to its next pair.
+    changes: Search,
+    /// The nearest usable rope on each side. With none on the left, the right one stands twice.
+    choices: Vec<[u32; 2]>,
+}
+
+impl Circus {
+    /// Takes `target >= 1` and ropes in `0..target`, in any order. Repeats count once. O(N log N).
+    pub fn new(target: i64, ropes: Vec<i64>) -> Result<Self, Error> {
+        Instance::new(&PROBLEM, Some(target), ropes).map(Self::build)
+    }
+
+    /// The least starting depth on a temporary rope at `position`, in `0..target`. O(log N).
+    pub fn answer(&self, position: i64) -> Result<i64, Error> {
+        self.answer_one(position, None)
+    }
+
+    /// [`answer`](Self::answer) for each position, several times faster than one at a time.
+    pub fn answer_all(&self, positions: Vec<i64>) -> Result<Vec<i64>, Error> {
+        self.answer_batch(Isa::best(), positions, None)
+    }
+
+    fn build(instance: Instance) -> Self {
+        let ropes = [instance.values(), instance.parameter().as_slice()].concat();
+        let Needs { depth, next } = Needs::find(&ropes);
+        let (changes, choices) = nearest_usable(&ropes, &depth);
+        Self { instance, next, changes: Search::new(&changes), choices }
+    }
+
+    #[inline]
+    fn position(&self, rope: u32, target: i64) -> i64 {
+        let ropes = self.instance.values();
+        let fixed = ropes[(rope as usize).min(ropes.len() - 1)];
+        select_unpredictable(rope as usize == ropes.len(), target, fixed)
+    }
+}
+
+/// The step function from a position to the nearest usable rope on each side. The last rope is the target.
+fn nearest_usable(ropes: &[i64], depth: &[i64]) -> (Vec<i64>, Vec<[u32; 2]>) {
+    let target = ropes.len() - 1;
+    // A rope is usable up to just before `closes`, and again from `opens`. It matters on a side only
+    // if it is usable from further in than every rope that is nearer.
+    let closes = |rope: u32| ropes[rope as usize] - depth[rope as usize] + 1;
+    let opens = |rope: u32| ropes[rope as usize] + depth[rope as usize];
+    let rights = records((0..ropes.len() as u32).map(|rope| (rope, closes(rope))), 0);
+    let mut lefts = records((0..target as u32).rev().map(|rope| (rope, -opens(rope))), -ropes[target]);
+    lefts.reverse();
+
+    let count = lefts.len() + rights.len() - 1;
+    let (mut changes, mut choices) = (Vec::with_capacity(count), Vec::with_capacity(count + 1));
+    let (mut opened, mut closed) = (0, 0);
+    loop {
+        let right = rights[closed];
+        choices.push([if opened == 0 { right } else { lefts[opened - 1] }, right]);
+        if changes.len() == count {
+            return (changes, choices);
+        }
+        // The target closes after every opening, so it is never passed.
+        let (opening, closing) = (lefts.get(opened).map_or(i64::MAX, |&left| opens(left)), closes(right));
+        changes.push(opening.min(closing));
+        opened += usize::from(opening <= closing);
+        closed += usize::from(opening > closing);
+    }
+}
+
+/// The ropes whose score is above `floor` and above every earlier score.
+fn records(scores: impl ExactSizeIterator<Item = (u32, i64)>, mut floor: i64) -> Vec<u32> {
+    let (mut ropes, mut count) = (vec![0; scores.len()], 0);
+    for (rope, score) in scores {
+        ropes[count] = rope;
+        count += usize::from(score > floor);
+        floor = floor.max(score);
+    }
+    ropes.truncate(count);
+    ropes
+}
+
+impl Solver for Circus {
+    fn instance(&self) -> &Instance {
+        &self.instance
+    }
+
+    fn bytes(&self) -> usize {
+        let lists = size_of_val(self.instance.values())
+            + size_of_val(&self.next[..])
+            + size_of_val(&self.choices[..]);
+        lists + self.changes.bytes()
+    }
+
+    fn answer_block(&self, isa: Isa, positions: &mut [i64], targets: &[i64]) -> Result<(), usize> {
+        let (target, ranks) = (targets[0], self.changes.ranks(isa, positions));
+        for (position, &rank) in positions.iter_mut().zip(&ranks) {
+            let [left, right] = self.choices[rank as usize].map(|rope| self.position(rope, target));
+            *position = (*position - left).abs().min(right - *position);
+        }
+        Ok(())
+    }
+
+    fn steps(&self, start: i64, target: i64) -> Steps<'_> {
+        let distance = move |from: i64, rope: u32| (self.position(rope, target) - from).abs();
+        let [left, right] = self.choices[self.changes.rank(start)];
+        let first = if distance(start, left) < distance(start, right) { left } else { right };
+        // Where she hangs, how deep, and the rope that she swings to next.
+        let holds =
+            iter::successors(Some((start, distance(start, first), first)), move |&(at, depth, rope)| {
+                (at + depth < target)
+                    .then(|| (self.position(rope, target), distance(at, rope), self.next[rope as usize]))
+            });
+        Box::new(holds.map(|(at, depth, _)| [at, depth]))
+    }
+}

@@ -1,0 +1,114 @@
+use fastrand::Rng;
+
+use super::{Circus, PROBLEM};
+use crate::solvers::testing::{SIZES, SPANS, check, instance, near, spread};
+use crate::solvers::{MAX_VALUE, Solver};
+
+/// The statement, literally: whether she can finish from `start` at `depth`, trying every swing.
+/// The temporary rope stays up. Holding a rope deeper never hurts, so only the deepest hold counts.
+fn can_finish(target: i64, ropes: &[i64], start: i64, depth: i64) -> bool {
+    let all = [ropes, &[start]].concat();
+    let (mut deepest, mut holds) = (vec![0; all.len()], vec![(start, depth)]);
+    while let Some((at, depth)) = holds.pop() {
+        if at + depth >= target {
+            return true;
+        }
+        for (&rope, deepest) in all.iter().zip(&mut deepest) {
+            if (*deepest + 1..=depth).contains(&(rope - at).abs()) {
+                *deepest = (rope - at).abs();
+                holds.push((rope, *deepest));
+            }
+        }
+    }
+    false
+}
+
+/// The recurrence, by a quadratic Dijkstra, for instances too large to simulate.
+fn by_recurrence(target: i64, ropes: &[i64], starts: &[i64]) -> Vec<i64> {
+    let mut open: Vec<(i64, i64)> = ropes.iter().map(|&rope| (target - rope, rope)).collect();
+    let mut settled = vec![(0, target)];
+    while let Some(least) = (0..open.len()).min_by_key(|&at| open[at]) {
+        let (need, rope) = open.swap_remove(least);
+        settled.push((need, rope));
+        for (depth, other) in open.iter_mut().filter(|(_, other)| (other - rope).abs() >= need) {
+            *depth = (*other - rope).abs().min(*depth);
+        }
+    }
+    let usable = |start: i64| {
+        settled.iter().map(move |&(need, rope)| Some((rope - start).abs()).filter(|&d| d >= need))
+    };
+    starts.iter().map(|&start| usable(start).flatten().min().unwrap()).collect()
+}
+
+/// Checks the answers, replays each route under the statement's rules, and returns the most turns in one.
+fn check_routes(target: i64, ropes: &[i64], starts: &[i64]) -> usize {
+    let answers = by_recurrence(target, ropes, starts);
+    let solver = check(instance(&PROBLEM, target, ropes), starts, None, &answers);
+    let turns = starts.iter().zip(answers).map(|(&start, answer)| {
+        if ropes.len() <= 65 {
+            assert!(
+                can_finish(target, ropes, start, answer) && !can_finish(target, ropes, start, answer - 1)
+            );
+        }
+        let route: Vec<[i64; 2]> = solver.steps(start, target).take(ropes.len() + 2).collect();
+        assert_eq!(route[0], [start, answer]);
+        for &[[at, depth], [rope, held]] in route.array_windows() {
+            assert!(at + depth < target && solver.instance().values().binary_search(&rope).is_ok());
+            assert!(held == (rope - at).abs() && held <= depth);
+        }
+        assert!(route.last().is_some_and(|[at, depth]| at + depth >= target));
+        let places: Vec<i64> = route.iter().map(|[at, _]| *at).chain([target]).collect();
+        places.array_windows().filter(|[before, at, after]| (before < at) != (at < after)).count()
+    });
+    turns.max().unwrap()
+}
+
+#[test]
+fn random_ropes_match_the_statement() {
+    let mut rng = Rng::with_seed(5);
+    for (size, span) in
+        SIZES.into_iter().filter(|&size| size < 2000).flat_map(|size| SPANS.map(|span| (size, span)))
+    {
+        let ropes = spread(&mut rng, size, 0..=span);
+        check_routes(span + 1, &ropes, &near(&mut rng, &ropes, 40, 0..=span));
+    }
+}
+
+/// Ropes laid backwards from the target, leg by leg, each leg against the last and with slightly
+/// longer swings. Most legs would open a short cut, so they are redrawn until the route takes them.
+fn spiral(rng: &mut Rng) -> (i64, Vec<i64>) {
+    let (target, mut swing, mut direction) = (1 << 22, rng.i64(1 << 12..1 << 16), -1);
+    let mut ropes = Vec::from_iter((1..rng.i64(10..30)).map(|step| target - step * swing));
+    for _ in 0..400 {
+        let (end, longer) = (ropes[ropes.len() - 1], swing + rng.i64(1..=swing / 16));
+        let leg = (1..=rng.i64(1..=16)).map(|step| end - direction * step * longer);
+        let extended = Vec::from_iter(ropes.iter().copied().chain(leg));
+        let Ok(circus) = Circus::new(target, extended.clone()) else { continue };
+        if circus.steps(extended[extended.len() - 1], target).any(|[rope, _]| rope == end) {
+            (ropes, swing, direction) = (extended, longer, -direction);
+        }
+    }
+    (target, ropes)
+}
+
+#[test]
+fn spirals_match_the_statement() {
+    let mut rng = Rng::with_seed(6);
+    let mut by_turns = [0; 8];
+    for round in 0..300 {
+        let (target, ropes) = spiral(&mut rng);
+        let scale = [1, (1 << 31) / target, MAX_VALUE / target][round % 3];
+        let ropes: Vec<i64> = ropes.iter().map(|rope| rope * scale).collect();
+        let mut starts = near(&mut rng, &ropes, 20, 0..=target * scale - 1);
+        starts.extend(&ropes);
+        by_turns[check_routes(target * scale, &ropes, &starts).min(7)] += 1;
+    }
+    assert!(by_turns[3..].iter().all(|&count| count >= 500), "too few spirals: {by_turns:?}");
+}
+
+#[test]
+fn a_long_ladder_is_climbed_rope_by_rope() {
+    let ropes: Vec<i64> = (0..100_000).map(|step| step * 10).collect();
+    let solver = check(instance(&PROBLEM, 1_000_000, &ropes), &ropes, None, &vec![10; ropes.len()]);
+    assert!(solver.steps(0, 1_000_000).eq(ropes.iter().map(|&rope| [rope, 10])));
+}

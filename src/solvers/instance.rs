@@ -1,0 +1,56 @@
+//! An instance in its canonical form.
+
+use super::{Error, MAX_COUNT, Problem};
+use crate::parallel;
+
+/// A list and a parameter that keep a problem's rules. The list is sorted, distinct and not empty.
+#[derive(Debug, Clone)]
+pub struct Instance {
+    problem: &'static Problem,
+    parameter: Option<i64>,
+    values: Vec<i64>,
+}
+
+impl Instance {
+    /// Checks and sorts. `parameter` is present exactly if the problem has one. O(N log N).
+    pub fn new(
+        problem: &'static Problem,
+        parameter: Option<i64>,
+        mut values: Vec<i64>,
+    ) -> Result<Self, Error> {
+        let list = problem.list;
+        if let Some((rule, parameter)) = problem.parameter.zip(parameter) {
+            rule.field.check(parameter)?;
+        }
+        if !(1..=MAX_COUNT).contains(&values.len()) {
+            let (name, count) = (list.name, values.len());
+            return Err(Error::Invalid(format!(
+                "{name} has {count} values, but it must have 1 to {MAX_COUNT}"
+            )));
+        }
+        list.check_all(0, &values, problem.ceiling(parameter))?;
+        parallel::sort(&mut values);
+        if problem.merges_repeats {
+            values.dedup();
+        } else if let Some([repeated, _]) = values.array_windows().find(|[left, right]| left == right) {
+            let (name, noun) = (list.name, list.noun);
+            return Err(Error::Invalid(format!(
+                "{name} repeats {repeated}, but {noun} may be listed only once"
+            )));
+        }
+        values.shrink_to_fit();
+        Ok(Self { problem, parameter, values })
+    }
+
+    pub fn problem(&self) -> &'static Problem {
+        self.problem
+    }
+
+    pub fn parameter(&self) -> Option<i64> {
+        self.parameter
+    }
+
+    pub fn values(&self) -> &[i64] {
+        &self.values
+    }
+}

@@ -1,0 +1,38 @@
+//! The three solvers: synchronous, exact, and free of I/O.
+//!
+//! Each is built once from 1 to 10,000,000 values, and then answers any query in O(log N). Every
+//! input must lie within ±10^18. Large builds and batches use the current rayon pool.
+
+mod autotune;
+mod circus;
+mod instance;
+mod problem;
+pub(crate) mod search;
+mod solver;
+#[cfg(test)]
+mod testing;
+pub(crate) mod wrong_queue;
+
+pub use autotune::Autotune;
+pub use circus::Circus;
+pub use wrong_queue::WrongQueue;
+pub(crate) use {
+    instance::Instance,
+    problem::{Example, Field, Given, MAX_COUNT, MAX_VALUE, Parameter, Part, Problem, Role},
+    solver::{BLOCK, Solver, Steps},
+};
+
+/// Every problem that the service offers.
+pub(crate) static PROBLEMS: [&Problem; 3] = [&circus::PROBLEM, &wrong_queue::PROBLEM, &autotune::PROBLEM];
+
+/// Why an instance or a batch was refused. The message names the value and the rule.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An input is outside the problem's rules.
+    #[error("{0}")]
+    Invalid(String),
+    /// An answer does not fit an `i64`.
+    #[error("{0}")]
+    Overflow(String),
+}

@@ -1,0 +1,132 @@
+//! What a problem accepts, as data, so that formats, storage and routes are written once.
+
+use super::{Error, Instance, Solver};
+use crate::cpu::Isa;
+
+/// Every input lies within this distance of zero.
+pub const MAX_VALUE: i64 = 1_000_000_000_000_000_000;
+
+/// The most values in an instance.
+pub const MAX_COUNT: usize = 10_000_000;
+
+/// The names and rules of one problem.
+#[derive(Debug)]
+pub struct Problem {
+    /// As in URLs and ids.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub summary: &'static str,
+    pub list: Field,
+    /// Whether a value listed twice counts once. If not, it is an error.
+    pub merges_repeats: bool,
+    pub parameter: Option<Parameter>,
+    pub query: Field,
+    /// The parts of a contest input, in order.
+    pub contest: &'static [Part],
+    /// The names of the two numbers in a step of an explanation.
+    pub step: [&'static str; 2],
+    pub example: Example,
+    pub build: fn(Isa, Instance) -> Box<dyn Solver>,
+    /// The most memory in use while building, for each value, the list itself included.
+    pub peak_bytes_per_value: usize,
+}
+
+/// A named integer, or list of them, from `min` to [`MAX_VALUE`].
+#[derive(Debug, Clone, Copy)]
+pub struct Field {
+    pub name: &'static str,
+    /// One of them in a sentence: "a rope".
+    pub noun: &'static str,
+    pub min: i64,
+}
+
+impl Field {
+    /// Checks a lone value.
+    pub fn check(&self, value: i64) -> Result<(), Error> {
+        self.broken_rule(value, None)
+            .map_or(Ok(()), |rule| Err(Error::Invalid(format!("{} {rule}", self.name))))
+    }
+
+    /// Checks the part of a list that starts at index `first`. A `ceiling` is a name and a value.
+    pub fn check_all(&self, first: usize, values: &[i64], ceiling: Option<(&str, i64)>) -> Result<(), Error> {
+        let max = ceiling.map_or(MAX_VALUE, |(_, ceiling)| ceiling - 1);
+        // Without a branch, so that it compiles to vector code: a value outside makes a difference negative.
+        let signs = values
+            .iter()
+            .fold(0, |signs, value| signs | value.wrapping_sub(self.min) | max.wrapping_sub(*value));
+        if signs >= 0 {
+            return Ok(());
+        }
+        let broken =
+            (first..).zip(values).find_map(|(at, &value)| Some((at, self.broken_rule(value, ceiling)?)));
+        broken.map_or(Ok(()), |(at, rule)| Err(Error::Invalid(format!("{}[{at}] {rule}", self.name))))
+    }
+
+    fn broken_rule(&self, value: i64, ceiling: Option<(&str, i64)>) -> Option<String> {
+        let rule = match ceiling {
+            Some((name, ceiling)) if value >= ceiling => format!("below the {name}, {ceiling}"),
+            _ if value > MAX_VALUE => "at most 10^18".to_owned(),
+            _ if value < self.min && self.min == -MAX_VALUE => "at least -10^18".to_owned(),
+            _ if value < self.min => format!("at least {}", self.min),
+            _ => return None,
+        };
+        Some(format!("is {value}, but {} must be {rule}", self.noun))
+    }
+}
+
+/// The one number that an instance has beside its list.
+#[derive(Debug, Clone, Copy)]
+pub struct Parameter {
+    pub field: Field,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The list's values and the queries must be below it.
+    Ceiling,
+    /// The structure does not depend on it, so a batch may bring its own.
+    PerQuery,
+}
+
+/// A part of a contest input.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    ListCount,
+    Parameter,
+    List,
+    QueryCount,
+    Queries,
+}
+
+#[derive(Debug)]
+pub struct Example {
+    pub parameter: Option<i64>,
+    pub list: &'static [i64],
+    pub queries: &'static [i64],
+}
+
+impl Problem {
+    /// The parameter, if a batch may override it.
+    pub fn per_query(&self) -> Option<Field> {
+        self.parameter_as(Role::PerQuery)
+    }
+
+    /// The name and value of the bound that `parameter` puts on the list and the queries, if it does.
+    pub fn ceiling(&self, parameter: Option<i64>) -> Option<(&'static str, i64)> {
+        Some((self.parameter_as(Role::Ceiling)?.name, parameter?))
+    }
+
+    fn parameter_as(&self, role: Role) -> Option<Field> {
+        self.parameter.filter(|parameter| parameter.role == role).map(|parameter| parameter.field)
+    }
+}
+
+/// A parameter as a request gives it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Given {
+    /// One for the whole batch.
+    Once(i64),
+    /// One for each query.
+    Each(Vec<i64>),
+}

@@ -1,0 +1,95 @@
+//! What each problem implements, and the checked, parallel batch that is written once over it.
+
+use super::{Error, Given, Instance};
+use crate::cpu::Isa;
+use crate::parallel::{self, PIECE};
+
+/// How many queries move through a structure together, so that their cache misses overlap.
+pub const BLOCK: usize = 128;
+
+/// The steps of an explanation, as the pairs that [`Problem::step`](super::Problem::step) names.
+pub type Steps<'a> = Box<dyn Iterator<Item = [i64; 2]> + 'a>;
+
+/// A built structure.
+pub trait Solver: Send + Sync {
+    fn instance(&self) -> &Instance;
+
+    /// The heap memory that it holds, the instance's included.
+    fn bytes(&self) -> usize;
+
+    /// Replaces up to [`BLOCK`] valid queries by their answers, each under the parameter beside it.
+    /// Fails with the position of an answer that does not fit, leaving that query in place.
+    fn answer_block(&self, isa: Isa, queries: &mut [i64], parameters: &[i64]) -> Result<(), usize>;
+
+    /// Why a query has its answer, in time proportional to the steps taken from the iterator.
+    /// The query must have been answered without error.
+    fn steps(&self, query: i64, parameter: i64) -> Steps<'_>;
+
+    /// The parameter that holds for query number `index`, or 0 if the problem has none.
+    fn parameter_for(&self, index: usize, given: Option<&Given>) -> i64 {
+        match given {
+            Some(Given::Once(value)) => *value,
+            Some(Given::Each(values)) => values[index],
+            None => self.instance().parameter().unwrap_or(0),
+        }
+    }
+
+    /// Checks a batch and turns it into its answers. `given` overrides a per-query parameter.
+    fn answer_batch(
+        &self,
+        isa: Isa,
+        mut queries: Vec<i64>,
+        given: Option<&Given>,
+    ) -> Result<Vec<i64>, Error> {
+        check_given(self.instance(), queries.len(), given)?;
+        let pieces =
+            parallel::map(queries.len(), queries.chunks_mut(PIECE).enumerate(), |(number, piece)| {
+                self.answer_part(isa, number * PIECE, piece, given)
+            });
+        pieces.into_iter().collect::<Result<(), _>>()?;
+        Ok(queries)
+    }
+
+    /// Checks and answers, on this thread, the part of a batch that starts at index `first`.
+    fn answer_part(
+        &self,
+        isa: Isa,
+        first: usize,
+        queries: &mut [i64],
+        given: Option<&Given>,
+    ) -> Result<(), Error> {
+        let problem = self.instance().problem();
+        problem.query.check_all(first, queries, problem.ceiling(self.instance().parameter()))?;
+        let shared = [self.parameter_for(first, given); BLOCK];
+        for (start, block) in (first..).step_by(BLOCK).zip(queries.chunks_mut(BLOCK)) {
+            let parameters = match given {
+                Some(Given::Each(values)) => &values[start..],
+                _ => &shared[..],
+            };
+            self.answer_block(isa, block, parameters).map_err(|at| {
+                let (index, query) = (start + at, block[at]);
+                Error::Overflow(format!("queries[{index}] is {query}, and its answer is above 2^63 - 1"))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Checks and answers a lone query.
+    fn answer_one(&self, query: i64, given: Option<&Given>) -> Result<i64, Error> {
+        Ok(self.answer_batch(Isa::best(), vec![query], given)?[0])
+    }
+}
+
+/// Checks a batch's own parameter against the number of queries and the problem's rules.
+fn check_given(instance: &Instance, queries: usize, given: Option<&Given>) -> Result<(), Error> {
+    match instance.problem().per_query().zip(given) {
+        None => Ok(()),
+        Some((field, Given::Once(value))) => field.check(*value),
+        Some((field, Given::Each(values))) if values.len() == queries => field.check_all(0, values, None),
+        Some((field, Given::Each(values))) => Err(Error::Invalid(format!(
+            "{} has {} values, but it must have one for each of the {queries} queries",
+            field.name,
+            values.len()
+        ))),
+    }
+}
