@@ -1,0 +1,262 @@
+//! The one reader of numbers, for JSON, text and URLs. It is exact: nothing passes through a float.
+
+use std::fmt::Display;
+
+use super::{Error, quote};
+
+const MINUS_SIGN: &[u8] = "\u{2212}".as_bytes();
+
+/// Why some text is not an integer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    Word,
+    Missing,
+    Fraction,
+    Grouped,
+    Rounded,
+    /// Whole, but beyond 64 bits.
+    Huge,
+}
+
+impl Flaw {
+    /// The refusal of `text`, which stands at `place`.
+    pub fn at(self, place: impl Display, text: &[u8]) -> Error {
+        let cause = match self {
+            Self::Word => "is not a number; write integers in plain digits, such as 440 or -12",
+            Self::Missing => "is a missing value; leave it out or fill it in",
+            Self::Fraction => "is a fraction; scale the values to whole units, such as cents or millihertz",
+            Self::Grouped => {
+                "has grouped digits or is a fraction; write whole units, with no separator inside a number"
+            }
+            Self::Rounded => "is a rounded display that has lost its last digits; save the numbers in full",
+            Self::Huge => "is out of range; every input must lie within ±10^18",
+        };
+        let detail = format!("{place}: {} {cause}", quote(text));
+        if self == Self::Huge { Error::Invalid(detail) } else { Error::Malformed(detail) }
+    }
+}
+
+/// Reads a number as a person or a spreadsheet writes it, refusing what could mean two things.
+pub fn written(text: &[u8]) -> Result<i64, Flaw> {
+    let decimal = Decimal::split(text).ok_or_else(|| diagnose(text))?;
+    if decimal.could_be_thousands() {
+        return Err(Flaw::Grouped);
+    }
+    let value = decimal.value()?;
+    if decimal.is_rounded() { Err(Flaw::Rounded) } else { Ok(value) }
+}
+
+/// Reads a JSON number, which means exactly what it says.
+pub fn json(text: &[u8]) -> Result<i64, Flaw> {
+    let decimal = Decimal::split(text).ok_or_else(|| diagnose(text))?;
+    let is_json = matches!(text, [b'-' | b'0'..=b'9', ..])
+        && matches!(decimal.whole, [b'0'] | [b'1'..=b'9', ..])
+        && decimal.fraction != Some(&[]);
+    if is_json { decimal.value() } else { Err(Flaw::Word) }
+}
+
+/// Reads the URL parameter `name`. A `+` in a URL arrives as a space.
+pub fn integer(name: &str, text: &str) -> Result<i64, Error> {
+    written(text.trim().as_bytes())
+        .map_err(|flaw| flaw.at(format_args!("the URL parameter {name}"), text.as_bytes()))
+}
+
+/// Whether this is how some program writes "no value".
+pub fn is_missing(text: &[u8]) -> bool {
+    const MARKERS: [&str; 19] = [
+        "",
+        "nan",
+        "na",
+        "n/a",
+        "n.a.",
+        "<na>",
+        "null",
+        "(null)",
+        "\\n",
+        "none",
+        "nil",
+        "undefined",
+        "inf",
+        "infinity",
+        "∞",
+        "?",
+        "#n/a",
+        "#n/d",
+        "#nv",
+    ];
+    let (_, text) = split_sign(text);
+    MARKERS.iter().any(|marker| text.eq_ignore_ascii_case(marker.as_bytes()))
+        // A spreadsheet's errors, and its display of a number too wide for the column.
+        || matches!(text, [b'#', .., b'!' | b'?'] | [b'E', b'r', b'r', b':', _, _, _])
+        || text.iter().all(|&byte| byte == b'#')
+}
+
+/// Names the flaw of text that is not a decimal.
+fn diagnose(text: &[u8]) -> Flaw {
+    let (_, unsigned) = split_sign(text);
+    let is_digit_or_mark = |c: char| c.is_ascii_digit() || c.is_whitespace() || ",.'’_\u{fffd}".contains(c);
+    if is_missing(text) {
+        Flaw::Missing
+    } else if matches!(unsigned, [b'0'..=b'9', .., b'0'..=b'9'])
+        && unsigned.len() < 64
+        && String::from_utf8_lossy(unsigned).chars().all(is_digit_or_mark)
+    {
+        Flaw::Grouped
+    } else {
+        Flaw::Word
+    }
+}
+
+/// A number taken apart: `-12.50e3`.
+struct Decimal<'a> {
+    negative: bool,
+    whole: &'a [u8],
+    /// The digits after the point, if there is a point.
+    fraction: Option<&'a [u8]>,
+    /// As written, from the `e` on.
+    suffix: &'a [u8],
+    exponent: i128,
+}
+
+impl<'a> Decimal<'a> {
+    fn split(text: &'a [u8]) -> Option<Self> {
+        let (negative, rest) = split_sign(text);
+        let (whole, rest) = split_digits(rest);
+        let (fraction, suffix) = match rest.strip_prefix(b".").map(split_digits) {
+            Some((fraction, suffix)) => (Some(fraction), suffix),
+            None => (None, rest),
+        };
+        let exponent = match suffix {
+            [] => 0,
+            [b'e' | b'E', rest @ ..] => {
+                let (negative, rest) = split_sign(rest);
+                let (digits @ [_, ..], []) = split_digits(rest) else { return None };
+                let size = i128::from(append_digits(0, digits).unwrap_or(u64::MAX));
+                if negative { -size } else { size }
+            }
+            _ => return None,
+        };
+        let decimal = Self { negative, whole, fraction, suffix, exponent };
+        (whole.len() + decimal.decimals() > 0).then_some(decimal)
+    }
+
+    fn decimals(&self) -> usize {
+        self.fraction.map_or(0, <[u8]>::len)
+    }
+
+    /// Linear in the text, however large the exponent is.
+    fn value(&self) -> Result<i64, Flaw> {
+        // The value is the digits of `whole` and `fraction` together, times ten to the `scale`.
+        let fraction = trim_zeros(self.fraction.unwrap_or_default());
+        let whole = if fraction.is_empty() { trim_zeros(self.whole) } else { self.whole };
+        let scale = self.exponent + (self.whole.len() - whole.len()) as i128 - fraction.len() as i128;
+        if whole.is_empty() && fraction.is_empty() {
+            return Ok(0);
+        }
+        if scale < 0 {
+            return Err(Flaw::Fraction);
+        }
+        let fit = || {
+            let digits = append_digits(append_digits(0, whole)?, fraction)?;
+            let size = digits.checked_mul(10u64.checked_pow(scale.try_into().ok()?)?)?;
+            if self.negative { 0i64.checked_sub_unsigned(size) } else { size.try_into().ok() }
+        };
+        fit().ok_or(Flaw::Huge)
+    }
+
+    /// `1.000` is one in London and a thousand in Berlin.
+    fn could_be_thousands(&self) -> bool {
+        self.decimals() == 3 && self.suffix.is_empty() && is_leading_group(self.whole)
+    }
+
+    /// `1.23457e+06` is what `%g` leaves of a number, and `1.23E+11` what a spreadsheet does.
+    fn is_rounded(&self) -> bool {
+        let decimals = self.decimals();
+        self.exponent > decimals as i128 && (decimals >= 5 || decimals > 0 && self.suffix.starts_with(b"E+"))
+    }
+}
+
+/// Whether a number written in groups of three could start with this group.
+pub fn is_leading_group(digits: &[u8]) -> bool {
+    matches!(digits, [b'1'..=b'9', rest @ ..] if rest.len() < 3 && rest.iter().all(u8::is_ascii_digit))
+}
+
+/// Whether the text is negative, and what follows its sign.
+pub fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [b'-', rest @ ..] => (true, rest),
+        [b'+', rest @ ..] => (false, rest),
+        _ => text.strip_prefix(MINUS_SIGN).map_or((false, text), |rest| (true, rest)),
+    }
+}
+
+pub fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+}
+
+fn trim_zeros(digits: &[u8]) -> &[u8] {
+    &digits[..digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1)]
+}
+
+fn append_digits(value: u64, digits: &[u8]) -> Option<u64> {
+    digits.iter().try_fold(value, |value, digit| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Flaw::*;
+    use super::*;
+
+    #[test]
+    fn reads_text_and_json() {
+        let long = |tail: &str| format!("1{}{tail}", "0".repeat(1_000_000));
+        let rows = [
+            ("-0", Ok(0), Ok(0)),
+            ("9007199254740993", Ok(9007199254740993), Ok(9007199254740993)),
+            ("9.007199254740993e15", Ok(9007199254740993), Ok(9007199254740993)),
+            ("-9223372036854775808", Ok(i64::MIN), Ok(i64::MIN)),
+            ("4.000000000000000000e+00", Ok(4), Ok(4)),
+            ("1.5e9", Ok(1_500_000_000), Ok(1_500_000_000)),
+            ("1E+11", Ok(100_000_000_000), Ok(100_000_000_000)),
+            ("1.234567E+06", Ok(1_234_567), Ok(1_234_567)),
+            ("1200e-2", Ok(12), Ok(12)),
+            ("0.05e2", Ok(5), Ok(5)),
+            ("0.000", Ok(0), Ok(0)),
+            ("1234.000", Ok(1234), Ok(1234)),
+            ("0e99999999999999999999999", Ok(0), Ok(0)),
+            (&long("e-1000000"), Ok(1), Ok(1)),
+            ("+4", Ok(4), Err(Word)),
+            ("007", Ok(7), Err(Word)),
+            ("4.", Ok(4), Err(Word)),
+            ("\u{2212}4", Ok(-4), Err(Word)),
+            ("440.000", Err(Grouped), Ok(440)),
+            ("1.23457e+06", Err(Rounded), Ok(1_234_570)),
+            ("1.5E+9", Err(Rounded), Ok(1_500_000_000)),
+            ("1.500", Err(Grouped), Err(Fraction)),
+            (".5", Err(Fraction), Err(Word)),
+        ];
+        for (text, as_text, as_json) in rows {
+            let bytes = text.as_bytes();
+            assert_eq!((written(bytes), json(bytes)), (as_text, as_json), "{}", quote(bytes));
+        }
+        let flawed: [(Flaw, &[&str]); 5] = [
+            (Huge, &["9223372036854775808", "-9223372036854775809", "1e19", "1e999999999", &long("")]),
+            (Fraction, &["4.5", "1e-999999999999999999999", "4.0000000000000000001", &long(".5")]),
+            (Grouped, &["1,500", "1.000.000", "1'000", "1_000", "1\u{a0}500", "-1\u{202f}500"]),
+            (Missing, &["", "NaN", "-inf", "N/A", "null", "None", "#N/A", "#REF!", "#NAME?", "####"]),
+            (Word, &["four", "0x10", "4Hz", "1e", "e5", ".", "--4", "4-5", "2026-01-05", "\u{ff14}"]),
+        ];
+        for (flaw, texts) in flawed {
+            for text in texts.iter().map(|text| text.as_bytes()) {
+                assert_eq!((written(text), json(text)), (Err(flaw), Err(flaw)), "{}", quote(text));
+            }
+        }
+    }
+
+    #[test]
+    fn reads_url_parameters() {
+        assert_eq!(integer("target", " 1e9"), Ok(1_000_000_000));
+        assert!(matches!(integer("pops", "1e30"), Err(Error::Invalid(detail)) if detail.contains("pops")));
+        assert!(matches!(integer("pops", ""), Err(Error::Malformed(_))));
+    }
+}

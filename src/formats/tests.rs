@@ -1,0 +1,314 @@
+//! Bodies and what must come of them.
+
+use super::*;
+use crate::solvers::PROBLEMS;
+use Shape::{Batch, Instance, Solve};
+
+const CIRCUS: usize = 0;
+const QUEUE: usize = 1;
+const AUTOTUNE: usize = 2;
+
+enum Expect<'a> {
+    /// The list, the parameter and the queries.
+    Reads(&'a [i64], Option<Given>, &'a [i64]),
+    /// Each of these holds the parts of the detail, divided by `…`.
+    Malformed(&'a str),
+    Invalid(&'a str),
+    TooLarge(&'a str),
+}
+use Expect::*;
+
+fn guessed(body: &(impl AsRef<[u8]> + ?Sized)) -> Source<'_> {
+    Source { bytes: body.as_ref(), format: Format::guess(body.as_ref()), maybe_joined: false }
+}
+
+fn once(parameter: i64) -> Option<Given> {
+    Some(Given::Once(parameter))
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+/// Also checks, for every body, that the footprint covers the result and that a refusal is short and printable.
+#[track_caller]
+fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
+    let body = quote(source.bytes);
+    match (read(&source, shape, PROBLEMS[problem]), expect) {
+        (Ok(input), Reads(list, parameter, queries)) => {
+            assert_eq!(
+                (&input.list[..], &input.parameter, &input.queries[..]),
+                (*list, parameter, *queries),
+                "{body}"
+            );
+            let each = if let Some(Given::Each(each)) = &input.parameter { each.capacity() } else { 0 };
+            let held = 8 * (input.list.capacity() + each + input.queries.capacity());
+            assert!(held <= footprint(&source, shape), "{body} holds {held} bytes");
+        }
+        (Err(Error::Malformed(detail)), Malformed(parts))
+        | (Err(Error::Invalid(detail)), Invalid(parts))
+        | (Err(Error::TooLarge(detail)), TooLarge(parts)) => {
+            assert!(parts.split('…').all(|part| detail.contains(part)), "{body}: {detail}");
+            assert!(detail.len() < 600 && !detail.contains(char::is_control), "{body}: {detail}");
+        }
+        (outcome, _) => panic!(
+            "{body} as {shape:?} gave {:?}",
+            outcome.map(|input| input.list.len() + input.queries.len())
+        ),
+    }
+}
+
+#[test]
+fn lists_read_like_the_clean_file() {
+    let texts = [
+        "4\n-5\n600\n",
+        "4\r\n-5\r\n600",
+        "4\r-5\r600\r",
+        "\u{feff}4\n-5\n\u{feff}600\n",
+        "4 -5  600 \n",
+        "\t4\t-5 \t600\t\t\n",
+        "4,-5,600,,\n,,\n",
+        "4; -5 ;\t600;",
+        "\n\n  4,\n,,\n\u{a0}-5\u{202f};\n\n \u{a0} 600\t\n\n",
+        "# 3 values\n4\n# 7\n#\n\"# 8, 9\"\n-5 # 10\n600\n",
+        "Samples 2026\n\n\"pitch, in cents\",,\n4\n-5\n600\n",
+        "Samples 2026\n4 -5 600\n",
+        "Samples for 2026,,\n4,-5,600\n",
+        "# a b c\n4 -5 600\n",
+        "None of these is missing\n#hashtag\n=== 2026 ===\n周波数1\n4\n-5\n600\n",
+        "+4\n\u{2212}5\n00600\n",
+        "\"4\",\" -5 \", \"600\"\n",
+        "4.0\n-5.000000000000000000e+00\n6e2\n",
+        "004,-005,600\n",
+        "[4, -5, 600]",
+        "\u{feff} [\n\t4.000,\r\n \"-5\" , 0.6E+3 ]\n",
+        "[\"\\u0034\",-5,\"+600\"]",
+    ];
+    let encoded = [
+        b"Fr\xe9quence \x8e\xfc\x94\x67\n4\xa0\n-5\n600\n".to_vec(),
+        utf16("\u{feff}Höhe 🎵\r\n4\r\n\u{2212}5\r\n600\r\n", u16::to_le_bytes),
+        utf16("\u{feff}4\t-5\t600", u16::to_be_bytes),
+        utf16("\u{feff}\r\n[4, -5, 600]", u16::to_le_bytes),
+    ];
+    for body in texts.map(Vec::from).iter().chain(&encoded) {
+        check(guessed(body), Batch, AUTOTUNE, &Reads(&[], None, &[4, -5, 600]));
+        check(guessed(body), Instance, AUTOTUNE, &Reads(&[4, -5, 600], None, &[]));
+    }
+    check(guessed("1,500\n"), Batch, AUTOTUNE, &Reads(&[], None, &[1, 500]));
+    check(guessed("007,008\n"), Batch, AUTOTUNE, &Reads(&[], None, &[7, 8]));
+}
+
+#[test]
+fn ambiguous_lists_name_the_line_and_the_cause() {
+    let rows = [
+        (",pitch\n0,4\n1,5\n", "line 2…table…index=False"),
+        (",0\n0,4\n1,5\n", "line 1…table…index=False"),
+        (",pitch\n0,4\n", "line 2…header of 2 columns on line 1"),
+        ("\tpitch\n0\t4\n", "line 2…header"),
+        ("\"\",\"x\"\n\"1\",4\n", "line 2…header"),
+        ("time pitch\n\n0 4\n", "line 3…header"),
+        ("\"a, b\";c\n0;4\n", "line 2…header"),
+        ("0 4\n1 5\n", "line 1…table"),
+        ("1,500\n200\n", "line 1…`1,500`…table"),
+        ("200\r\n1,500\r\n", "line 2…`1,500`…table"),
+        ("4\r4.5\r", "line 2…fraction…scale…whole units"),
+        (".5\n4\n", "line 1…fraction"),
+        ("4\n1.000\n", "line 2…grouped"),
+        ("\"1,500\"\n4\n", "line 1…grouped"),
+        ("1\u{a0}500\n", "line 1…grouped"),
+        ("1,000,000\n", "line 1…grouped"),
+        ("-12 050.00\n", "line 1…grouped"),
+        ("1,00,000\n", "line 1…grouped"),
+        ("4,0;5,0\n", "line 1…mixes separators"),
+        ("1 500\t2 500\n", "line 1…mixes separators"),
+        ("4\nfive\n6\n", "line 2…`five` is not a number"),
+        ("4\n5\nTotal 9\n", "line 3…`Total`"),
+        ("4\n#5\n", "line 2…not a number"),
+        ("4\n\x1b[31m5\n", "line 2…\\u{1b}"),
+        ("2026 samples\n4\n", "line 1…`samples`"),
+        ("\u{2013}4\n5\n", "line 1…not a number"),
+        ("(4)\n5\n", "line 1…not a number"),
+        ("€4\n5\n", "line 1…not a number"),
+        ("'4'\n5\n", "line 1…not a number"),
+        ("\u{ff14}\n5\n", "line 1…not a number"),
+        ("x\x01\x02\n5\n", "line 1…not a number"),
+        ("1,,2\n", "line 1…missing"),
+        ("1\t\t2\n", "line 1…missing"),
+        (",4\n5\n", "line 1…missing"),
+        ("NaN 4\n5\n", "line 1…missing"),
+        ("4\n1.23457e+06\n", "line 2…rounded"),
+        ("1.23E+11\n", "line 1…rounded"),
+        ("samples.txt", "`samples.txt`…no number"),
+        (" \n,,\n# 4\n", "no number"),
+        ("", "empty"),
+    ];
+    for shape in [Instance, Batch] {
+        for (text, parts) in rows {
+            check(guessed(text), shape, CIRCUS, &Malformed(parts));
+        }
+        for marker in ["NaN", "NA", "N/A", "null", "None", "inf", "\"\"", "#N/A", "#REF!", "#DIV/0!", "####"]
+        {
+            check(guessed(&format!("{marker}\n4\n")), shape, CIRCUS, &Malformed("line 1…missing"));
+            check(guessed(&format!("pitch\n{marker},\n4\n")), shape, CIRCUS, &Malformed("line 2…missing"));
+            check(guessed(&format!("4\n5\n{marker}")), shape, CIRCUS, &Malformed("line 3…missing"));
+        }
+    }
+    check(guessed("2\n4 5\n"), Batch, CIRCUS, &Malformed("line 2…one column or one row"));
+}
+
+#[test]
+fn contest_inputs() {
+    let circus = || Reads(&[0, 3, 6], once(8), &[4, 5]);
+    let rows = [
+        ("3 8\n0\n3\n6\n2\n4\n5\n", Solve, CIRCUS, circus()),
+        ("3 8 0 3 6 2 4 5", Solve, CIRCUS, circus()),
+        ("Case A\r\n3\t\t8,\r\n# ropes\r\n0 3\t6.0\x0c2\r\n\r\n+4 5", Solve, CIRCUS, circus()),
+        ("3 8\n0\n3\n6\n2\n4\n5\n", Instance, CIRCUS, Reads(&[0, 3, 6], once(8), &[])),
+        ("3 8\n0\n3\n6\n", Instance, CIRCUS, Reads(&[0, 3, 6], once(8), &[])),
+        ("1 8\n0\n0\n", Solve, CIRCUS, Reads(&[0], once(8), &[])),
+        ("2\n2 5\n3 7\n1\n2\n3\n", Solve, QUEUE, Reads(&[2, 5], once(7), &[1, 2, 3])),
+        ("1\n2\n1 7\n3\n", Instance, QUEUE, Reads(&[2], once(7), &[])),
+        ("2 3\n2\n6\n3\n4\n5\n", Solve, AUTOTUNE, Reads(&[2, 6], None, &[3, 4, 5])),
+        ("3 8\n0\n3\n", Solve, CIRCUS, Malformed("line 1 promises 3 ropes…come to 2")),
+        ("3 8\n0\n3\n6\n", Solve, CIRCUS, Malformed("promises 3 ropes…ends…the number of queries")),
+        ("1 8\n0\n2\n4\n", Solve, CIRCUS, Malformed("line 3 promises 2 queries…come to 1")),
+        ("1 8\n0\n1\n4\n5\n", Instance, CIRCUS, Malformed("line 3 promises 1 queries…come to 2…Uneven")),
+        ("1 999999999\n0\n500000000\n1\n4\n", Solve, CIRCUS, Malformed("line 3 promises 500000000")),
+        ("2\n2 5\n", Instance, QUEUE, Malformed("promises 2 indices…ends")),
+        ("2 3\n2\n6\n", Instance, AUTOTUNE, Malformed("promises 3 queries…come to 0")),
+        ("3\n", Solve, CIRCUS, Malformed("line 1…ends")),
+        ("-1 8\n0\n", Solve, CIRCUS, Malformed("line 1…negative")),
+        ("1,8\n0\n0\n", Solve, CIRCUS, Malformed("line 1…white space")),
+        ("3 803\n", Solve, CIRCUS, Malformed("promises 3…--data-binary…JSON")),
+        ("1000000000000 8\n0\n", Solve, CIRCUS, TooLarge("line 1 promises 1000000000000…10000000")),
+        ("1 1000000000000\n0\n", Instance, AUTOTUNE, TooLarge("1000000000000 queries")),
+        ("1 8\n1e999999999\n0\n", Solve, CIRCUS, Invalid("line 2…±10^18")),
+    ];
+    for (text, shape, problem, expect) in rows {
+        check(guessed(text), shape, problem, &expect);
+    }
+}
+
+#[test]
+fn lines_that_curl_may_have_joined() {
+    let joined = || Malformed("--data-binary…JSON");
+    let rows = [
+        ("123", Instance, joined()),
+        ("1 2 3", Instance, joined()),
+        ("45", Batch, joined()),
+        ("-45,", Batch, joined()),
+        ("4-5", Batch, joined()),
+        ("pitch45", Batch, joined()),
+        ("123456789012345678901234567890", Batch, joined()),
+        ("3 8036245", Solve, joined()),
+        ("3 803624512345678901234567890", Solve, joined()),
+        ("45\n", Instance, Reads(&[45], None, &[])),
+        ("[45]", Instance, Reads(&[45], None, &[])),
+        ("-4", Batch, Reads(&[], None, &[-4])),
+        ("45 67", Batch, Reads(&[], None, &[45, 67])),
+        ("4 1e30", Batch, Invalid("line 1")),
+        ("1 8 0 1 4", Solve, Reads(&[0], once(8), &[4])),
+    ];
+    for (text, shape, expect) in rows {
+        check(Source { maybe_joined: true, ..guessed(text) }, shape, CIRCUS, &expect);
+    }
+    check(guessed("45"), Instance, CIRCUS, &Reads(&[45], None, &[]));
+}
+
+#[test]
+fn json_bodies() {
+    let each = || Some(Given::Each(vec![7, 9]));
+    let deep = "[".repeat(1_000_000);
+    let long_key = format!("{{\"{}\": 1}}", "k".repeat(1_000_000));
+    let long_number = format!("[1, {}]", "9".repeat(1_000_000));
+    let rows = [
+        (r#"{"ropes": [0, 3], "target": "8"}"#, Instance, CIRCUS, Reads(&[0, 3], once(8), &[])),
+        (r#"{"r\u006fpes":[]}"#, Instance, CIRCUS, Reads(&[], None, &[])),
+        (r#"{"queries": [9007199254740993]}"#, Batch, CIRCUS, Reads(&[], None, &[9007199254740993])),
+        (r#"{"queries": [1], "pops": 7}"#, Batch, QUEUE, Reads(&[], once(7), &[1])),
+        (r#"{"queries": [1, 2], "pops": [7, 9]}"#, Batch, QUEUE, Reads(&[], each(), &[1, 2])),
+        (r#"{"indices": [2], "pops": [7, 9], "queries": [1]}"#, Solve, QUEUE, Reads(&[2], each(), &[1])),
+        (r#"{"indices": [2], "pops": [7]}"#, Instance, QUEUE, Malformed("pops to be an integer")),
+        (
+            r#"{"target": [8], "ropes": [], "queries": []}"#,
+            Solve,
+            CIRCUS,
+            Malformed("target to be an integer"),
+        ),
+        (r#"{"target": 8, "queries": [1]}"#, Batch, CIRCUS, Malformed("unknown field `target`…are queries")),
+        (r#"{"rope": [1]}"#, Instance, CIRCUS, Malformed("unknown field `rope`…target, ropes")),
+        (r#"{"ropes": [1], "ropes": [2]}"#, Instance, CIRCUS, Malformed("ropes…twice")),
+        (r#"{"frequencies": [1]}"#, Solve, AUTOTUNE, Malformed("queries is missing")),
+        (r#"{"queries": 4}"#, Batch, CIRCUS, Malformed("queries to be an array")),
+        (r#"{"queries": [4],}"#, Batch, CIRCUS, Malformed("column 17…field name")),
+        ("{queries: [4]}", Batch, CIRCUS, Malformed("double quotes")),
+        ("{}", Instance, AUTOTUNE, Malformed("frequencies is missing")),
+        ("[4]", Solve, CIRCUS, Malformed("object…target, ropes, queries")),
+        ("[4, 4.5]", Batch, CIRCUS, Malformed("queries[1]…fraction")),
+        ("[null]", Instance, CIRCUS, Malformed("ropes[0]…missing")),
+        (r#"["1.000"]"#, Batch, CIRCUS, Malformed("queries[0]…grouped")),
+        (r#"["]", 4]"#, Batch, CIRCUS, Malformed("queries[0]…not a number")),
+        ("[007]", Batch, CIRCUS, Malformed("queries[0]…JSON number")),
+        ("[true]", Batch, CIRCUS, Malformed("queries[0]…JSON number")),
+        ("[4,\n 5 6]", Batch, CIRCUS, Malformed("line 2, column 4…comma")),
+        ("[4,]", Batch, CIRCUS, Malformed("queries[1]")),
+        ("[4, 5", Batch, CIRCUS, Malformed("found the end")),
+        ("[4]\n[5]\n", Batch, CIRCUS, Malformed("line 2…the end of the body")),
+        (&deep, Batch, CIRCUS, Malformed("column 2…queries[0] to be an integer")),
+        (&long_key, Batch, CIRCUS, Malformed("unknown field")),
+        (&long_number, Batch, CIRCUS, Invalid("queries[1]…±10^18")),
+        (r#"{"target": 1e999999999}"#, Instance, CIRCUS, Invalid("target…±10^18")),
+    ];
+    for (text, shape, problem, expect) in rows {
+        check(guessed(text), shape, problem, &expect);
+    }
+}
+
+#[test]
+fn binary_bodies() {
+    // The first starts like gzip.
+    let values = [0x8b1f, -1, i64::MAX];
+    let bytes = values.map(i64::to_le_bytes).concat();
+    let rows = [
+        (&bytes[..], Instance, Reads(&values, None, &[])),
+        (&bytes, Batch, Reads(&[], None, &values)),
+        (b"", Batch, Reads(&[], None, &[])),
+        (b"", Instance, Malformed("empty")),
+        (&bytes[8..20], Batch, Malformed("12 bytes…multiple of 8")),
+        (b"\x93NUMPY\x01\0v\0{'desc", Batch, Malformed(".npy…tobytes")),
+    ];
+    for (bytes, shape, expect) in rows {
+        check(Source { format: Format::Binary, ..guessed(bytes) }, shape, AUTOTUNE, &expect);
+    }
+}
+
+#[test]
+fn other_files_say_what_to_send() {
+    let rows: [(&[u8], _); 9] = [
+        (b"\x1f\x8b\x08\n4\n", "Content-Encoding: gzip"),
+        (b"\x28\xb5\x2f\xfd\n4\n", "Content-Encoding: zstd"),
+        (b"\x93NUMPY\n4\n", ".npy"),
+        (b"PK\x03\x04\n4\n", "CSV"),
+        (b"{\\rtf1 4}", "plain text"),
+        (b"--x\r\nContent-Disposition: form-data\r\n\r\n4\n", "--data-binary"),
+        (b"A\0\0\0\0\0\0\0\n4\n", "application/vnd.solverd.i64le"),
+        (&utf16("4\n5\n", u16::to_be_bytes), "byte order mark"),
+        (b"\xff\xfe4\0\n", "odd number of bytes"),
+    ];
+    for (bytes, parts) in rows {
+        check(Source { maybe_joined: true, ..guessed(bytes) }, Instance, AUTOTUNE, &Malformed(parts));
+    }
+}
+
+#[test]
+fn lists_end_at_ten_million() {
+    let zeros = vec![0; MAX_COUNT];
+    for (count, expect) in [(MAX_COUNT, Reads(&[], None, &zeros)), (MAX_COUNT + 1, TooLarge("10000000"))] {
+        // A first value of `0.0` keeps the scanner out.
+        for first in ["0", "0.0"] {
+            check(guessed(&format!("[{first}{}]", ",0".repeat(count - 1))), Batch, CIRCUS, &expect);
+            check(guessed(&format!("{first}{}", "\n0".repeat(count - 1))), Batch, CIRCUS, &expect);
+        }
+        check(Source { format: Format::Binary, ..guessed(&vec![0; 8 * count]) }, Batch, CIRCUS, &expect);
+    }
+}
