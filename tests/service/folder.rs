@@ -1,0 +1,55 @@
+//! A folder as the store.
+
+use std::fs::{self, File};
+use std::time::{Duration, SystemTime};
+
+use tempfile::tempdir;
+
+use crate::support::*;
+
+fn in_a_folder(test: fn(&Store)) {
+    test(&Store::folder(&tempdir().unwrap()));
+}
+
+crate::store::store_tests!(in_a_folder);
+
+#[test]
+fn the_default_store_is_made_in_the_working_folder() {
+    let folder = tempdir().unwrap();
+    Server::run(solverd().env_remove("SOLVERD_STORE").current_dir(&folder)).with_examples();
+    assert!(folder.path().join("solverd-data/v1/circus").join(CIRCUS.id).is_file());
+}
+
+#[test]
+fn a_store_that_cannot_be_written_stops_start_up() {
+    // Permissions would not stop root, but a file in a folder's place does.
+    let folder = tempdir().unwrap();
+    let obstacle = folder.path().join("v1");
+    fs::write(&obstacle, "").unwrap();
+    for store in [&obstacle.join("data"), &obstacle, folder.path()] {
+        let message = refusal_to_start(solverd().arg("--store").arg(store));
+        assert!(message.contains(store.to_str().unwrap()) && message.contains("--store"), "{message}");
+    }
+}
+
+#[test]
+fn leftovers_are_swept_unless_another_server_may_be_writing_them() {
+    let folder = tempdir().unwrap();
+    let store = Store::folder(&folder);
+    let first = store.serve(&[]).with_examples();
+    let [old, recent, foreign] = [format!("{}#1", CIRCUS.id), format!("{}#2", CIRCUS.id), "notes.txt".into()]
+        .map(|name| folder.path().join("v1/circus").join(name));
+    for (path, hours) in [(&old, 2), (&recent, 0), (&foreign, 2)] {
+        File::create(path).unwrap().set_modified(SystemTime::now() - Duration::from_hours(hours)).unwrap();
+    }
+
+    let second = store.serve(&[]);
+    eventually("the old leftover is swept", || !old.exists());
+    assert_eq!(second.page("/v1/circus/instances").0, [CIRCUS.id]);
+    assert!(recent.exists());
+
+    drop((first, second));
+    let _alone = store.serve(&[]);
+    eventually("the recent leftover is swept", || !recent.exists());
+    assert!(foreign.exists());
+}

@@ -1,0 +1,21 @@
+//! Tests of the real binary, over TCP.
+//!
+//! `cargo test --test service` needs only the Rust toolchain. Adding `-- --ignored` runs the tests that
+//! need `minio` on the `PATH`.
+
+mod support;
+
+mod answers;
+mod cache;
+mod connections;
+mod errors;
+mod explanations;
+mod folder;
+mod formats;
+mod guards;
+mod instances;
+mod limits;
+mod operation;
+mod s3;
+mod specification;
+mod store;

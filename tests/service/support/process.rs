@@ -1,0 +1,62 @@
+//! A child process that does not outlive its test.
+
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use tempfile::NamedTempFile;
+
+use super::eventually;
+
+pub struct Process {
+    child: Child,
+    log: NamedTempFile,
+}
+
+impl Process {
+    pub fn spawn(command: &mut Command) -> Self {
+        let log = NamedTempFile::new().unwrap();
+        let child = command.stdout(Stdio::null()).stderr(log.reopen().unwrap()).spawn();
+        Self { child: child.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")), log }
+    }
+
+    /// Its standard error so far.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(&self.log).unwrap()).into()
+    }
+
+    /// Waits for the log to give a port after `words`, and returns it.
+    pub fn port_after(&mut self, words: &str) -> u16 {
+        let mut port = None;
+        eventually(&format!("the log says `{words}`"), || {
+            let log = self.log();
+            assert!(self.child.try_wait().unwrap().is_none(), "it exited:\n{log}");
+            port = log.split_inclusive('\n').filter(|line| line.ends_with('\n')).find_map(|line| {
+                let (_host, rest) = line.split_once(words)?.1.split_once(':')?;
+                rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+            });
+            port.is_some()
+        });
+        port.unwrap()
+    }
+
+    /// Sends a signal, such as `TERM`.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -s {name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    pub fn exit_status(&mut self) -> ExitStatus {
+        eventually("it exits", || self.child.try_wait().unwrap().is_some());
+        self.child.wait().unwrap()
+    }
+
+    pub fn kill(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}

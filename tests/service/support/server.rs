@@ -1,0 +1,87 @@
+//! A running solverd, on a port of its own.
+
+use std::process::Command;
+
+use super::process::Process;
+use super::{Call, EXAMPLES, Expect, Reply, Status, Value, get};
+
+/// The binary, with none of the caller's settings. Flags override the two defaults given here.
+pub fn solverd() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_solverd"));
+    command.env_clear().env("SOLVERD_LISTEN", "127.0.0.1:0").env("SOLVERD_STORE", "none");
+    command
+}
+
+/// Runs a command that must fail, and returns what it said.
+pub fn refusal_to_start(command: &mut Command) -> String {
+    let mut process = Process::spawn(command);
+    let (status, log) = (process.exit_status(), process.log());
+    assert!(status.code().is_some_and(|code| code != 0) && !log.contains("panicked"), "{status}: {log}");
+    log
+}
+
+pub struct Server {
+    pub process: Process,
+    pub address: String,
+    pub url: String,
+}
+
+impl Server {
+    pub fn start(flags: &[&str]) -> Self {
+        Self::run(solverd().args(flags))
+    }
+
+    pub fn run(command: &mut Command) -> Self {
+        let mut process = Process::spawn(command);
+        let address = format!("127.0.0.1:{}", process.port_after("listening on http://"));
+        Self { process, url: format!("http://{address}"), address }
+    }
+
+    pub fn with_examples(self) -> Self {
+        self.check(EXAMPLES.map(|example| (example.create(), Status(201))));
+        self
+    }
+
+    pub fn send(&self, call: &Call) -> Reply {
+        call.send(&self.url)
+    }
+
+    /// Sends each call in turn, and reports all whose replies were not as expected.
+    #[track_caller]
+    pub fn check(&self, rows: impl IntoIterator<Item = (Call, Expect)>) {
+        let mut failures = String::new();
+        for (call, expected) in rows {
+            let reply = self.send(&call);
+            if !reply.is(&expected) {
+                failures +=
+                    &format!("{call}\n  expected {:.400}\n  but got {reply}\n", format!("{expected:?}"));
+            }
+        }
+        assert!(failures.is_empty(), "{failures}");
+    }
+
+    /// Creates an instance, and returns its path.
+    #[track_caller]
+    pub fn create(&self, call: &Call) -> String {
+        let reply = self.send(call);
+        reply.assert(Status(201));
+        reply.header("location").to_owned()
+    }
+
+    /// The ids on a page of a list, and its `next`.
+    pub fn page(&self, path: &str) -> (Vec<String>, Option<String>) {
+        let reply = self.send(&get(path));
+        reply.assert(Status(200));
+        let (page, text) = (reply.json(), |value: &Value| value.as_str().map(str::to_owned));
+        let ids = page["instances"].as_array().unwrap().iter().map(|entry| text(&entry["id"]).unwrap());
+        (ids.collect(), text(&page["next"]))
+    }
+
+    /// The value of one series, such as `solverd_queries_total{problem="circus"}`.
+    #[track_caller]
+    pub fn metric(&self, series: &str) -> usize {
+        let reply = self.send(&get("/metrics"));
+        let value = reply.text().lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+        value.unwrap_or_else(|| panic!("no {series} in\n{}", reply.text())).parse::<f64>().unwrap() as usize
+    }
+}
