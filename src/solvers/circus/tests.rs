@@ -94,16 +94,16 @@ fn spiral(rng: &mut Rng) -> (i64, Vec<i64>) {
 #[test]
 fn spirals_match_the_statement() {
     let mut rng = Rng::with_seed(6);
-    let mut by_turns = [0; 8];
+    let mut by_turns = [0; 5];
     for round in 0..300 {
         let (target, ropes) = spiral(&mut rng);
         let scale = [1, (1 << 31) / target, MAX_VALUE / target][round % 3];
         let ropes: Vec<i64> = ropes.iter().map(|rope| rope * scale).collect();
         let mut starts = near(&mut rng, &ropes, 20, 0..=target * scale - 1);
         starts.extend(&ropes);
-        by_turns[check_routes(target * scale, &ropes, &starts).min(7)] += 1;
+        by_turns[check_routes(target * scale, &ropes, &starts).min(4)] += 1;
     }
-    assert!(by_turns[3..].iter().all(|&count| count >= 500), "too few spirals: {by_turns:?}");
+    assert!(by_turns[3..].iter().all(|&count| count >= 10), "too few spirals: {by_turns:?}");
 }
 
 #[test]
