@@ -1,2 +1,9 @@
-//! The command line.
-fn main() {}
+//! The `solverd` command.
+
+/// Keeps freed memory for the next request and asks for huge pages, so a large request takes few page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    solverd::run(std::env::args_os())
+}

@@ -7,6 +7,7 @@ mod binary;
 mod compression;
 mod encoding;
 mod error;
+pub mod explanation;
 mod json;
 mod number;
 pub mod scan;

@@ -5,8 +5,8 @@
 
 mod autotune;
 mod circus;
-mod instance;
-mod problem;
+pub(crate) mod instance;
+pub(crate) mod problem;
 pub(crate) mod search;
 mod solver;
 #[cfg(test)]

@@ -41,7 +41,7 @@ pub trait Solver: Send + Sync {
         mut queries: Vec<i64>,
         given: Option<&Given>,
     ) -> Result<Vec<i64>, Error> {
-        check_given(self.instance(), queries.len(), given)?;
+        self.check_given(queries.len(), given)?;
         let pieces =
             parallel::map(queries.len(), queries.chunks_mut(PIECE).enumerate(), |(number, piece)| {
                 self.answer_part(isa, number * PIECE, piece, given)
@@ -78,18 +78,18 @@ pub trait Solver: Send + Sync {
     fn answer_one(&self, query: i64, given: Option<&Given>) -> Result<i64, Error> {
         Ok(self.answer_batch(Isa::best(), vec![query], given)?[0])
     }
-}
 
-/// Checks a batch's own parameter against the number of queries and the problem's rules.
-fn check_given(instance: &Instance, queries: usize, given: Option<&Given>) -> Result<(), Error> {
-    match instance.problem().per_query().zip(given) {
-        None => Ok(()),
-        Some((field, Given::Once(value))) => field.check(*value),
-        Some((field, Given::Each(values))) if values.len() == queries => field.check_all(0, values, None),
-        Some((field, Given::Each(values))) => Err(Error::Invalid(format!(
-            "{} has {} values, but it must have one for each of the {queries} queries",
-            field.name,
-            values.len()
-        ))),
+    /// Checks a batch's own parameter against the number of queries and the problem's rules.
+    fn check_given(&self, queries: usize, given: Option<&Given>) -> Result<(), Error> {
+        match self.instance().problem().per_query().zip(given) {
+            None => Ok(()),
+            Some((field, Given::Once(value))) => field.check(*value),
+            Some((field, Given::Each(values))) if values.len() == queries => field.check_all(0, values, None),
+            Some((field, Given::Each(values))) => Err(Error::Invalid(format!(
+                "{} has {} values, but it must have one for each of the {queries} queries",
+                field.name,
+                values.len()
+            ))),
+        }
     }
 }

@@ -83,17 +83,17 @@ impl WrongQueue {
         let (mut starts, mut blocks, mut widths) = (vec![0; count], vec![0; count], vec![0; count]);
         let mut offsets = vec![0; count];
         let (mut start, mut block, mut stretches) = (indices[0], 0, 0);
-        for width in 1..=count {
-            // Written over again, unless the next index lies in a later block.
-            (starts[stretches], blocks[stretches], widths[stretches]) = (start, block, width as u32);
-            let Some(index) = indices.get(width) else { break };
-            // The next index lies in the first block that would hold it if that were one wider.
-            let (skipped, past) = divide(index - start - 1, width as u32);
-            offsets[width] = past + 1;
-            start = index - i64::from(past) - 1;
+        for ((index, offset), width) in indices.iter().zip(&mut offsets).zip(0..).skip(1) {
+            // Written over again, unless this index lies in a later block.
+            (starts[stretches], blocks[stretches], widths[stretches]) = (start, block, width);
+            // It lies in the first block that would hold it if that were one wider.
+            let (skipped, past) = divide(index - start - 1, width);
+            *offset = past + 1;
+            start = index - i64::from(*offset);
             block += skipped;
             stretches += usize::from(skipped > 0);
         }
+        (starts[stretches], blocks[stretches], widths[stretches]) = (start, block, count as u32);
         widths.truncate(stretches + 1);
         widths.shrink_to_fit();
         let (insertions, (starts, blocks)) = parallel::join(

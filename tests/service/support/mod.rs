@@ -122,5 +122,6 @@ pub fn together<T: Send, R: Send>(
 #[expect(deprecated, reason = "ring is the provider that the server is built with")]
 fn install_tls_provider() {
     // It fails only if it has been done already.
+    #[allow(deprecated, reason = "the tests speak no TLS")]
     let _ = rustls::crypto::ring::default_provider().install_default();
 }

@@ -1,0 +1,95 @@
+//! The service: routes, negotiation, errors, guards and the accept loop.
+
+mod answers;
+mod body;
+mod catalogue;
+mod connection;
+mod error;
+mod guard;
+mod negotiate;
+mod observe;
+mod pace;
+mod pages;
+mod reply;
+mod server;
+mod stored;
+mod url;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{Method, Uri};
+use axum::middleware::from_fn_with_state;
+use axum::response::IntoResponse;
+use axum::routing::{get, post};
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Config;
+use crate::formats::quote;
+use crate::instances::Instances;
+use crate::metrics::Metrics;
+use crate::resources::Resources;
+use error::{Code, Error};
+pub use server::Server;
+
+/// What every request shares.
+struct App {
+    config: Config,
+    resources: Arc<Resources>,
+    instances: Arc<Instances>,
+    metrics: Arc<Metrics>,
+    stopping: CancellationToken,
+}
+
+type Shared = State<Arc<App>>;
+
+fn router(app: Arc<App>) -> Router {
+    let mut router = Router::new()
+        .route("/v1/problems", get(catalogue::problems))
+        .route("/v1/{problem}/instances", get(stored::list).post(stored::create))
+        .route("/v1/{problem}/instances/{id}", get(stored::describe).delete(stored::delete))
+        .route("/v1/{problem}/instances/{id}/values", get(stored::values))
+        .route("/v1/{problem}/instances/{id}/queries", post(answers::answer))
+        .route("/v1/{problem}/instances/{id}/explain", post(answers::explain))
+        .route("/v1/{problem}/solve", post(answers::answer))
+        .route("/v1/{problem}/explain", post(answers::explain))
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(readyz))
+        .route("/metrics", get(metrics))
+        .merge(pages::routes())
+        .fallback(no_route)
+        .method_not_allowed_fallback(wrong_method)
+        .layer(from_fn_with_state(app.clone(), guard::check));
+    if let Some(cors) = guard::cors(&app.config) {
+        router = router.layer(cors);
+    }
+    router.layer(from_fn_with_state(app.clone(), observe::observe)).with_state(app)
+}
+
+async fn readyz(State(app): Shared) -> Result<&'static str, Error> {
+    if app.stopping.is_cancelled() {
+        Err(Error::new(Code::Overloaded, "the server is stopping"))
+    } else {
+        Ok("ok\n")
+    }
+}
+
+async fn metrics(State(app): Shared) -> Result<impl IntoResponse, Error> {
+    app.metrics.memory_reserved.set(app.resources.reserved() as i64);
+    let text = app.metrics.text().map_err(|_| Error::internal())?;
+    Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
+}
+
+async fn no_route(uri: Uri) -> Error {
+    Error::not_found(format!("there is no route {}; /docs lists them all", quote(uri.path().as_bytes())))
+}
+
+async fn wrong_method(method: Method) -> Error {
+    let method = quote(method.as_str().as_bytes());
+    Error::new(
+        Code::MethodNotAllowed,
+        format!("this route does not take {method}; the Allow header lists what it does"),
+    )
+}

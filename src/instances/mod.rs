@@ -1,0 +1,303 @@
+//! Instances by id: the store holds their values, and the cache their built structures.
+//!
+//! Create, delete and rebuild run as detached tasks, so a client that vanishes cannot leave one half
+//! done, and they take turns for each id, so the cache never holds what the store has lost.
+
+mod cache;
+mod expiry;
+mod folder;
+mod freshness;
+pub mod record;
+mod store;
+mod turns;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use bytes::Bytes;
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
+use tokio::runtime::Handle;
+use tokio::time::{Instant, timeout};
+
+use crate::metrics::Metrics;
+use crate::resources::{Refusal, Reservation, Resources, Room};
+use crate::solvers::{Instance, Problem, Solver};
+pub use cache::{Cache, Entry};
+use freshness::Freshness;
+pub use record::Id;
+pub use store::{Location, Store};
+use turns::Turns;
+
+/// A structure's memory that does not grow with its values, with its place in the cache.
+const FIXED_BYTES: usize = 3 * 1024;
+
+/// How long a change waits for the ones before it, when those may be hanging on a remote store.
+const TURN_PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub problem: &'static str,
+    pub id: Id,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("there is no {} instance {}; post the instance again, and it will have the same id", .0.problem, .0.id)]
+    NotFound(Key),
+    #[error("the stored record of {} is damaged; post the instance again to repair it", .0.id)]
+    Corrupt(Key),
+    #[error("the store cannot be reached; cached instances and solve still answer")]
+    StoreUnavailable,
+    #[error("the store is full, so nothing was stored; delete instances or free some space")]
+    StoreFull,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}
+
+/// A task that runs to its end whether or not this is awaited.
+pub type Detached<T> = BoxFuture<'static, Result<T, Error>>;
+
+pub struct Created {
+    pub entry: Arc<Entry>,
+    pub is_new: bool,
+}
+
+pub struct Instances {
+    cache: Arc<Cache>,
+    store: Option<Store>,
+    turns: Turns,
+    rebuilds: Mutex<HashMap<Key, Shared<Detached<Arc<Entry>>>>>,
+    resources: Arc<Resources>,
+    metrics: Arc<Metrics>,
+    runtime: Handle,
+}
+
+impl Instances {
+    pub fn new(
+        cache: Arc<Cache>,
+        store: Option<Store>,
+        resources: Arc<Resources>,
+        metrics: Arc<Metrics>,
+    ) -> Arc<Self> {
+        let (turns, rebuilds, runtime) = (Turns::default(), Mutex::default(), Handle::current());
+        Arc::new(Self { cache, store, turns, rebuilds, resources, metrics, runtime })
+    }
+
+    /// The most memory in use while an instance of `values` values is built.
+    pub fn peak_bytes(problem: &Problem, values: usize) -> usize {
+        FIXED_BYTES + values * problem.peak_bytes_per_value
+    }
+
+    /// Builds a structure and keeps nothing. The caller has reserved [`peak_bytes`](Self::peak_bytes).
+    pub fn build(&self, instance: Instance) -> Box<dyn Solver> {
+        let (problem, began) = (instance.problem(), Instant::now());
+        let solver = (problem.build)(crate::cpu::Isa::best(), instance);
+        self.metrics
+            .build_seconds
+            .get_or_create(&[("problem", problem.name)])
+            .observe(began.elapsed().as_secs_f64());
+        solver
+    }
+
+    /// Refuses a create while the store is down, before it evicts what could not be rebuilt.
+    pub async fn check_writable(&self, problem: &Problem) -> Result<(), Error> {
+        match &self.store {
+            Some(store) => store.check_recovered(problem.name).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Builds on the calling thread unless the instance is cached, then stores it in the background.
+    pub fn create(self: &Arc<Self>, instance: Instance, room: &mut Room) -> Result<Detached<Created>, Error> {
+        let key = Key { problem: instance.problem().name, id: Id::of(&instance) };
+        let entry = match self.cache.get(key) {
+            Some(entry) => entry,
+            None => self.build_entry(key, instance, room, Instant::now())?,
+        };
+        let this = self.clone();
+        Ok(self.detach(async move {
+            let _turn = this.turn(key).await?;
+            let (began, is_new) = (Instant::now(), this.posted(key).await?.is_none());
+            if let Some(store) = &this.store {
+                let header = Bytes::from(record::header(entry.solver.instance()));
+                store
+                    .put(key, [header, Bytes::from_owner(Values(entry.clone()))].into_iter().collect())
+                    .await?;
+            }
+            *locked(&entry.freshness) = Freshness::since(began);
+            this.cache.insert(entry.clone(), SystemTime::now());
+            Ok(Created { entry, is_new })
+        }))
+    }
+
+    /// The built instance, from the cache or else from the store.
+    pub async fn get(self: &Arc<Self>, problem: &'static Problem, id: Id) -> Result<Arc<Entry>, Error> {
+        let key = Key { problem: problem.name, id };
+        if let Some(entry) = self.cached(key).await {
+            self.metrics.cache_hits.inc();
+            return Ok(entry);
+        }
+        self.metrics.cache_misses.inc();
+        let (rebuild, joined) = self.shared_rebuild(problem, key);
+        match rebuild.await {
+            // That rebuild may have asked the store before another replica created the instance.
+            Err(Error::NotFound(_)) if joined => self.shared_rebuild(problem, key).0.await,
+            outcome => outcome,
+        }
+    }
+
+    pub fn delete(self: &Arc<Self>, key: Key) -> Detached<()> {
+        let this = self.clone();
+        self.detach(async move {
+            let _turn = this.turn(key).await?;
+            this.remove(key).await
+        })
+    }
+
+    /// The first `limit` ids above `after` whose time of last posting passes `wanted`.
+    pub async fn list(
+        &self,
+        problem: &Problem,
+        after: Option<Id>,
+        limit: usize,
+        wanted: impl Fn(SystemTime) -> bool,
+    ) -> Result<BTreeMap<Id, SystemTime>, Error> {
+        if let Some(store) = &self.store {
+            return store.list(problem.name, after, limit, wanted).await;
+        }
+        let mut cached = self.cache.listing();
+        cached.retain(|&(key, posted)| key.problem == problem.name && Some(key.id) > after && wanted(posted));
+        cached.sort_unstable_by_key(|(key, _)| key.id);
+        Ok(cached.into_iter().take(limit).map(|(key, posted)| (key.id, posted)).collect())
+    }
+
+    async fn cached(self: &Arc<Self>, key: Key) -> Option<Arc<Entry>> {
+        let entry = self.cache.get(key)?;
+        let check = || self.clone().recheck(entry.clone());
+        let Some(wait) = self.store.as_ref().and_then(|_| locked(&entry.freshness).poll(check)) else {
+            return Some(entry);
+        };
+        wait.await;
+        self.cache.get(key)
+    }
+
+    /// Drops a cached entry if the store says that it has gone.
+    async fn recheck(self: Arc<Self>, entry: Arc<Entry>) {
+        if timeout(freshness::GIVE_UP_AFTER, self.posted(entry.key)).await == Ok(Ok(None)) {
+            self.cache.remove(entry.key);
+        }
+        locked(&entry.freshness).finish();
+    }
+
+    /// The rebuild of `key`, and whether it was already running.
+    fn shared_rebuild(
+        self: &Arc<Self>,
+        problem: &'static Problem,
+        key: Key,
+    ) -> (Shared<Detached<Arc<Entry>>>, bool) {
+        let mut rebuilds = locked(&self.rebuilds);
+        let joined = rebuilds.contains_key(&key);
+        let start = || {
+            let this = self.clone();
+            self.detach(async move {
+                let turn = this.turn(key).await;
+                let outcome = match &turn {
+                    Ok(_) => this.detach(this.clone().rebuild(problem, key)).await,
+                    Err(error) => Err(error.clone()),
+                };
+                // Before the turn ends, so that nobody joins it after a later delete.
+                locked(&this.rebuilds).remove(&key);
+                outcome
+            })
+        };
+        (rebuilds.entry(key).or_insert_with(|| start().shared()).clone(), joined)
+    }
+
+    async fn rebuild(self: Arc<Self>, problem: &'static Problem, key: Key) -> Result<Arc<Entry>, Error> {
+        if let Some(entry) = self.cache.get(key) {
+            return Ok(entry);
+        }
+        let (store, began) = (self.store.as_ref().ok_or(Error::NotFound(key))?, Instant::now());
+        let found = store.get(key).await?.ok_or(Error::NotFound(key))?;
+        let (size, posted) = (found.meta.size as usize, found.meta.last_modified.into());
+        if size > record::MAX_BYTES {
+            return Err(self.corrupt(key));
+        }
+        let mut memory = Reservation::default();
+        self.resources.reserve_body(&mut memory, size).await?;
+        let (this, bytes) = (self.clone(), store.read(found).await?);
+        let build = move |room: &mut Room| {
+            room.reserve(Self::peak_bytes(problem, size / 8))?;
+            let instance = record::read(problem, key.id, &bytes).ok_or_else(|| this.corrupt(key))?;
+            this.build_entry(key, instance, room, began)
+        };
+        let entry = self.resources.run(size, build).await?;
+        self.cache.insert(entry.clone(), posted);
+        Ok(entry)
+    }
+
+    fn build_entry(
+        &self,
+        key: Key,
+        instance: Instance,
+        room: &mut Room,
+        checked: Instant,
+    ) -> Result<Arc<Entry>, Error> {
+        room.reserve(Self::peak_bytes(instance.problem(), instance.values().len()))?;
+        let solver = self.build(instance);
+        let memory = room.keep_cached(FIXED_BYTES + solver.bytes())?;
+        Ok(Arc::new(Entry { key, solver, memory, freshness: Mutex::new(Freshness::since(checked)) }))
+    }
+
+    /// When the instance was last posted, if it exists.
+    async fn posted(&self, key: Key) -> Result<Option<SystemTime>, Error> {
+        match &self.store {
+            Some(store) => store.posted(key).await,
+            None => Ok(self.cache.posted(key)),
+        }
+    }
+
+    /// If the store fails, the entry stays: it is needed most while the store is down, and a
+    /// recheck drops it if the delete did go through.
+    async fn remove(&self, key: Key) -> Result<(), Error> {
+        if let Some(store) = &self.store {
+            store.delete(key).await?;
+        }
+        self.cache.remove(key);
+        Ok(())
+    }
+
+    async fn turn(&self, key: Key) -> Result<impl Send + use<>, Error> {
+        let patience =
+            if self.store.as_ref().is_some_and(Store::is_remote) { TURN_PATIENCE } else { Duration::MAX };
+        timeout(patience, self.turns.take(key)).await.map_err(|_| Error::StoreUnavailable)
+    }
+
+    fn detach<T: Send + 'static>(
+        &self,
+        task: impl Future<Output = Result<T, Error>> + Send + 'static,
+    ) -> Detached<T> {
+        self.runtime.spawn(task).map(|joined| joined.unwrap_or(Err(Refusal::Panicked.into()))).boxed()
+    }
+
+    fn corrupt(&self, key: Key) -> Error {
+        self.metrics.store_errors.inc();
+        Error::Corrupt(key)
+    }
+}
+
+/// An entry's values, lent to the store without a copy.
+struct Values(Arc<Entry>);
+
+impl AsRef<[u8]> for Values {
+    fn as_ref(&self) -> &[u8] {
+        bytemuck::cast_slice(self.0.solver.instance().values())
+    }
+}
+
+/// Nothing here leaves its data half changed, so a panic elsewhere does not spoil a lock.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,259 @@
+//! The memory budget and the two CPU lanes. The one caller of `spawn_blocking`.
+//!
+//! Small jobs have permits and memory of their own and never enter rayon, so large jobs cannot
+//! delay them. Large jobs run on the fixed rayon pool and allocate there, which keeps freed memory
+//! on few threads. Nothing waits for memory while it holds a permit or working memory: a job that
+//! finds no room gives both back and starts again, knowing how much it needs.
+
+mod budget;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
+
+use crate::parallel::SERIAL_VALUES;
+use budget::Budget;
+pub use budget::Reservation;
+
+/// The most input for a small job. At two bytes a value, it is too little to be shared between threads.
+pub const SMALL_BYTES: usize = 2 * SERIAL_VALUES;
+
+/// How long a request may wait for room for its body, and then for a permit and memory.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// How many requests may wait in each lane.
+const QUEUE: usize = 256;
+
+/// How often a job that found no room looks again. Room appears without notice when a cached
+/// structure falls out of use.
+const LOOK_AGAIN: Duration = Duration::from_millis(10);
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("the server has no room for this request now; send it again shortly")]
+    Overloaded,
+    #[error(
+        "this request needs {} of memory for {purpose}, but --memory allows at most {} for that; send less, or raise --memory",
+        ByteSize(*.needed as u64), ByteSize(*.limit as u64)
+    )]
+    NeverFits { purpose: &'static str, needed: usize, limit: usize },
+    #[error("a job panicked")]
+    Panicked,
+}
+
+/// Something that holds working memory and can give it back: the cache.
+pub trait Reclaim: Send + Sync {
+    /// Frees at least `bytes` and returns true, or frees nothing.
+    fn reclaim(&self, bytes: usize) -> bool;
+}
+
+struct Lane {
+    permits: Arc<Semaphore>,
+    queue: Semaphore,
+    /// For input that is arriving or queued, which therefore cannot crowd out the work on it.
+    bodies: Budget,
+    /// For parsed values, builds and replies, and in the large lane for the cache.
+    work: Budget,
+}
+
+impl Lane {
+    fn new(permits: usize, bodies: usize, work: usize) -> Self {
+        let (permits, queue) = (Arc::new(Semaphore::new(permits)), Semaphore::new(QUEUE));
+        Self { permits, queue, bodies: Budget::new(bodies), work: Budget::new(work) }
+    }
+
+    /// Waits for `turn` in the bounded queue.
+    async fn wait<T>(&self, turn: impl Future<Output = T>) -> Result<T, Refusal> {
+        let _place = self.queue.try_acquire().map_err(|_| Refusal::Overloaded)?;
+        timeout(PATIENCE, turn).await.map_err(|_| Refusal::Overloaded)
+    }
+}
+
+pub struct Resources {
+    small: Lane,
+    large: Lane,
+    pool: ThreadPool,
+    cache: Arc<dyn Reclaim>,
+}
+
+impl Resources {
+    pub fn new(
+        memory: usize,
+        threads: usize,
+        cache: Arc<dyn Reclaim>,
+    ) -> Result<Arc<Self>, ThreadPoolBuildError> {
+        Ok(Arc::new(Self {
+            small: Lane::new(4 * threads, memory / 32, memory / 32),
+            large: Lane::new(threads, memory / 4, memory / 16 * 11),
+            pool: ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .thread_name(|n| format!("solver-{n}"))
+                .build()?,
+            cache,
+        }))
+    }
+
+    /// The memory that is spoken for.
+    pub fn reserved(&self) -> usize {
+        let budgets = [&self.small.bodies, &self.small.work, &self.large.bodies, &self.large.work];
+        budgets.into_iter().map(|budget| budget.capacity() - budget.free()).sum()
+    }
+
+    /// The largest input that could ever be held.
+    pub fn largest_body(&self) -> usize {
+        self.large.bodies.capacity()
+    }
+
+    /// Raises `held` to cover an input of `bytes`. It waits only while it holds none of that lane's memory.
+    pub async fn reserve_body(&self, held: &mut Reservation, bytes: usize) -> Result<(), Refusal> {
+        if bytes > self.largest_body() {
+            return Err(Refusal::NeverFits {
+                purpose: "its input",
+                needed: bytes,
+                limit: self.largest_body(),
+            });
+        }
+        let lane = self.lane(bytes <= SMALL_BYTES);
+        if held.bytes() == 0 || (held.bytes() <= SMALL_BYTES && bytes > SMALL_BYTES) {
+            *held = lane.wait(lane.bodies.reserve(bytes)).await?;
+        } else if !lane.bodies.try_grow(held, bytes) {
+            return Err(Refusal::Overloaded);
+        }
+        Ok(())
+    }
+
+    /// Runs a job on `input_bytes` of input, and runs it again if it stopped for want of room.
+    ///
+    /// If the caller goes away, a job that has not started never does, and one that has keeps its
+    /// permit and its memory until it ends.
+    pub async fn run<T, E, J>(self: &Arc<Self>, input_bytes: usize, mut job: J) -> Result<T, E>
+    where
+        T: Send + 'static,
+        E: From<Refusal> + Send + 'static,
+        J: FnMut(&mut Room) -> Result<T, E> + Send + 'static,
+    {
+        let mut need = Need { small: input_bytes <= SMALL_BYTES, bytes: 0 };
+        loop {
+            let (permit, mut room) = self.lane(need.small).wait(self.admit(need)).await?;
+            let attempt = tokio::task::spawn_blocking(move || {
+                let (_permit, resources) = (permit, room.resources.clone());
+                let outcome =
+                    if need.small { job(&mut room) } else { resources.pool.install(|| job(&mut room)) };
+                match room.unmet {
+                    Some(need) if outcome.is_err() => Err((job, need)),
+                    _ => Ok(outcome),
+                }
+            });
+            match attempt.await.map_err(|_| Refusal::Panicked)? {
+                Ok(outcome) => return outcome,
+                Err(unfinished) => (job, need) = unfinished,
+            }
+        }
+    }
+
+    /// Takes a permit and the memory together, or neither.
+    async fn admit(self: &Arc<Self>, need: Need) -> (impl Send + use<>, Room) {
+        loop {
+            let permit = self.lane(need.small).permits.clone().acquire_owned().await;
+            let mut held = Reservation::default();
+            if self.try_grow(&mut held, need) {
+                return (
+                    permit,
+                    Room { resources: self.clone(), small: need.small, held, pinned: 0, unmet: None },
+                );
+            }
+            drop(permit);
+            sleep(LOOK_AGAIN).await;
+        }
+    }
+
+    fn try_grow(&self, held: &mut Reservation, Need { small, bytes }: Need) -> bool {
+        let work = &self.lane(small).work;
+        while !work.try_grow(held, bytes) {
+            if small || !self.cache.reclaim(bytes.saturating_sub(held.bytes() + work.free()).max(1)) {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn lane(&self, small: bool) -> &Lane {
+        if small { &self.small } else { &self.large }
+    }
+}
+
+/// Runs a short file operation off the runtime's threads.
+pub async fn blocking_io<T: Send + 'static>(
+    operation: impl FnOnce() -> std::io::Result<T> + Send + 'static,
+) -> std::io::Result<T> {
+    tokio::task::spawn_blocking(operation).await?
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Need {
+    small: bool,
+    bytes: usize,
+}
+
+/// A running job's working memory. A job passes on any error from here, and is then run again if that can help.
+pub struct Room {
+    resources: Arc<Resources>,
+    small: bool,
+    held: Reservation,
+    pinned: usize,
+    unmet: Option<Need>,
+}
+
+impl Room {
+    /// Makes sure that the job may hold `bytes` in all, evicting from the cache if need be.
+    pub fn reserve(&mut self, bytes: usize) -> Result<(), Refusal> {
+        self.unmet = None;
+        let (needed, limit) = (bytes + self.pinned, self.resources.large.work.capacity());
+        let small = self.small && bytes <= self.resources.small.work.capacity() / 4;
+        if !small && needed > limit {
+            return Err(Refusal::NeverFits { purpose: "its work", needed, limit });
+        }
+        let need = Need { small, bytes };
+        if small == self.small && self.resources.try_grow(&mut self.held, need) {
+            Ok(())
+        } else {
+            self.stop(need)
+        }
+    }
+
+    /// Notes that the job uses a cached structure of `bytes`, which cannot be evicted for it.
+    pub fn pin(&mut self, bytes: usize) {
+        self.pinned = bytes;
+    }
+
+    /// Notes that the input has expanded to `bytes`, which may be too much for the small lane.
+    pub fn expand_to(&mut self, bytes: usize) -> Result<(), Refusal> {
+        if self.small && bytes > SMALL_BYTES { self.stop(Need { small: false, bytes: 0 }) } else { Ok(()) }
+    }
+
+    /// Hands over part of what is reserved, for a reply that outlives the job.
+    pub fn keep(&mut self, bytes: usize) -> Reservation {
+        self.held.split(bytes)
+    }
+
+    /// Like [`keep`](Self::keep), for a structure that goes into the cache, whichever lane built it.
+    pub fn keep_cached(&mut self, bytes: usize) -> Result<Reservation, Refusal> {
+        let mut kept = if self.small { Reservation::default() } else { self.keep(bytes) };
+        let need = Need { small: false, bytes };
+        if !self.resources.try_grow(&mut kept, need) {
+            self.stop(need)?;
+        }
+        Ok(kept)
+    }
+
+    fn stop(&mut self, need: Need) -> Result<(), Refusal> {
+        self.unmet = Some(need);
+        Err(Refusal::Overloaded)
+    }
+}
