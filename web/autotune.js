@@ -45,8 +45,8 @@ export function draw(scene, focus, width) {
   const above = frequencies[countBelow(frequencies, chosen + 1n)];
   const needed = [query, ...(other === undefined ? [] : [other]), chosen];
   const neighbours = [below, above].filter((frequency) => frequency !== undefined);
-  const start = Math.max(0, selected - MOST_SAMPLES);
-  const nearby = Array.from(queries.subarray(start, selected + MOST_SAMPLES), (sample, at) => [sample, sample + answers[start + at]]);
+  const first = Math.max(0, selected - MOST_SAMPLES);
+  const nearby = Array.from(queries.subarray(first, selected + MOST_SAMPLES), (sample, at) => [sample, sample + answers[first + at]]);
   const ends = stretch(query === chosen ? [chosen, ...neighbours] : needed, [...nearby.flat(), ...neighbours], width / 140);
   const axis = new Axis(ends, 44, width - 44);
   const samples = samplesInView(scene, axis);
