@@ -135,6 +135,7 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         ("1,,2\n", "line 1…missing"),
         ("1\t\t2\n", "line 1…missing"),
         (",4\n5\n", "line 1…missing"),
+        (", 4.5\n5\n", "line 1…missing"),
         ("NaN 4\n5\n", "line 1…missing"),
         ("4\n1.23457e+06\n", "line 2…rounded"),
         ("1.23E+11\n", "line 1…rounded"),

@@ -111,7 +111,7 @@ impl<'a> Line<'a> {
     /// Whether the line may be skipped, if it stands above the first number.
     pub fn is_title(self) -> bool {
         let Some(first) = self.cells().next() else { return false };
-        let is_value = |cell: Cell| matches!(number::written(cell.text), Ok(_) | Err(Flaw::Missing));
+        let is_value = |cell: Cell| number::written(cell.text) != Err(Flaw::Word);
         let is_control = |byte: &u8| matches!(byte, 0..=8 | 0x10..=0x1a | 0x1c..=0x1f);
         let is_data = starts_like_a_number(first.text) && first.separator < Separator::Comma
             || is_decorated_number(self.text.trim_ascii())
