@@ -16,6 +16,7 @@ mod guards;
 mod instances;
 mod limits;
 mod operation;
+mod producers;
 mod s3;
 mod specification;
 mod store;
