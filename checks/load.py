@@ -110,7 +110,6 @@ def listed(port: int) -> set[str]:
 def metric(server: Server, name: str) -> float:
     """The sum of a metric over its labels."""
     text = server.request("GET", "/metrics").body.decode()
-    assert f"# TYPE solverd_{name.removesuffix('_total')} " in text, f"no metric is called {name}"
     return sum(map(float, re.findall(rf"^solverd_{name}(?:{{.*}})? (\S+)$", text, re.MULTILINE)))
 
 

@@ -25,6 +25,8 @@ class Flood:
     shed: int = 0
     rate: float = 0
     batch_seconds: list[float] = field(default_factory=list)
+    rebuild_seconds: list[float] = field(default_factory=list)
+    cached_bytes: float = 0
     peak_rss: int = 0
 
 
@@ -40,21 +42,24 @@ def flood(family: Family, memory: int, posters: int, seconds: float) -> Flood:
             assert "Retry-After" in reply.headers, reply
             seen.shed += 1
 
-    def ask() -> None:
+    def seconds_to_answer(instance: Instance) -> float:
         asked = time.monotonic()
-        family.must_answer(server.port, cached)
-        seen.batch_seconds.append(time.monotonic() - asked)
+        family.must_answer(server.port, instance)
+        return time.monotonic() - asked
+
+    def ask() -> None:
+        seen.batch_seconds.append(seconds_to_answer(cached))
 
     with tempfile.TemporaryDirectory() as store, Server("--memory", f"{memory}MiB", store=store) as server:
         cached = family.must_create(server.port)
+        seen.cached_bytes = metric(server, "cache_bytes")
         started = time.monotonic()
         with clients(ask, pause=0.01), clients(*[post] * posters):
             time.sleep(seconds)
         seen.rate = len(seen.created) / (time.monotonic() - started)
 
         misses = metric(server, "cache_misses_total")
-        for instance in seen.created[:5]:
-            family.must_answer(server.port, instance)
+        seen.rebuild_seconds = [seconds_to_answer(instance) for instance in seen.created[:5]]
         assert metric(server, "cache_misses_total") > misses, "nothing was evicted: give it more --seconds"
         seen.peak_rss = server.peak_rss()
     return seen
@@ -79,9 +84,13 @@ def main() -> None:
             f"median {percentiles[49] * 1000:.1f} ms, p99 {percentiles[98] * 1000:.1f} ms (target: under 100)"
         )
     print(f"rate of creation against 2 clients: {storm.rate / calm.rate:.2f} (target: at least 0.5)")
+    print(
+        f"a cached instance takes {storm.cached_bytes / MIB:.1f} MiB, "
+        f"and an evicted one answers in {statistics.median(storm.rebuild_seconds) * 1000:.0f} ms"
+    )
     allowed = 1.25 * options.memory + 64
     assert max(calm.peak_rss, storm.peak_rss) <= allowed * MIB, f"peak RSS is over {allowed:.0f} MiB"
-    print(f"peak RSS is within {allowed:.0f} MiB, and evicted instances still answer")
+    print(f"peak RSS is within {allowed:.0f} MiB")
 
 
 if __name__ == "__main__":

@@ -10,8 +10,9 @@ work=$(mktemp -d)
 root=$work/root
 grace=5 # seconds from SIGTERM to SIGKILL
 
-# Each engine has the same functions. Starting a container sets `url`, stopping one returns its
-# exit code, and `on_host` runs a command on the network from which it can be reached.
+# Each engine has the same functions. Starting a container sets `url`, and stopping one returns its
+# exit code. `on_host` runs a command on the network from which the container can be reached, and
+# `start_container_on_host` shares that network's loopback with it.
 if docker info &>/dev/null; then
     source deploy/engines/docker.sh
 else
@@ -96,9 +97,18 @@ check_contents() {
     grep --quiet 'BEGIN CERTIFICATE' "$root/etc/ssl/certs/ca-certificates.crt" || fail "no CA certificates"
 }
 
+check_process() {
+    local process
+    process=/proc/$(process_1)
+    expect "process id in the container" 1 "$(awk '/^NSpid/ { print $NF }' "$process/status")"
+    expect "runs as root" no "$(awk '/^Uid/ { print $2 == 0 ? "yes" : "no" }' "$process/status")"
+    expect "root file system" ro "$(awk '$2 == "/" { print substr($4, 1, 2) }' "$process/mounts")"
+}
+
 check_volume() {
     local healthcheck
     survives_restart start_container
+    check_process
     readarray -t healthcheck < <(setting '.Healthcheck.Test[1:][]')
     in_container "${healthcheck[@]}" || fail "HEALTHCHECK fails on a ready server"
     echo "ok: HEALTHCHECK: ${healthcheck[*]}"

@@ -39,6 +39,10 @@ start_container_on_host() {
     url=http://127.0.0.1:18080
 }
 
+process_1() {
+    docker inspect --format '{{.State.Pid}}' "$name"
+}
+
 in_container() {
     docker exec "$name" "$@"
 }
