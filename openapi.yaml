@@ -389,7 +389,7 @@ paths:
       responses:
         '200':
           description: The OpenAPI document.
-          content: {application/yaml: {schema: {type: string}}}
+          content: {application/yaml: {schema: {type: object}}}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
 

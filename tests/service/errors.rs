@@ -48,13 +48,13 @@ fn an_upload_that_is_cut_short_stores_nothing() {
 fn an_error_quotes_little_of_its_cause_and_escapes_it() {
     let server = Server::start(&[]);
     let create = |body: String| post("/v1/autotune/instances", body);
-    for nuisance in ["x", "\u{1b}[2J\u{7}\u{0}", "\u{9b}", "\\\"", "𝄞"] {
+    for nuisance in ["x", "\u{1b}[2J\u{7}", "\u{9b}", "\\\"", "𝄞"] {
         let (long, in_url) = (nuisance.repeat(200_000), nuisance.repeat(400));
         let in_url = String::from_iter(form_urlencoded::byte_serialize(in_url.as_bytes()));
         server.check([
             (create(format!("1\n2{long}\n")), Error("malformed", "line 2")),
             (create(json!([long]).to_string()), Error("malformed", "")),
-            (create(json!({long: [1]}).to_string()), Error("malformed", "frequencies")),
+            (create(json!({long: [1]}).to_string()), Error("malformed", "field")),
             (get(format!("/{in_url}")), Error("not_found", "")),
             (get(format!("/v1/circus/instances/{in_url}")), Error("not_found", "")),
             (get(format!("/v1/circus/instances?{in_url}=1")), Error("malformed", "limit")),

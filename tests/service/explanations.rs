@@ -14,6 +14,7 @@ fn any_format_is_explained_in_json() {
     Server::start(&[]).with_examples().check([
         (post(CIRCUS.at("/explain"), "4\n"), by_rope_six.clone()),
         (post(CIRCUS.at("/explain"), binary(&[4])).typed(BINARY), by_rope_six.clone()),
+        (post(CIRCUS.at("/explain"), "[4]").accept(TEXT), by_rope_six.clone()),
         (post("/v1/circus/explain", "3 8\n0\n3\n6\n1\n4\n"), by_rope_six),
         (post(AUTOTUNE.at("/explain"), "[4]"), tie),
         (post(AUTOTUNE.at("/explain"), "[9]"), explanation(9, -3, json!([{"frequency": 6, "shift": -3}]))),
@@ -22,7 +23,6 @@ fn any_format_is_explained_in_json() {
         (post("/v1/wrong-queue/explain?pops=1", r#"{"indices": [2, 5], "queries": [3]}"#), one_pop),
         (post(CIRCUS.at("/explain"), "[]"), Json(json!({"explanations": []}))),
         (post(CIRCUS.at("/explain"), "[4, 9]"), Error("invalid", "queries[1] is 9")),
-        (post(CIRCUS.at("/explain"), "[4]").accept(BINARY), Error("not_acceptable", JSON)),
         (post("/v1/circus/explain", binary(&[4])).typed(BINARY), Error("unsupported_media_type", "")),
     ]);
 }

@@ -53,3 +53,16 @@ fn leftovers_are_swept_unless_another_server_may_be_writing_them() {
     eventually("the recent leftover is swept", || !recent.exists());
     assert!(foreign.exists());
 }
+
+#[test]
+fn a_folder_that_has_vanished_is_unavailable_not_empty() {
+    let (folder, elsewhere) = (tempdir().unwrap(), tempdir().unwrap());
+    let store = Store::folder(&folder);
+    store.serve(&[]).with_examples();
+    let server = store.serve(&[]);
+    fs::rename(&folder, &elsewhere).unwrap();
+    let calls = [CIRCUS.query(), CIRCUS.create(), delete(CIRCUS.at("")), get("/v1/circus/instances")];
+    server.check(calls.map(|call| (call, Error("store_unavailable", ""))));
+    fs::rename(&elsewhere, &folder).unwrap();
+    server.check([(CIRCUS.query(), CIRCUS.answered())]);
+}

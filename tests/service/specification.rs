@@ -162,9 +162,8 @@ fn the_token_is_needed_where_it_is_specified() {
 fn known_names(reply: &Reply) -> BTreeSet<String> {
     reply.assert(Error("malformed", "bogus"));
     let error = reply.json();
-    let list = error["detail"].as_str().unwrap().split_once("known ones are ").map_or("", |(_, list)| list);
-    let words = list.split(|c: char| !c.is_alphabetic()).filter(|word| !["", "and"].contains(word));
-    words.map(str::to_owned).collect()
+    let list = error["detail"].as_str().unwrap().rsplit_once(" are ").map_or("", |(_, list)| list);
+    list.split_terminator(", ").map(str::to_owned).collect()
 }
 
 #[test]
