@@ -15,7 +15,10 @@ const BINARY = "application/vnd.solverd.i64le";
 
 export const credentials = {
   token: "",
-  /** Gets another token after a 401, where there is someone to ask. @type {(() => Promise<void>) | undefined} */
+  /**
+   * Gets another token after a 401, where there is someone to ask.
+   * @type {(() => Promise<void>) | undefined}
+   */
   renew: undefined,
 };
 

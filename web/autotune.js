@@ -11,7 +11,12 @@ const MOST_SAMPLES = 6;
 const LOOK_AROUND = 100_000;
 
 export const headings = ["sample", "shift"];
-export const legend = { accent: "sample and its shift", muted: "other samples", warm: "good frequency", reach: "samples here snap to the same one" };
+export const legend = {
+  accent: "sample and its shift",
+  muted: "other samples",
+  warm: "good frequency",
+  reach: "samples here snap to the same one",
+};
 
 /** @param {bigint} shift */
 const signed = (shift) => (shift > 0n ? `+${shift}` : String(shift));
@@ -26,7 +31,10 @@ export function caption({ query, answer, steps: [chosen, other] }) {
   return [verdict, [...nearest, ...phrase`On the other side, ${other.frequency} ${why}.`]];
 }
 
-/** The places in the batch of the selected sample and of others in view, lowest sample first. @param {Scene} scene @param {Axis} axis */
+/**
+ * The places in the batch of the selected sample and of others in view, lowest sample first.
+ * @param {Scene} scene @param {Axis} axis
+ */
 function samplesInView({ queries, answers, query, at: selected }, axis) {
   const places = new Map([[query, selected]]);
   const end = Math.min(queries.length, selected + LOOK_AROUND);
@@ -46,19 +54,31 @@ export function draw(scene, focus, width) {
   const needed = [query, ...(other === undefined ? [] : [other]), chosen];
   const neighbours = [below, above].filter((frequency) => frequency !== undefined);
   const first = Math.max(0, selected - MOST_SAMPLES);
-  const nearby = Array.from(queries.subarray(first, selected + MOST_SAMPLES), (sample, at) => [sample, sample + answers[first + at]]);
-  const ends = stretch(query === chosen ? [chosen, ...neighbours] : needed, [...nearby.flat(), ...neighbours], width / 140);
+  const nearby = Array.from(queries.subarray(first, selected + MOST_SAMPLES), (sample, at) => [
+    sample,
+    sample + answers[first + at],
+  ]);
+  const ends = stretch(
+    query === chosen ? [chosen, ...neighbours] : needed,
+    [...nearby.flat(), ...neighbours],
+    width / 140,
+  );
   const axis = new Axis(ends, 44, width - 44);
   const samples = samplesInView(scene, axis);
   const baseline = HEIGHT - 48;
   const pitch = baseline / (samples.length + 1);
   const sketch = new Sketch(width);
 
-  const border = (/** @type {bigint} */ neighbour) => Math.max(0, Math.min((axis.x(neighbour) + axis.x(chosen)) / 2, width));
+  const border = (/** @type {bigint} */ neighbour) =>
+    Math.max(0, Math.min((axis.x(neighbour) + axis.x(chosen)) / 2, width));
   const [from, to] = [below === undefined ? 0 : border(below), above === undefined ? width : border(above)];
   sketch.path("reach", `M${from} ${baseline} V1 H${to} V${baseline}`);
   sketch.path("ceiling", `M0 ${baseline} H${width}`);
-  for (const frequency of new Set([steps[focus].frequency, ...needed.slice(1), ...axis.visible(frequencies, 10)])) {
+  for (const frequency of new Set([
+    steps[focus].frequency,
+    ...needed.slice(1),
+    ...axis.visible(frequencies, 10),
+  ])) {
     const x = axis.x(frequency);
     const isFocus = frequency === steps[focus].frequency;
     sketch.path(isFocus ? "warm" : "warm faint", `M${x} 12 V${baseline}`);

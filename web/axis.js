@@ -6,7 +6,10 @@ const least = (values) => values.reduce((a, b) => (a < b ? a : b));
 /** @param {bigint[]} values */
 const greatest = (values) => values.reduce((a, b) => (a > b ? a : b));
 
-/** How many of `0..length` pass a test that fails from some point on. @param {number} length @param {(at: number) => boolean} passes */
+/**
+ * How many of `0..length` pass a test that fails from some point on.
+ * @param {number} length @param {(at: number) => boolean} passes
+ */
 export function countPassing(length, passes) {
   let [low, high] = [0, length];
   while (low < high) {
@@ -55,7 +58,10 @@ export class Axis {
     return this.low <= value && value <= this.high;
   }
 
-  /** The values in view, less those within `gap` pixels of the one before. @param {BigInt64Array} sorted @param {number} gap */
+  /**
+   * The values in view, less those within `gap` pixels of the one before.
+   * @param {BigInt64Array} sorted @param {number} gap
+   */
   visible(sorted, gap) {
     const stride = BigInt(Math.ceil(gap / this.pixelsPerUnit));
     const values = [];

@@ -14,7 +14,12 @@ const DEEPEST = FLOOR - 44;
 const ZOOM = 6n;
 
 export const headings = ["start", "least depth"];
-export const legend = { accent: "route (depths not to scale)", reach: "reach at the selected step", plain: "rope", warm: "target" };
+export const legend = {
+  accent: "route (depths not to scale)",
+  reach: "reach at the selected step",
+  plain: "rope",
+  warm: "target",
+};
 
 /** @param {Scene} scene */
 export function caption({ query, answer, parameter: target, steps, truncated }) {
@@ -22,7 +27,7 @@ export function caption({ query, answer, parameter: target, steps, truncated }) 
   const way = steps.length === 1 ? "in one swing" : `by way of ${ropes}`;
   return [
     phrase`From ${query}, she needs depth ${answer}`,
-    phrase`She reaches the target at ${target} ${way}. Her depth limits a swing, whose length is her next depth.`,
+    phrase`She reaches the target at ${target} ${way}. No swing is longer than her depth, and its length is her next depth.`,
   ];
 }
 
@@ -42,10 +47,12 @@ export function draw({ list: ropes, parameter: target, steps, truncated }, focus
   const sketch = new Sketch(width);
 
   const [focusX, focusY] = points[focus - first];
-  const reach = Number(steps[focus].depth) * axis.pixelsPerUnit;
+  const reach = Math.min(Number(steps[focus].depth) * axis.pixelsPerUnit, 100 * width);
   sketch.path("reach", `M${focusX - reach} ${CEILING} a${reach} ${focusY - CEILING} 0 0 0 ${2 * reach} 0`);
   const others = axis.visible(ropes, 7);
-  for (const rope of others) sketch.path("plain", `M${axis.x(rope)} ${CEILING} V${FLOOR}`);
+  const isCrowded = others.length > 24;
+  const lines = others.map((rope) => `M${axis.x(rope)} ${CEILING} V${FLOOR}`);
+  sketch.path(isCrowded ? "plain faint" : "plain", lines.join(""));
   points.forEach(([x, bottom], at) => {
     sketch.path(first + at === 0 ? "held dashed" : "held", `M${x} ${CEILING} V${bottom}`);
     if (at > 0) drawSwing(sketch, points[at - 1], points[at]);
@@ -56,7 +63,10 @@ export function draw({ list: ropes, parameter: target, steps, truncated }, focus
     const x = axis.x(target);
     const [fromX, fromY] = points[points.length - 1];
     if (arrives) {
-      sketch.path("accent", `M${fromX} ${fromY} A${x - fromX} ${fromY - CEILING - 12} 0 0 0 ${x} ${CEILING + 12}`);
+      sketch.path(
+        "accent",
+        `M${fromX} ${fromY} A${x - fromX} ${fromY - CEILING - 12} 0 0 0 ${x} ${CEILING + 12}`,
+      );
       sketch.arrowhead("accent", x, CEILING + 7, 0, -1);
     }
     sketch.shape("warm dot", "circle", { cx: x, cy: CEILING, r: 6 });
@@ -66,17 +76,17 @@ export function draw({ list: ropes, parameter: target, steps, truncated }, focus
   }
 
   const focusFirst = [...new Set([focus - first, ...holds.keys()])];
-  for (const at of focusFirst) sketch.badge(first + at === focus ? "focus" : "", String(first + at + 1), points[at]);
+  for (const at of focusFirst)
+    sketch.badge(first + at === focus ? "focus" : "", String(first + at + 1), points[at]);
   for (const at of focusFirst) {
     const [x, bottom] = points[at];
     sketch.label("strong", axis.name(route[at]), [x, CEILING - 17], [x, CEILING - 34]);
     const { depth } = holds[at];
-    const text = depth < 1000n || first + at === focus ? `depth ${depth}` : String(depth);
+    const text = holds.length <= 4 || first + at === focus ? `depth ${depth}` : String(depth);
     const aside = widthOf(text) / 2 + 16;
-    const isRepeat = at > 0 && depth === holds[at - 1].depth && holds.length > 3 && first + at !== focus;
-    if (!isRepeat) sketch.label("accent", text, [x, bottom + 23], [x + aside, bottom - 12], [x - aside, bottom - 12]);
+    sketch.label("accent", text, [x, bottom + 22], [x + aside, bottom - 12], [x - aside, bottom - 12]);
   }
-  if (others.length <= 24) {
+  if (!isCrowded) {
     for (const rope of others.filter((other) => !route.includes(other))) {
       sketch.label("", axis.name(rope), [axis.x(rope), CEILING - 17]);
     }
@@ -93,10 +103,14 @@ function depthScale(depths) {
   const levels = [...new Set(depths)].reverse();
   const gap = Math.min(64, 190 / levels.length);
   const toScale = DEEPEST - CEILING - gap * (levels.length - 1);
-  return (/** @type {bigint} */ depth) => CEILING + gap * levels.indexOf(depth) + (toScale * Number(depth)) / Number(depths[0]);
+  return (/** @type {bigint} */ depth) =>
+    CEILING + gap * levels.indexOf(depth) + (toScale * Number(depth)) / Number(depths[0]);
 }
 
-/** A sagging curve from one hold to the next. @param {Sketch} sketch @param {number[]} from @param {number[]} to */
+/**
+ * A sagging curve from one hold to the next.
+ * @param {Sketch} sketch @param {number[]} from @param {number[]} to
+ */
 function drawSwing(sketch, [fromX, fromY], [toX, toY]) {
   const [dx, dy] = [toX - fromX, toY - fromY];
   const sag = Math.min(20, Math.abs(dx) / 9);

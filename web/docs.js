@@ -2,12 +2,15 @@
 
 document.documentElement.classList.toggle("dark-mode", matchMedia("(prefers-color-scheme: dark)").matches);
 
-Reflect.get(window, "SwaggerUIBundle")({
+Reflect.get(
+  window,
+  "SwaggerUIBundle",
+)({
   dom_id: "#reference",
   url: new URL("../openapi.yaml", import.meta.url).href,
   validatorUrl: null,
   deepLinking: true,
   tryItOutEnabled: true,
-  // The highlighter takes minutes over a large reply.
+  // The highlighter makes a node of every number in a reply.
   syntaxHighlight: false,
 });

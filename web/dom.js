@@ -21,7 +21,8 @@ function fill(element, attributes, children) {
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
-export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 
 /** @type {(tag: string, attributes: Attributes, ...children: Child[]) => SVGElement} */
 export const svg = (tag, attributes, ...children) =>
@@ -33,14 +34,20 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @param {number} count */
 export const counted = (count) => count.toLocaleString("en");
 
-/** An integer whose thousands are set apart by style alone, so that it copies as bare digits. @param {bigint | string} value */
+/**
+ * An integer whose thousands are set apart by style alone, so that it copies as bare digits.
+ * @param {bigint | string} value
+ */
 export function digits(value) {
   const text = String(value);
   const groups = text.length > 5 ? text.split(/\B(?=(?:\d{3})+$)/) : [text];
   return html("span", { class: "digits" }, ...groups.map((group) => html("span", {}, group)));
 }
 
-/** A template tag for a sentence with integers in it. @type {(words: TemplateStringsArray, ...values: (bigint | string)[]) => Child[]} */
+/**
+ * A template tag for a sentence with integers in it.
+ * @type {(words: TemplateStringsArray, ...values: (bigint | string)[]) => Child[]}
+ */
 export const phrase = (words, ...values) =>
   words.flatMap((word, at) => {
     const value = values[at] ?? "";

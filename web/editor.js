@@ -45,7 +45,10 @@ export class Editor {
     this.fill(Object.fromEntries(members.map(([name, value]) => [name, [value].flat().join(", ")])));
   }
 
-  /** The field that an error is about: the one that raised it, or the one that it starts by naming. @param {Error} error */
+  /**
+   * The field that an error is about: the one that raised it, or the one that it starts by naming.
+   * @param {Error} error
+   */
   blamedFor(error) {
     const names = this.fields.map(({ name }) => name);
     const named = new RegExp(`^\\W?(${names.join("|")})\\b`).exec(error.message)?.[1];
@@ -60,7 +63,11 @@ export class Editor {
   /** The request that answers the queries, and the integers in it. */
   async batch() {
     const { problem, storedId } = this;
-    const [parameter, list, queries] = await Promise.all([this.parameter?.read(), this.list.read(), this.queries.read()]);
+    const [parameter, list, queries] = await Promise.all([
+      this.parameter?.read(),
+      this.list.read(),
+      this.queries.read(),
+    ]);
     const root = storedId ? `${problem.name}/instances/${storedId}` : problem.name;
     return {
       problem: problem.name,

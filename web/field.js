@@ -30,7 +30,12 @@ export class Field {
     };
 
     this.#error.id = `${name}-error`;
-    const attributes = { id: name, spellcheck: "false", autocomplete: "off", "aria-describedby": this.#error.id };
+    const attributes = {
+      id: name,
+      spellcheck: "false",
+      autocomplete: "off",
+      "aria-describedby": this.#error.id,
+    };
     const box = (this.#box = html(role === "parameter" ? "input" : "textarea", attributes));
     box.oninput = () => edit(box.value);
     box.onpaste = (event) => {
@@ -92,8 +97,10 @@ export class Field {
     } catch (error) {
       this.#reading = undefined;
       this.#count.textContent = "";
-      // The server calls whatever it reads for the page "queries".
-      const message = /** @type {Error} */ (error).message.replace(/^queries/, this.name);
+      // The server calls whatever it reads for the page "queries", and counts columns in its wrapping.
+      const message = /** @type {Error} */ (error).message
+        .replace(/queries(?=\[)|^queries/, this.name)
+        .replace(/, column \d+/, "");
       throw Object.assign(new Error(message, { cause: error }), { field: this });
     }
   }

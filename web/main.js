@@ -25,7 +25,10 @@ function showError(error) {
   byId("error").textContent = error && !blamed ? error.message : "";
 }
 
-/** Changes the input, if `prepare` is given, and answers it. @param {(signal: AbortSignal) => Promise<unknown>} [prepare] */
+/**
+ * Changes the input, if `prepare` is given, and answers it.
+ * @param {(signal: AbortSignal) => Promise<unknown>} [prepare]
+ */
 function solve(prepare) {
   results.markStale();
   return run(async (signal) => {
@@ -71,7 +74,8 @@ async function openStored(signal) {
 function showProblem() {
   editor = editors.find(({ problem }) => location.hash === `#${problem.name}`) ?? editors[0];
   const { name, title, summary } = editor.problem;
-  for (const link of byId("problems").querySelectorAll("a")) link.ariaCurrent = String(link.hash === `#${name}`);
+  for (const link of byId("problems").querySelectorAll("a"))
+    link.ariaCurrent = String(link.hash === `#${name}`);
   byId("title").textContent = title;
   byId("summary").textContent = summary;
   byId("fields").replaceChildren(...editor.fields.map(({ element }) => element));

@@ -32,7 +32,8 @@ const VIEWS = { circus, "wrong-queue": wrongQueue, autotune };
 /** @param {Batch} batch @param {number} at @param {AbortSignal} signal */
 async function explain({ explainPath, body }, at, signal) {
   const reply = await call(`${explainPath}?nth=${at + 1}&integers=string`, { body, signal });
-  return JSON.parse(await reply.text(), (_, value) => (typeof value === "string" ? BigInt(value) : value)).explanations[0];
+  return JSON.parse(await reply.text(), (_, value) => (typeof value === "string" ? BigInt(value) : value))
+    .explanations[0];
 }
 
 export class Results {
@@ -50,7 +51,10 @@ export class Results {
   /** @param {(error: Error) => void} report */
   constructor(report) {
     this.#report = report;
-    this.#run = newestOnly(report);
+    this.#run = newestOnly((error) => {
+      this.#showScene(undefined);
+      report(error);
+    });
     addEventListener("resize", () => this.#draw());
   }
 
@@ -76,8 +80,9 @@ export class Results {
     this.#explainSelected = () =>
       this.#run(async (signal) => {
         const at = this.#answers.selected;
-        const explanation = at < answers.length && (await withProgress("Explaining", explain(batch, at, signal)));
-        this.#showScene(explanation ? { ...batch, answers, at, ...explanation } : undefined);
+        if (at >= answers.length) return this.#showScene(undefined);
+        const explanation = await withProgress("Explaining", explain(batch, at, signal));
+        this.#showScene({ ...batch, answers, at, ...explanation });
       });
     await Promise.all([showCommand(batch), this.#explainSelected()]);
   }
@@ -98,15 +103,24 @@ export class Results {
     const [verdict, reason] = caption(scene);
     byId("verdict").replaceChildren(...verdict);
     byId("reason").replaceChildren(...reason);
-    byId("legend").replaceChildren(...Object.entries(legend).map(([kind, text]) => html("li", { class: kind }, text)));
+    byId("legend").replaceChildren(
+      ...Object.entries(legend).map(([kind, text]) => html("li", { class: kind }, text)),
+    );
     byId("truncated").textContent = truncated ? `Only the first ${counted(steps.length)}` : "";
-    this.#steps.show({ headings: Object.keys(steps[0]), length: steps.length, row: (at) => Object.values(steps[at]) }, 0);
+    this.#steps.show(
+      { headings: Object.keys(steps[0]), length: steps.length, row: (at) => Object.values(steps[at]) },
+      0,
+    );
     this.#draw();
   }
 
   #draw() {
     if (!this.#scene) return;
-    const picture = VIEWS[this.#scene.problem].draw(this.#scene, this.#steps.selected, this.#picture.clientWidth);
+    const picture = VIEWS[this.#scene.problem].draw(
+      this.#scene,
+      this.#steps.selected,
+      this.#picture.clientWidth,
+    );
     this.#picture.replaceChildren(picture);
   }
 }

@@ -19,11 +19,18 @@ export class Sketch {
   /** @param {number} width */
   constructor(width) {
     this.width = width;
-    const attributes = { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-labelledby": "verdict reason" };
+    const attributes = {
+      viewBox: `0 0 ${width} ${HEIGHT}`,
+      role: "img",
+      "aria-labelledby": "verdict reason",
+    };
     this.element = svg("svg", attributes, this.#shapes, this.#labels);
   }
 
-  /** @param {string} kind Its CSS classes. @param {string} tag @param {import("./dom.js").Attributes} attributes */
+  /**
+   * @param {string} kind Its CSS classes.
+   * @param {string} tag @param {import("./dom.js").Attributes} attributes
+   */
   shape(kind, tag, attributes) {
     this.#shapes.append(svg(tag, { class: kind, ...attributes }));
   }
@@ -33,7 +40,10 @@ export class Sketch {
     this.shape(kind, "path", { d });
   }
 
-  /** An arrowhead with its tip at `x`, `y` that points along `dx`, `dy`. @type {(kind: string, x: number, y: number, dx: number, dy: number) => void} */
+  /**
+   * An arrowhead with its tip at `x`, `y` that points along `dx`, `dy`.
+   * @type {(kind: string, x: number, y: number, dx: number, dy: number) => void}
+   */
   arrowhead = (kind, x, y, dx, dy) => {
     const transform = `translate(${x} ${y}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
     this.shape(`${kind} head`, "path", { d: "M0 0 l-9 4.5 v-9 z", transform });
@@ -49,7 +59,10 @@ export class Sketch {
     const spot = spots
       .map(([x, y]) => ({ x: Math.max(width / 2, Math.min(x, this.width - width / 2)), y, width }))
       .find(({ x, y }) =>
-        this.#taken.every((other) => Math.abs(other.y - y) >= LINE_HEIGHT || Math.abs(other.x - x) >= (other.width + width) / 2),
+        this.#taken.every(
+          (other) =>
+            Math.abs(other.y - y) >= LINE_HEIGHT || Math.abs(other.x - x) >= (other.width + width) / 2,
+        ),
       );
     if (!spot) return false;
     this.#taken.push(spot);
@@ -57,7 +70,10 @@ export class Sketch {
     return true;
   }
 
-  /** A label on a pill, or a dot if there is no room. @param {string} kind @param {string} text @param {number[]} spot */
+  /**
+   * A label on a pill, or a dot if there is no room.
+   * @param {string} kind @param {string} text @param {number[]} spot
+   */
   badge(kind, text, [x, y]) {
     const width = Math.max(22, widthOf(text) + 10);
     const pill = { class: `${kind} badge`, x: x - width / 2, y: y - 11, width, height: 22, rx: 11 };

@@ -36,7 +36,10 @@ export function showStored(id) {
   note.textContent = id ? `Stored as ${id}` : "Editing stores nothing.";
 }
 
-/** The fields of a stored instance. @param {import("./api.js").Problem} problem @param {string} id @param {AbortSignal} signal */
+/**
+ * The fields of a stored instance.
+ * @param {import("./api.js").Problem} problem @param {string} id @param {AbortSignal} signal
+ */
 export async function fetchStored(problem, id, signal) {
   const path = `${problem.name}/instances/${id}`;
   const { parameters } = await (await call(`${path}?integers=string`, { signal })).json();

@@ -5,7 +5,14 @@ import { counted, digits, html } from "./dom.js";
 export const PAGE = 8;
 
 /** @type {Record<string, number>} */
-const KEY_MOVES = { ArrowUp: -1, ArrowDown: 1, PageUp: -PAGE, PageDown: PAGE, Home: -Infinity, End: Infinity };
+const KEY_MOVES = {
+  ArrowUp: -1,
+  ArrowDown: 1,
+  PageUp: -PAGE,
+  PageDown: PAGE,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 /** @typedef {{headings: string[], length: number, row: (at: number) => (bigint | string)[]}} Rows */
 
@@ -44,7 +51,9 @@ export class PagedTable {
     this.selected = Math.max(0, Math.min(selected, length - 1));
     const first = this.selected - (this.selected % PAGE);
     const head = html("tr", {}, ...["#", ...headings].map((heading) => html("th", {}, heading)));
-    const body = Array.from({ length: Math.min(PAGE, length - first) }, (_, offset) => this.#row(first + offset));
+    const body = Array.from({ length: Math.min(PAGE, length - first) }, (_, offset) =>
+      this.#row(first + offset),
+    );
     this.#table.replaceChildren(html("thead", {}, head), html("tbody", {}, ...body));
     this.#pager.hidden = length <= PAGE;
     this.#jump.value = String(this.selected + 1);

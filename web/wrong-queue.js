@@ -26,7 +26,10 @@ export function caption({ query, answer, steps: [{ pops }] }) {
   return [phrase`After ${pops} pop${pops === 1n ? "" : "s"}, index ${query} holds ${answer}`, reason];
 }
 
-/** The number at `index` after `pops`, by undoing each pop. @param {BigInt64Array} deleted @param {bigint} index @param {bigint} pops */
+/**
+ * The number at `index` after `pops`, by undoing each pop.
+ * @param {BigInt64Array} deleted @param {bigint} index @param {bigint} pops
+ */
 function numberAt(deleted, index, pops) {
   for (let undone = 0n; undone < pops; undone++) {
     index += BigInt(countPassing(deleted.length, (at) => deleted[at] - BigInt(at) <= index));
@@ -38,9 +41,14 @@ function numberAt(deleted, index, pops) {
 export function draw({ list: deleted, answer, steps, truncated }, focus, width) {
   const page = focus - (focus % PAGE);
   const shown = steps.slice(page, page + PAGE).reverse();
-  const pitch = Math.min(110, (HEIGHT - TOP - 26) / (shown.length - 1));
+  const pitch = Math.min(125, (HEIGHT - TOP - 26) / (shown.length - 1));
   const rows = shown.map((step, at) => {
-    return { pops: step.pops, index: step.index, y: TOP + at * pitch, kind: step === steps[focus] ? "focus" : "" };
+    return {
+      pops: step.pops,
+      index: step.index,
+      y: TOP + at * pitch,
+      kind: step === steps[focus] ? "focus" : "",
+    };
   });
   const sketch = new Sketch(width);
 
@@ -60,27 +68,40 @@ export function draw({ list: deleted, answer, steps, truncated }, focus, width) 
   return sketch.element;
 }
 
-/** The queue itself, a number in each place. @param {Sketch} sketch @param {Axis} axis @param {Row[]} rows @param {BigInt64Array} deleted */
+/**
+ * The queue itself, a number in each place.
+ * @param {Sketch} sketch @param {Axis} axis @param {Row[]} rows @param {BigInt64Array} deleted
+ */
 function drawCells(sketch, axis, rows, deleted) {
   const width = axis.pixelsPerUnit - 4;
   const places = Array.from({ length: Number(axis.high - axis.low) + 1 }, (_, at) => axis.low + BigInt(at));
   const isDeleted = (/** @type {bigint} */ place) => deleted[countBelow(deleted, place)] === place;
   const margin = (axis.left - axis.pixelsPerUnit / 2 - 8) / 2;
   sketch.label("", "index", [margin, 16]);
-  for (const place of places) sketch.label(isDeleted(place) ? "warm" : "", axis.name(place), [axis.x(place), 16]);
+  for (const place of places)
+    sketch.label(isDeleted(place) ? "warm" : "", axis.name(place), [axis.x(place), 16]);
 
   rows.forEach(({ pops, index, y, kind }, at) => {
     sketch.label(kind && "strong", popCount(pops), [margin, y]);
     for (const place of places) {
       const x = axis.x(place);
       const state = place === index ? `traced ${kind}` : isDeleted(place) ? "deleted" : "";
-      sketch.shape(`cell ${state}`, "rect", { x: x - width / 2, y: y - CELL_HEIGHT / 2, width, height: CELL_HEIGHT, rx: 6 });
+      sketch.shape(`cell ${state}`, "rect", {
+        x: x - width / 2,
+        y: y - CELL_HEIGHT / 2,
+        width,
+        height: CELL_HEIGHT,
+        rx: 6,
+      });
       sketch.label(`cell ${state}`, String(numberAt(deleted, place, pops)), [x, y]);
     }
     const next = rows[at + 1];
     if (!next) return;
     const [top, bottom, toX] = [y + CELL_HEIGHT / 2, next.y - CELL_HEIGHT / 2, axis.x(next.index)];
-    sketch.path("accent", `M${axis.x(index)} ${top} C${axis.x(index)} ${bottom} ${toX} ${top} ${toX} ${bottom}`);
+    sketch.path(
+      "accent",
+      `M${axis.x(index)} ${top} C${axis.x(index)} ${bottom} ${toX} ${top} ${toX} ${bottom}`,
+    );
   });
 }
 
@@ -92,7 +113,7 @@ function drawCells(sketch, axis, rows, deleted) {
 function drawLines(sketch, ends, rows, deleted) {
   const { width } = sketch;
   const cut = ends[0] > 1n ? width * 0.28 : 0;
-  const axis = new Axis(ends, cut + 30, width - 12);
+  const axis = new Axis(ends, cut + 30, width - 36);
   const parts = cut ? [new Axis([1n, ends[0] - 1n], 2, cut), axis] : [axis];
   const marks = parts.flatMap((part) => part.visible(deleted, 5).map((place) => part.x(place)));
   if (cut) sketch.label("warm", `${counted(countBelow(deleted, ends[0]))} deleted before the break`, [0, 10]);

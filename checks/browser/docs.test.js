@@ -2,7 +2,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { behindPrefix, startServer, visit } from "./harness.js";
 
-/** Opens an operation, runs its example in each format, and closes it. @param {import("playwright-core").Locator} operation */
+/**
+ * Opens an operation, runs its example in each format, and closes it.
+ * @param {import("playwright-core").Locator} operation
+ */
 async function runExamples(operation) {
   const summary = operation.locator(".opblock-summary-control");
   const execute = operation.locator(".execute");
@@ -13,9 +16,14 @@ async function runExamples(operation) {
   // The binary format has no example: it takes a file.
   for (const format of offered.length ? offered.filter((type) => !type.endsWith("i64le")) : [""]) {
     if (format) await formats.selectOption(format);
-    const [reply] = await Promise.all([operation.page().waitForResponse(/./), execute.dispatchEvent("click")]);
+    const [reply] = await Promise.all([
+      operation.page().waitForResponse(/./),
+      execute.dispatchEvent("click"),
+    ]);
     assert.ok(reply.ok(), `${reply.request().method()} ${reply.url()} ${format}: ${reply.status()}`);
-    await operation.locator(".live-responses-table .response-col_status", { hasText: String(reply.status()) }).waitFor();
+    await operation
+      .locator(".live-responses-table .response-col_status", { hasText: String(reply.status()) })
+      .waitFor();
   }
   await summary.dispatchEvent("click");
 }

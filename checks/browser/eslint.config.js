@@ -11,7 +11,10 @@ export default [
       eqeqeq: "error",
       "no-shadow": "error",
       "prefer-const": "error",
-      "no-restricted-properties": ["error", ...MARKUP_SINKS.map((property) => ({ property, message: "Text stays text." }))],
+      "no-restricted-properties": [
+        "error",
+        ...MARKUP_SINKS.map((property) => ({ property, message: "Text stays text." })),
+      ],
     },
   },
   { files: ["checks/**"], languageOptions: { globals: globals.node } },

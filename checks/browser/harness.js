@@ -28,9 +28,14 @@ export async function temporaryFolder(t) {
   return folder;
 }
 
-/** Starts a server with an empty store. @param {Test} t @param {string[]} flags @returns {Promise<string>} Its root. */
+/**
+ * Starts a server with an empty store.
+ * @param {Test} t @param {string[]} flags @returns {Promise<string>} Its root.
+ */
 export async function startServer(t, ...flags) {
-  const server = spawn(BINARY, ["--listen", "127.0.0.1:0", "--store", await temporaryFolder(t), ...flags], { env: {} });
+  const server = spawn(BINARY, ["--listen", "127.0.0.1:0", "--store", await temporaryFolder(t), ...flags], {
+    env: {},
+  });
   t.after(() => server.kill("SIGKILL"));
   let log = "";
   return new Promise((resolve, reject) => {
@@ -63,11 +68,17 @@ export async function behindPrefix(t, root) {
  * @param {Test} t @param {string} root @param {string} path @param {import("playwright-core").BrowserContextOptions} options
  */
 export async function visit(t, root, path = "", options = {}) {
-  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+  const context = await browser.newContext({
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
   /** @type {string[]} */
   const faults = [];
   context.on("weberror", (thrown) => faults.push(String(thrown.error().stack)));
-  context.on("console", (message) => /Content.Security.Policy|attribute/.test(message.text()) && faults.push(message.text()));
+  context.on(
+    "console",
+    (message) => /Content.Security.Policy|attribute/.test(message.text()) && faults.push(message.text()),
+  );
   context.on("request", (request) => {
     if (!request.url().startsWith(root) && !/^(blob|data):/.test(request.url())) faults.push(request.url());
   });
@@ -88,14 +99,20 @@ export async function type(page, texts) {
   for (const [name, text] of Object.entries(texts)) await page.fill(`#${name}`, text);
 }
 
-/** Opens a file through a field's button. @param {Page} page @param {string} field @param {string | Buffer} content */
+/**
+ * Opens a file through a field's button.
+ * @param {Page} page @param {string} field @param {string | Buffer} content
+ */
 export async function openFile(page, field, content, name = "input.txt") {
   const chooser = page.waitForEvent("filechooser");
   await page.getByRole("button", { name: `Open file for ${field}` }).click();
   await (await chooser).setFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
 }
 
-/** The rows that a table shows, less their numbering, once the page has settled. @param {Page} page @param {"answers" | "steps"} table */
+/**
+ * The rows that a table shows, less their numbering, once the page has settled.
+ * @param {Page} page @param {"answers" | "steps"} table
+ */
 export async function rows(page, table) {
   await settled(page);
   const texts = await page.locator(`#${table} tbody tr`).allInnerTexts();

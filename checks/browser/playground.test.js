@@ -3,7 +3,17 @@ import { execFileSync } from "node:child_process";
 import { copyFile, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { behindPrefix, download, openFile, rows, settled, startServer, temporaryFolder, type, visit } from "./harness.js";
+import {
+  behindPrefix,
+  download,
+  openFile,
+  rows,
+  settled,
+  startServer,
+  temporaryFolder,
+  type,
+  visit,
+} from "./harness.js";
 
 /** @typedef {import("./harness.js").Page} Page */
 
@@ -14,9 +24,13 @@ const series = (length, value) => Array.from({ length }, (_, at) => value(at));
 const labels = (page, kind) => page.locator(`#picture text${kind}`).allTextContents();
 
 /** @param {string} root @param {string} problem */
-const storedIn = async (root, problem) => (await (await fetch(`${root}v1/${problem}/instances`)).json()).instances;
+const storedIn = async (root, problem) =>
+  (await (await fetch(`${root}v1/${problem}/instances`)).json()).instances;
 
-/** Runs the command that the page copies. @param {Page} page @param {{cwd?: string, env?: NodeJS.ProcessEnv}} options */
+/**
+ * Runs the command that the page copies.
+ * @param {Page} page @param {{cwd?: string, env?: NodeJS.ProcessEnv}} options
+ */
 async function runCommand(page, options = {}) {
   await page.click("#copy");
   await page.getByText("Copied").waitFor();
@@ -33,7 +47,10 @@ test("each problem goes from its example to a picture, behind a path prefix", as
     const reply = await fetch(`${root}v1/${name}/solve`, { method: "POST", body: JSON.stringify(example) });
     /** @type {number[]} */
     const answers = (await reply.json()).answers;
-    assert.deepEqual(await rows(page, "answers"), answers.slice(0, 8).map((answer, at) => `${example.queries[at]} ${answer}`));
+    assert.deepEqual(
+      await rows(page, "answers"),
+      answers.slice(0, 8).map((answer, at) => `${example.queries[at]} ${answer}`),
+    );
     assert.ok((await labels(page, "")).includes(String(example.queries[0])));
     assert.ok((await page.innerText("#curl")).includes(`${root}v1/${name}/solve`));
   }
@@ -69,6 +86,8 @@ test("an error stands beside its input until it is mended", async (t) => {
   assert.match(await page.innerText("#queries-error:visible"), /queries\[1\] is 9/);
   await type(page, { queries: "4", ropes: "0\n3.5" });
   assert.match(await page.innerText("#ropes-error:visible"), /line 2.*3\.5/);
+  await type(page, { ropes: "2.5" });
+  assert.doesNotMatch(await page.innerText("#ropes-error:has-text('2.5')"), /curl/);
   await type(page, { ropes: "0, 3, 6", target: "0" });
   assert.match(await page.innerText("#target-error:visible"), /target/);
   await type(page, { target: "8" });
@@ -105,7 +124,10 @@ test("an instance is stored only on request, and can be picked again", async (t)
   await page.getByText(`Stored as ${id}`).waitFor();
   await type(page, { queries: "9007199254740990" });
   assert.deepEqual(await rows(page, "answers"), ["9007199254740990 3"]);
-  assert.deepEqual([await page.inputValue("#target"), await page.inputValue("#ropes")], ["9007199254740993", "1, 7"]);
+  assert.deepEqual(
+    [await page.inputValue("#target"), await page.inputValue("#ropes")],
+    ["9007199254740993", "1, 7"],
+  );
   assert.match(await page.innerText("#curl"), new RegExp(`${id}/queries`));
   assert.equal(await runCommand(page), '{"answers":[3]}');
 
@@ -116,7 +138,11 @@ test("an instance is stored only on request, and can be picked again", async (t)
 
 test("the menu of stored instances reaches past its first page", async (t) => {
   const root = await startServer(t);
-  await Promise.all(series(101, Number).map((at) => fetch(`${root}v1/autotune/instances`, { method: "POST", body: `[${at}]` })));
+  await Promise.all(
+    series(101, Number).map((at) =>
+      fetch(`${root}v1/autotune/instances`, { method: "POST", body: `[${at}]` }),
+    ),
+  );
   const page = await visit(t, root, "#autotune");
   await page.click("#more");
   await page.locator("#stored option").nth(101).waitFor({ state: "attached" });
@@ -135,7 +161,10 @@ test("it asks for the token, and keeps it out of the command", async (t) => {
   await type(page, { target: "8.0", ropes: "0 3 6", queries: "5" });
   assert.deepEqual(await rows(page, "answers"), ["5 3"]);
   assert.doesNotMatch(await page.content(), /open-sesame/);
-  assert.equal(await runCommand(page, { env: { PATH: process.env.PATH, SOLVERD_TOKEN: "open-sesame" } }), '{"answers":[3]}');
+  assert.equal(
+    await runCommand(page, { env: { PATH: process.env.PATH, SOLVERD_TOKEN: "open-sesame" } }),
+    '{"answers":[3]}',
+  );
 });
 
 test("markup in users' text stays text, and the policy backs that up", async (t) => {
@@ -154,7 +183,8 @@ test("markup in users' text stays text, and the policy backs that up", async (t)
     assert.match(headers.get("content-security-policy") ?? "", /^default-src 'none'; script-src 'self';/);
     assert.equal(headers.get("x-content-type-options"), "nosniff");
   }
-  for (const name of ["absent.js", "%ff"]) assert.equal((await (await fetch(`${root}web/${name}`)).json()).code, "not_found");
+  for (const name of ["absent.js", "%ff"])
+    assert.equal((await (await fetch(`${root}web/${name}`)).json()).code, "not_found");
 });
 
 test("it works by keyboard", async (t) => {
@@ -170,7 +200,10 @@ test("it works by keyboard", async (t) => {
   await settled(page);
   await tabTo("[href='#autotune']");
   await keyboard.press("Enter");
-  for (const [field, text] of [["#frequencies", "0"], ["#queries", "1 2 3 4 5 6 7 8 9 10"]]) {
+  for (const [field, text] of [
+    ["#frequencies", "0"],
+    ["#queries", "1 2 3 4 5 6 7 8 9 10"],
+  ]) {
     await tabTo(field);
     await keyboard.press("Control+A");
     await keyboard.type(text);
@@ -186,11 +219,14 @@ test("it works by keyboard", async (t) => {
 });
 
 test("it fits a phone, in light and dark", async (t) => {
-  const page = await visit(t, await startServer(t), "#wrong-queue", { viewport: { width: 340, height: 700 } });
+  const page = await visit(t, await startServer(t), "#wrong-queue", {
+    viewport: { width: 340, height: 700 },
+  });
   await type(page, { pops: "100000000000000000", queries: "100000000000000000" });
   await settled(page);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 340);
-  const brightness = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+  const brightness = () =>
+    page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
   assert.ok((await brightness()) > 200);
   await page.emulateMedia({ colorScheme: "dark" });
   assert.ok((await brightness()) < 50);
@@ -199,7 +235,10 @@ test("it fits a phone, in light and dark", async (t) => {
 test("a full-size instance shows progress, and only the part that matters", async (t) => {
   const root = await startServer(t);
   const page = await visit(t, root, "#wrong-queue");
-  const [indices, queries] = [series(500_000, (at) => 1 + at * 1_999_993), series(500_000, (at) => 1e12 - at * 1_999_999)];
+  const [indices, queries] = [
+    series(500_000, (at) => 1 + at * 1_999_993),
+    series(500_000, (at) => 1e12 - at * 1_999_999),
+  ];
   const body = `500000\n${indices.join(" ")}\n500000 1000000000000\n${queries.join("\n")}\n`;
   const expected = await (await fetch(`${root}v1/wrong-queue/solve`, { method: "POST", body })).text();
   await settled(page);
@@ -222,7 +261,11 @@ test("a route of over 1,000 steps near 10^18 is drawn a page at a time", async (
   const page = await visit(t, await startServer(t));
   const target = 10n ** 18n;
   const ropes = series(1500, (at) => target - BigInt(10 * at + 10));
-  await openFile(page, "ropes", `{"target": ${target}, "ropes": [${ropes}], "queries": [${target - 15_010n}]}`);
+  await openFile(
+    page,
+    "ropes",
+    `{"target": ${target}, "ropes": [${ropes}], "queries": [${target - 15_010n}]}`,
+  );
   await settled(page);
   await page.press("#steps [aria-selected=true]", "End");
   assert.equal((await rows(page, "steps")).at(-1), `${target - 5020n} 10`);

@@ -4,12 +4,73 @@ import { openFile, rows, settled, startServer, visit } from "./harness.js";
 
 /** Lists, each of which the page must read or refuse just as the API does. */
 const LISTS = [
-  ...["1\n2\n3", "1\r\n2\r\n", "1\r2\r", "1 2  3", "1\t2", "1, 2, 3,", "1;2", "\n 1 \n\n,,\n2,\n", "1\u00a0\n2", "1,500"],
-  ...["Samples 2026\nhz\n1\n2", "A title\n1,2", "# note\n1\n# 5\n2", '"4"\n+5\n007\n−3', "4.0\n1.5e9", "4.000000000000000000e+00 5"],
-  ...["[1, 2.0, 1.5E+9]", '["9007199254740993"]', "9007199254740993\n1", "100, 200, 300", "10, 020", "\t1\n\t2"],
-  ...["0,5\n1,6", "1,500\n2,500", "a,b\n1,2", ",hz\n0,440", "1,000,000", "1 000 000", "1, 2 3", "1;2,5", '"1,500"', "1\u00a0500"],
-  ...["4.5", "1.000\n2", "1.23457e+06", "1.23E+11", "1\nx\n2", "NaN\n1", "#N/A\n1", '""\n1', "1,,2", "1\t\t2", ",1\n,2", "1\n#2"],
+  ...[
+    "1\n2\n3",
+    "1\r\n2\r\n",
+    "1\r2\r",
+    "1 2  3",
+    "1\t2",
+    "1, 2, 3,",
+    "1;2",
+    "\n 1 \n\n,,\n2,\n",
+    "1\u00a0\n2",
+    "1,500",
+  ],
+  ...[
+    "Samples 2026\nhz\n1\n2",
+    "A title\n1,2",
+    "# note\n1\n# 5\n2",
+    '"4"\n+5\n007\n−3',
+    "4.0\n1.5e9",
+    "4.000000000000000000e+00 5",
+  ],
+  ...[
+    "[1, 2.0, 1.5E+9]",
+    '["9007199254740993"]',
+    "9007199254740993\n1",
+    "100, 200, 300",
+    "10, 020",
+    "\t1\n\t2",
+  ],
+  ...[
+    "0,5\n1,6",
+    "1,500\n2,500",
+    "a,b\n1,2",
+    ",hz\n0,440",
+    "1,000,000",
+    "1 000 000",
+    "1, 2 3",
+    "1;2,5",
+    '"1,500"',
+    "1\u00a0500",
+  ],
+  ...[
+    "4.5",
+    "1.000\n2",
+    "1.23457e+06",
+    "1.23E+11",
+    "1\nx\n2",
+    "NaN\n1",
+    "#N/A\n1",
+    '""\n1',
+    "1,,2",
+    "1\t\t2",
+    ",1\n,2",
+    "1\n#2",
+  ],
   ...["words", "[1, 2", "[1.5]", "[[1]]", "1 # note", "0x10", "-", "1e999999999"],
+  ...[
+    "\u200b2\n5",
+    '"# a, b"\n1',
+    "0, 100",
+    "1,00,000",
+    "1,050.00",
+    "1;000",
+    "1\t, 2",
+    "$4\n5",
+    "a b\n1 2",
+    "a,b,\n1,2,",
+  ],
 ];
 
 test("the page reads a list as the API does", async (t) => {
@@ -20,7 +81,10 @@ test("the page reads a list as the API does", async (t) => {
   /** @type {(input: string[]) => Promise<string>} */
   const readInPage = async ([module, text]) => {
     const { readList } = await import(module);
-    return readList(text, false).then((/** @type {{values: BigInt64Array}} */ { values }) => values.join(), () => "refused");
+    return readList(text, false).then(
+      (/** @type {{values: BigInt64Array}} */ { values }) => values.join(),
+      () => "refused",
+    );
   };
   const [byPage, byApi] = [new Map(), new Map()];
   for (const text of LISTS) {
@@ -40,7 +104,7 @@ test("a file may be a contest input, JSON or a list", async (t) => {
     ["Circus", "ropes", "3 8\n0\n3\n6\n2\n5\n4\n", ["5 3", "4 2"]],
     ["Circus", "ropes", '{"target": "9", "ropes": [7.0]}', ["5 2", "4 3"]],
     ["Circus", "queries", "position\r\n8\r\n", ["8 1"]],
-    ["Wrong Queue", "indices", "# two pops\n2\n2 5\n1 2\n3\n", ["3 6"]],
+    ["Wrong Queue", "indices", "Title\n2\n2 5\n1 2 # two pops\n3\n", ["3 6"]],
     ["Wrong Queue", "indices", '{"pops": [0, 1], "queries": [3, 3]}', ["3 3", "3 4"]],
     ["Autotune", "frequencies", Buffer.from("\ufeff2 1\r\n2\r\n6\r\n5\r\n", "utf16le"), ["5 1"]],
     ["Autotune", "frequencies", "[1, 20]", ["5 -4"]],
@@ -51,7 +115,10 @@ test("a file may be a contest input, JSON or a list", async (t) => {
     assert.deepEqual(await rows(page, "answers"), answers, String(content));
   }
 
-  for (const [content, mention] of [["2 2\n2\n6\n5\n", /input\.txt: .*found/], ['{"frequency": [1]}', /frequency\b.*frequencies/]]) {
+  for (const [content, mention] of [
+    ["2 2\n2\n6\n5\n", /input\.txt: .*found/],
+    ['{"frequency": [1]}', /frequency\b.*frequencies/],
+  ]) {
     await openFile(page, "frequencies", String(content));
     await page.locator("#frequencies-error", { hasText: mention }).waitFor();
   }
@@ -60,7 +127,10 @@ test("a file may be a contest input, JSON or a list", async (t) => {
 
 test("a dropped list goes to the field that it lands on", async (t) => {
   const page = await visit(t, await startServer(t), "#autotune");
-  for (const [selector, text] of [["header", "10\n20\n"], ["#queries", "12\n19\n"]]) {
+  for (const [selector, text] of [
+    ["header", "10\n20\n"],
+    ["#queries", "12\n19\n"],
+  ]) {
     await settled(page);
     const dataTransfer = await page.evaluateHandle((content) => {
       const transfer = new DataTransfer();
