@@ -11,13 +11,14 @@ use std::time::Duration;
 use axum::Router;
 use axum::http::header::CONNECTION;
 use axum::http::{HeaderValue, Request, StatusCode};
+use futures_util::FutureExt;
 use hyper::body::{Body, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::TcpStream;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tower::ServiceExt;
 
 use super::App;
@@ -27,10 +28,10 @@ use super::pace::Pace;
 const MAX_HEAD_BYTES: usize = 32 * 1024;
 const BUFFER_BYTES: usize = 128 * 1024;
 
-/// How much of a refused upload is read and thrown away, for how long, and through how long a silence.
+/// How much of a refused upload is read and thrown away, for how long, and for how long during a stop.
 const DRAIN_BYTES: usize = 1 << 30;
 const DRAIN_TIME: Duration = Duration::from_secs(30);
-const DRAIN_SILENCE: Duration = Duration::from_secs(2);
+const DRAIN_TIME_STOPPING: Duration = Duration::from_secs(2);
 
 pub(super) async fn serve(app: Arc<App>, router: Router, stream: TcpStream) {
     stream.set_nodelay(true).ok();
@@ -67,7 +68,10 @@ pub(super) async fn serve(app: Arc<App>, router: Router, stream: TcpStream) {
         }
     }
     if socket.unreadable.is_some() || refused_upload.load(Ordering::Relaxed) {
-        timeout(DRAIN_TIME, socket.close_gently()).await.ok();
+        tokio::select! {
+            _ = timeout(DRAIN_TIME, socket.close_gently(app.config.stall_timeout)) => {}
+            () = app.stopping.cancelled().then(|()| sleep(DRAIN_TIME_STOPPING)) => {}
+        }
     }
 }
 
@@ -82,14 +86,14 @@ struct Socket {
 impl Socket {
     /// Closing with unread input resets the connection, and a client that is still sending would
     /// lose the reply. So the server closes its own half and reads on.
-    async fn close_gently(mut self) -> io::Result<()> {
+    async fn close_gently(mut self, silence: Duration) -> io::Result<()> {
         if let Some(status) = self.unreadable {
             self.stream.write_all(unreadable_reply(status).as_bytes()).await?;
         }
         self.stream.shutdown().await?;
         let (mut scrap, mut drained) = (vec![0; BUFFER_BYTES / 2], 0);
         while drained < DRAIN_BYTES
-            && let read @ 1.. = timeout(DRAIN_SILENCE, self.stream.read(&mut scrap)).await??
+            && let read @ 1.. = timeout(silence, self.stream.read(&mut scrap)).await??
         {
             drained += read;
         }

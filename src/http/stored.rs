@@ -28,7 +28,7 @@ pub async fn create(State(app): Shared, target: Target, parts: Parts, body: Body
     let (parameter, quoted) = (query.parameter(field)?, query.quoted()?);
     let label = Label::of(&parts.headers, Shape::Instance)?;
     let format = Wanted::of(&parts.headers, &[Format::Json, Format::Text])?.or(Format::Json);
-    app.instances.check_writable(problem).await?;
+    app.instances.check_writable().await?;
 
     let (received, instances) = (Received::from(&app, label, body).await?, app.instances.clone());
     let storing = app.resources.run(received.len(), move |room| {

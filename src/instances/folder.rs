@@ -39,16 +39,21 @@ impl Folder {
         &self.root
     }
 
-    pub fn sweep(&self) {
+    pub fn sweep(&self) -> io::Result<()> {
         sweep(&self.root, ABANDONED_AFTER);
+        self.confirm()
     }
 
-    /// Fails if the folder has gone, and otherwise makes a problem's earlier deletes durable if asked.
-    pub fn confirm(&self, problem: &str, sync: bool) -> io::Result<()> {
+    /// Fails if the folder has gone, as when its volume is unmounted.
+    pub fn confirm(&self) -> io::Result<()> {
+        fs::metadata(self.root.join(record::FOLDER)).map(drop)
+    }
+
+    /// Makes a problem's deletes durable.
+    pub fn sync(&self, problem: &str) -> io::Result<()> {
         match File::open(self.root.join(record::FOLDER).join(problem)) {
-            Ok(folder) if sync => folder.sync_all(),
-            Ok(_) => Ok(()),
-            Err(_) => fs::metadata(self.root.join(record::FOLDER)).map(drop),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            folder => folder?.sync_all(),
         }
     }
 }

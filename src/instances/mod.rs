@@ -102,9 +102,9 @@ impl Instances {
     }
 
     /// Refuses a create while the store is down, before it evicts what could not be rebuilt.
-    pub async fn check_writable(&self, problem: &Problem) -> Result<(), Error> {
+    pub async fn check_writable(&self) -> Result<(), Error> {
         match &self.store {
-            Some(store) => store.check_recovered(problem.name).await,
+            Some(store) => store.check_recovered().await,
             None => Ok(()),
         }
     }

@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use futures_util::TryStreamExt;
-use object_store::aws::AmazonS3Builder;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{ClientConfigKey, GetResult, ObjectStore, ObjectStoreExt, PutPayload, RetryConfig};
@@ -112,9 +112,9 @@ impl Store {
         for problem in PROBLEMS {
             let path = self.folder_of(problem.name).join(PROBE);
             self.timed(0, self.objects.put(&path, PutPayload::new())).await?;
-            self.found(problem.name, false, self.objects.delete(&path)).await?;
+            self.found(self.objects.delete(&path)).await?;
         }
-        self.confirm(PROBLEMS[0].name, false).await
+        self.confirm().await
     }
 
     /// Whether calls can hang, and so have time limits.
@@ -123,23 +123,19 @@ impl Store {
     }
 
     /// Fails if the last call did and the store is still out of reach.
-    pub async fn check_recovered(&self, problem: &str) -> Result<(), Error> {
-        if self.failing.load(Ordering::Relaxed) {
-            self.report(self.confirm(problem, false).await)
-        } else {
-            Ok(())
-        }
+    pub async fn check_recovered(&self) -> Result<(), Error> {
+        if self.failing.load(Ordering::Relaxed) { self.report(self.confirm().await) } else { Ok(()) }
     }
 
     /// When the record was written, if it is there.
     pub async fn posted(&self, key: Key) -> Result<Option<SystemTime>, Error> {
-        let head = self.found(key.problem, false, self.objects.head(&self.path(key))).await;
+        let head = self.found(self.objects.head(&self.path(key))).await;
         Ok(self.report(head)?.map(|head| head.last_modified.into()))
     }
 
     /// The record's size and time, with its bytes still to be [`read`](Self::read).
     pub async fn get(&self, key: Key) -> Result<Option<GetResult>, Error> {
-        self.report(self.found(key.problem, false, self.objects.get(&self.path(key))).await)
+        self.report(self.found(self.objects.get(&self.path(key))).await)
     }
 
     pub async fn read(&self, record: GetResult) -> Result<Bytes, Error> {
@@ -154,7 +150,9 @@ impl Store {
 
     /// Durable, and not an error if the record is not there.
     pub async fn delete(&self, key: Key) -> Result<(), Error> {
-        self.report(self.found(key.problem, true, self.objects.delete(&self.path(key))).await).map(drop)
+        self.report(self.found(self.objects.delete(&self.path(key))).await)?;
+        // Also when it was not there: the delete that removed it may have died before it synced.
+        self.report(self.on_folder(move |folder| folder.sync(key.problem)).await)
     }
 
     /// The first `limit` ids above `after` whose time passes `wanted`.
@@ -181,20 +179,14 @@ impl Store {
             }
         }
         if page.is_empty() && !self.is_remote() {
-            self.report(self.confirm(problem, false).await)?;
+            self.report(self.confirm().await)?;
         }
         Ok(page)
     }
 
     /// Removes what writers that died have left behind.
     pub async fn sweep(&self) {
-        if let Some(folder) = self.folder.clone() {
-            let sweep = move || {
-                folder.sweep();
-                Ok(())
-            };
-            blocking_io(sweep).await.ok();
-        }
+        self.report(self.on_folder(Folder::sweep).await).ok();
     }
 
     fn folder_of(&self, problem: &str) -> Path {
@@ -206,28 +198,25 @@ impl Store {
     }
 
     /// A vanished bucket or folder reads like a missing key, so a missing key is confirmed.
-    async fn found<T>(
-        &self,
-        problem: &str,
-        sync: bool,
-        call: impl Future<Output = Outcome<T>>,
-    ) -> Outcome<Option<T>> {
+    async fn found<T>(&self, call: impl Future<Output = Outcome<T>>) -> Outcome<Option<T>> {
         match self.timed(0, call).await {
-            Err(object_store::Error::NotFound { .. }) => self.confirm(problem, sync).await.map(|()| None),
+            Err(object_store::Error::NotFound { .. }) => self.confirm().await.map(|()| None),
             outcome => outcome.map(Some),
         }
     }
 
-    async fn confirm(&self, problem: &str, sync: bool) -> Outcome<()> {
-        match (self.folder.clone(), problem.to_owned()) {
-            (Some(folder), problem) => {
-                blocking_io(move || folder.confirm(&problem, sync)).await.map_err(generic)
-            }
-            (None, problem) => {
-                let nothing = self.folder_of(&problem).join(PROBE);
-                self.timed(0, self.objects.list(Some(&nothing)).try_next()).await.map(drop)
-            }
+    /// Fails if the bucket or the folder itself cannot be found.
+    async fn confirm(&self) -> Outcome<()> {
+        if self.is_remote() {
+            self.timed(0, self.objects.list(Some(&self.folder_of(PROBE))).try_next()).await?;
         }
+        self.on_folder(Folder::confirm).await
+    }
+
+    /// Does nothing for a bucket.
+    async fn on_folder(&self, chore: impl FnOnce(&Folder) -> io::Result<()> + Send + 'static) -> Outcome<()> {
+        let Some(folder) = self.folder.clone() else { return Ok(()) };
+        blocking_io(move || chore(&folder)).await.map_err(generic)
     }
 
     /// A file operation cannot be called off, and must not outlive its turn, so it has no limit.
@@ -256,9 +245,7 @@ fn bucket(name: &str) -> Outcome<Box<dyn ObjectStore>> {
     let retry = RetryConfig { max_retries: 3, retry_timeout: PATIENCE, ..RetryConfig::default() };
     let builder = AmazonS3Builder::from_env().with_bucket_name(name).with_retry(retry);
     Ok(Box::new(
-        builder
-            .with_config(object_store::aws::AmazonS3ConfigKey::Client(ClientConfigKey::ConnectTimeout), "1s")
-            .build()?,
+        builder.with_config(AmazonS3ConfigKey::Client(ClientConfigKey::ConnectTimeout), "1s").build()?,
     ))
 }
 

@@ -31,7 +31,7 @@ pub static PROBLEM: Problem = Problem {
     query: Field { name: "queries", noun: "an index", min: 1 },
     contest: &[Part::ListCount, Part::List, Part::QueryCount, Part::Parameter, Part::Queries],
     step: ["pops", "index"],
-    example: Example { parameter: Some(2), list: &[2, 5], queries: &[1, 2, 3] },
+    example: Example { parameter: Some(2), list: &[2, 5], queries: &[3, 2, 1] },
     build: |isa, instance| Box::new(WrongQueue::build(isa, instance)),
     peak_bytes_per_value: 72,
 };

@@ -1,0 +1,47 @@
+"""How time and memory grow from a thousand to ten million values, uniform below 10^12."""
+
+import re
+
+import numpy as np
+
+from checks.server import Server
+
+from .measure import BINARY, create, heading, medians, ms, row
+
+TOP, QUERIES, RUNS = 10**12, 1_000_000, 5
+PARAMETERS = {"autotune": "", "circus": f"target={TOP}", "wrong-queue": "pops=100000"}
+
+
+def measure(problem: str, size: int) -> None:
+    rng = np.random.default_rng(1)
+    values = (rng.choice(TOP - 1, size, replace=False) + 1).tobytes()
+    queries = rng.integers(1, TOP, QUERIES).tobytes()
+    with Server("--memory", "4GiB") as server:
+        idle = server.peak_rss()
+        path = create(server, problem, PARAMETERS[problem], values)
+        peak = server.peak_rss() - idle - len(values)
+        cached = int(re.findall(rb"\nsolverd_cache_bytes (\d+)", server.request("GET", "/metrics").body)[0])
+
+        def ask(body: bytes) -> bytes:
+            return server.request("POST", path, body, {"Content-Type": BINARY}).body
+
+        def delete(_: object) -> bool:
+            return server.request("DELETE", path.removesuffix("/queries")).status == 204
+
+        answers = ask(queries)
+        (one,) = medians(101, (lambda: ask(queries[:8]), lambda reply: reply == answers[:8]))
+        (million,) = medians(RUNS, (lambda: ask(queries), lambda reply: reply == answers))
+        delete(path)
+        (build,) = medians(RUNS, (lambda: create(server, problem, PARAMETERS[problem], values), delete))
+    row(problem, f"{size:,}", ms(build), ms(one), ms(million), f"{cached / size:.1f}", f"{peak / 2**20:.1f} MiB")
+
+
+def main() -> None:
+    heading("problem", "values", "create", "one query", "a million", "cached bytes a value", "peak")
+    for problem in PARAMETERS:
+        for exponent in range(3, 8):
+            measure(problem, 10**exponent)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""Timing side by side, and printing Markdown tables."""
+
+import statistics
+import time
+from collections.abc import Callable
+
+from checks.server import Server
+
+BINARY = "application/vnd.solverd.i64le"
+
+
+def medians(runs: int, *contenders: tuple[Callable[[], object], Callable[[object], bool]]) -> list[float]:
+    """Each contender's median seconds. They take turns, and each result is checked after its clock stops."""
+    times: list[list[float]] = [[] for _ in contenders]
+    for _ in range(runs):
+        for (action, is_right), own in zip(contenders, times, strict=True):
+            start = time.perf_counter()
+            result = action()
+            own.append(time.perf_counter() - start)
+            if not is_right(result):
+                raise SystemExit(f"a wrong answer: {str(result)[:200]}")
+            del result
+    return [statistics.median(own) for own in times]
+
+
+def create(server: Server, problem: str, parameter: str, values: bytes) -> str:
+    """Stores an instance from binary values, and returns the path for its queries."""
+    headers = {"Content-Type": BINARY, "Accept": "text/plain"}
+    reply = server.request("POST", f"/v1/{problem}/instances?{parameter}", values, headers)
+    if reply.status not in (200, 201):
+        raise SystemExit(reply.body.decode())
+    return f"/v1/{problem}/instances/{reply.body.decode().strip()}/queries"
+
+
+def heading(*names: str) -> None:
+    row(*names)
+    row("---", *["---:"] * (len(names) - 1))
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def ms(seconds: float) -> str:
+    return f"{seconds * 1e3:.{2 if seconds < 1e-3 else 1}f} ms"
