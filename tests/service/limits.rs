@@ -112,3 +112,12 @@ fn a_large_request_with_no_room_is_shed_while_small_ones_go_on() {
     hog.reply().assert(CIRCUS.answered());
     server.check([(large, CIRCUS.answered())]);
 }
+
+#[test]
+fn an_early_refusal_outlasts_a_pause_in_the_upload() {
+    let server = Server::start(&[]);
+    let mut wire = Wire::post(&server, "/v1/sudoku/instances", Some(16 * MIB), &[]);
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    wire.send(padded_queries(16 * MIB));
+    wire.reply().assert(Error("not_found", ""));
+}
