@@ -113,11 +113,11 @@ def limits_take_little_memory(folder: Path) -> None:
     bodies = [
         ("a gzip bomb", (folder / "gzip").read_bytes(), "gzip", "--max-body"),
         ("a zstd bomb", (folder / "zstd").read_bytes(), "zstd", "--max-body"),
-        ("10^12 promised values", b"1000000000000 1\n1\n1\n", None, "too_large"),
-        ("a million brackets", b'{"queries":' + b"[" * MIB, None, "malformed"),
-        ("a million digits", b"1 1\n1\n" + b"9" * MIB, None, "invalid"),
-        ("1e999999999", b'{"frequencies": [1e999999999], "queries": []}', None, "invalid"),
-        ("a declared 257 MiB", bytes(257 * MIB), None, "--max-body"),
+        ("10^12 promised values", b"1000000000000 1\n1\n1\n", "identity", "too_large"),
+        ("a million brackets", b'{"queries":' + b"[" * MIB, "identity", "malformed"),
+        ("a million digits", b"1 1\n1\n" + b"9" * MIB, "identity", "invalid"),
+        ("1e999999999", b'{"frequencies": [1e999999999], "queries": []}', "identity", "invalid"),
+        ("a declared 257 MiB", bytes(257 * MIB), "identity", "--max-body"),
     ]
     with Server() as server:
         idle = server.peak_rss()

@@ -65,6 +65,7 @@ fn lists_read_like_the_clean_file() {
         "4\r\n-5\r\n600",
         "4\r-5\r600\r",
         "\u{feff}4\n-5\n\u{feff}600\n",
+        "\u{3000}4\n\u{200e}-5\u{2003}\n600\n",
         "4 -5  600 \n",
         "\t4\t-5 \t600\t\t\n",
         "4,-5,600,,\n,,\n",
@@ -85,7 +86,7 @@ fn lists_read_like_the_clean_file() {
         "[\"\\u0034\",-5,\"+600\"]",
     ];
     let encoded = [
-        b"Fr\xe9quence \x8e\xfc\x94\x67\n4\xa0\n-5\n600\n".to_vec(),
+        b"Fr\xe9quence \n\x8e\xfc\x90\x941\n4\xa0\n-5\n600\n".to_vec(),
         utf16("\u{feff}Höhe 🎵\r\n4\r\n\u{2212}5\r\n600\r\n", u16::to_le_bytes),
         utf16("\u{feff}4\t-5\t600", u16::to_be_bytes),
         utf16("\u{feff}\r\n[4, -5, 600]", u16::to_le_bytes),
@@ -103,11 +104,12 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
     let rows = [
         (",pitch\n0,4\n1,5\n", "line 2…table…index=False"),
         (",0\n0,4\n1,5\n", "line 1…table…index=False"),
-        (",pitch\n0,4\n", "line 2…header of 2 columns on line 1"),
+        (",pitch\n0,4\n", "line 2…header on line 1"),
         ("\tpitch\n0\t4\n", "line 2…header"),
         ("\"\",\"x\"\n\"1\",4\n", "line 2…header"),
         ("time pitch\n\n0 4\n", "line 3…header"),
         ("\"a, b\";c\n0;4\n", "line 2…header"),
+        ("time,pitch,note\n0,4,\n", "line 2…header"),
         ("0 4\n1 5\n", "line 1…table"),
         ("1,500\n200\n", "line 1…`1,500`…table"),
         ("200\r\n1,500\r\n", "line 2…`1,500`…table"),
@@ -136,6 +138,8 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         ("1\t\t2\n", "line 1…missing"),
         (",4\n5\n", "line 1…missing"),
         (", 4.5\n5\n", "line 1…missing"),
+        (";2;checked\n7\n", "line 1…missing"),
+        ("\u{202a}4\n5\n", "line 1…not a number"),
         ("NaN 4\n5\n", "line 1…missing"),
         ("4\n1.23457e+06\n", "line 2…rounded"),
         ("1.23E+11\n", "line 1…rounded"),
@@ -154,6 +158,7 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
             check(guessed(&format!("4\n5\n{marker}")), shape, CIRCUS, &Malformed("line 3…missing"));
         }
     }
+    check(guessed(b"\x964\n5\n"), Batch, CIRCUS, &Malformed("line 1…not a number"));
     check(guessed("2\n4 5\n"), Batch, CIRCUS, &Malformed("line 2…one column or one row"));
 }
 
@@ -170,13 +175,13 @@ fn contest_inputs() {
         ("2\n2 5\n3 7\n1\n2\n3\n", Solve, QUEUE, Reads(&[2, 5], once(7), &[1, 2, 3])),
         ("1\n2\n1 7\n3\n", Instance, QUEUE, Reads(&[2], once(7), &[])),
         ("2 3\n2\n6\n3\n4\n5\n", Solve, AUTOTUNE, Reads(&[2, 6], None, &[3, 4, 5])),
-        ("3 8\n0\n3\n", Solve, CIRCUS, Malformed("line 1 promises 3 ropes…come to 2")),
+        ("3 8\n0\n3\n", Solve, CIRCUS, Malformed("line 1 promises 3 ropes…found: 2")),
         ("3 8\n0\n3\n6\n", Solve, CIRCUS, Malformed("promises 3 ropes…ends…the number of queries")),
-        ("1 8\n0\n2\n4\n", Solve, CIRCUS, Malformed("line 3 promises 2 queries…come to 1")),
-        ("1 8\n0\n1\n4\n5\n", Instance, CIRCUS, Malformed("line 3 promises 1 queries…come to 2…Uneven")),
+        ("1 8\n0\n2\n4\n", Solve, CIRCUS, Malformed("line 3 promises 2 queries…found: 1")),
+        ("1 8\n0\n1\n4\n5\n", Instance, CIRCUS, Malformed("line 3 promises 1 queries…found: 2…Uneven")),
         ("1 999999999\n0\n500000000\n1\n4\n", Solve, CIRCUS, Malformed("line 3 promises 500000000")),
         ("2\n2 5\n", Instance, QUEUE, Malformed("promises 2 indices…ends")),
-        ("2 3\n2\n6\n", Instance, AUTOTUNE, Malformed("promises 3 queries…come to 0")),
+        ("2 3\n2\n6\n", Instance, AUTOTUNE, Malformed("promises 3 queries…found: 0")),
         ("3\n", Solve, CIRCUS, Malformed("line 1…ends")),
         ("-1 8\n0\n", Solve, CIRCUS, Malformed("line 1…negative")),
         ("1,8\n0\n0\n", Solve, CIRCUS, Malformed("line 1…white space")),

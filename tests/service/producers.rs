@@ -8,7 +8,7 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/produc
 
 /// Every other file holds 500, 1000 and 1500.
 const REFUSED: [(&str, &str, &str); 13] = [
-    ("csv-none.csv", "malformed", "line 2: `` is a missing value"),
+    ("csv-none.csv", "malformed", r#"line 2: `""` is a missing value"#),
     ("jq-nulls.txt", "malformed", "line 1: `null` is a missing value"),
     ("jq-stream.json", "malformed", "jq -s"),
     ("libreoffice-error.csv", "malformed", "line 1: `#DIV/0!` is a missing value"),
@@ -18,7 +18,7 @@ const REFUSED: [(&str, &str, &str); 13] = [
     ("numpy-thousandths.txt", "malformed", "line 1: `500.000` has grouped digits"),
     ("numpy.npy", "malformed", "tobytes()"),
     ("pandas-index.csv", "malformed", "index=False"),
-    ("pandas-nan.csv", "malformed", "line 2: `` is a missing value"),
+    ("pandas-nan.csv", "malformed", r#"line 2: `""` is a missing value"#),
     ("pandas-one-row.csv", "malformed", "index=False"),
     ("seq-rounded.txt", "malformed", "line 1: `1.23457e+06` is a rounded display"),
 ];

@@ -13,77 +13,74 @@ pub fn divide(
     problem: &Problem,
     line_of: impl Fn(usize) -> usize,
 ) -> Result<Input, Error> {
-    let name =
-        |part| if matches!(part, Part::ListCount | Part::List) { problem.list.name } else { "queries" };
-    // The counts met so far, each with its index.
-    let mut counts: Vec<(Part, usize)> = Vec::new();
+    let promise = |part, at| format!("line {} promises {} {}", line_of(at), numbers[at], noun(part, problem));
     let promises = |counts: &[(Part, usize)]| {
-        let promise =
-            |&(part, at): &_| format!("line {} promises {} {}", line_of(at), numbers[at], name(part));
-        counts.iter().map(promise).collect::<Vec<_>>().join(" and ")
+        counts.iter().map(|&(part, at)| promise(part, at)).collect::<Vec<_>>().join(" and ")
     };
-    let (mut parameter, mut list, mut queries) = (None, 0..0, 0..0);
-    let (mut list_count, mut query_count, mut next) = (0, 0, 0);
+    // The counts met so far, each with its index.
+    let mut counts = Vec::new();
+    let (mut list, mut queries) = (Span::default(), Span::default());
+    let (mut parameter, mut next) = (None, 0);
     for (step, &part) in problem.contest.iter().enumerate() {
-        let left = numbers.len() - next;
+        let (left, parts_left) = (numbers.len() - next, &problem.contest[step..]);
+        let in_header = list.start == 0;
+        let span = if matches!(part, Part::ListCount | Part::List) { &mut list } else { &mut queries };
         match part {
             Part::List | Part::Queries => {
-                let (range, count) =
-                    if part == Part::List { (&mut list, list_count) } else { (&mut queries, query_count) };
-                let is_last = step + 1 == problem.contest.len();
-                if count > left || is_last && count < left {
-                    refuse!("{}, but the {} found come to {left}", promises(&counts), name(part));
+                if span.count > left || span.count < left && parts_left.len() == 1 {
+                    refuse!("{}; {} found: {left}", promises(&counts), noun(part, problem));
                 }
-                if count > MAX_COUNT {
-                    return Err(Error::too_many(name(part)));
+                if span.count > MAX_COUNT {
+                    return Err(Error::too_many(noun(part, problem)));
                 }
-                *range = next..next + count;
-                next += count;
+                span.start = next;
+                next += span.count;
                 continue;
             }
-            _ if left > 0 => {}
-            _ if shape == Shape::Instance && problem.contest[step..] == [Part::QueryCount, Part::Queries] => {
+            _ if left == 0 && shape == Shape::Instance && parts_left == [Part::QueryCount, Part::Queries] => {
                 break;
             }
-            _ if counts.is_empty() || list.end == 0 => {
-                refuse!("line {}: the text ends too soon", line_of(next - 1))
+            _ if left == 0 => {
+                let missing = phrase(part, problem);
+                refuse!(
+                    "{}, but the text ends before {missing}; numbers found in all: {next}",
+                    promises(&counts)
+                );
             }
-            _ => refuse!(
-                "{}, and the text ends with the {} numbers found from there on",
-                promises(&counts),
-                numbers.len() - list.start
-            ),
-        }
-        if part == Part::Parameter {
-            parameter = Some(Given::Once(numbers[next]));
-        } else {
-            counts.push((part, next));
-            let Ok(count) = usize::try_from(numbers[next]) else {
-                refuse!("{}, but a count cannot be negative", promises(&counts));
-            };
-            // Further on, a huge count is more likely a value that a miscount has moved into its place.
-            if count > MAX_COUNT && list.end == 0 {
-                return Err(Error::TooLarge(format!("{}, but the limit is {MAX_COUNT}", promises(&counts))));
+            Part::Parameter => parameter = Some(Given::Once(numbers[next])),
+            Part::ListCount | Part::QueryCount => {
+                counts.push((part, next));
+                let Ok(count) = usize::try_from(numbers[next]) else {
+                    refuse!("{}, but a count cannot be negative", promise(part, next));
+                };
+                // Past the header, a huge count is more likely a value that a miscount has moved into its place.
+                if count > MAX_COUNT && in_header {
+                    return Err(Error::TooLarge(format!(
+                        "{}, but the limit is {MAX_COUNT}",
+                        promise(part, next)
+                    )));
+                }
+                span.count = count;
             }
-            *(if part == Part::ListCount { &mut list_count } else { &mut query_count }) = count;
         }
         next += 1;
     }
-    let (list, queries) = separate(numbers, list, if shape == Shape::Solve { queries } else { 0..0 });
+    let kept_queries = if shape == Shape::Solve { queries.range() } else { 0..0 };
+    let (list, queries) = separate(numbers, list.range(), kept_queries);
     Ok(Input { list, parameter, queries })
 }
 
-/// What a contest input of this problem holds, for a refusal.
-pub fn describe(problem: &Problem) -> String {
-    let parameter = problem.parameter.map_or("", |parameter| parameter.field.name);
-    let parts = problem.contest.iter().map(|part| match part {
-        Part::ListCount => format!("the number of {}", problem.list.name),
-        Part::Parameter => format!("the {parameter}"),
-        Part::List => format!("the {}", problem.list.name),
-        Part::QueryCount => "the number of queries".into(),
-        Part::Queries => "the queries".into(),
-    });
-    format!("A contest input holds {}", parts.collect::<Vec<_>>().join(", "))
+/// Where a list lies among the numbers. Its count is known before its start.
+#[derive(Default)]
+struct Span {
+    start: usize,
+    count: usize,
+}
+
+impl Span {
+    fn range(&self) -> Range<usize> {
+        self.start..self.start + self.count
+    }
 }
 
 /// Two ranges of `numbers`. The shorter is copied, and the longer keeps the allocation.
@@ -96,4 +93,23 @@ fn separate(mut numbers: Vec<i64>, first: Range<usize>, second: Range<usize>) ->
     numbers.truncate(first.end);
     numbers.drain(..first.start);
     (numbers, copied)
+}
+
+/// What a contest input of this problem holds, for a refusal.
+pub fn describe(problem: &Problem) -> String {
+    let parts: Vec<_> = problem.contest.iter().map(|&part| phrase(part, problem)).collect();
+    format!("A contest input holds {}", parts.join(", "))
+}
+
+fn phrase(part: Part, problem: &Problem) -> String {
+    let article = if matches!(part, Part::ListCount | Part::QueryCount) { "the number of" } else { "the" };
+    format!("{article} {}", noun(part, problem))
+}
+
+fn noun(part: Part, problem: &Problem) -> &'static str {
+    match part {
+        Part::ListCount | Part::List => problem.list.name,
+        Part::QueryCount | Part::Queries => "queries",
+        Part::Parameter => problem.parameter.map_or("parameter", |parameter| parameter.field.name),
+    }
 }

@@ -67,7 +67,8 @@ fn read_cell(line: Line, cell: Cell, is_first: bool) -> Result<i64, Error> {
             quote(line.text)
         );
     }
-    number::written(cell.text).map_err(|flaw| flaw.at(format_args!("line {}", line.number), cell.text))
+    let shown = if cell.text.is_empty() { b"\"\"" } else { cell.text };
+    number::written(cell.text).map_err(|flaw| flaw.at(format_args!("line {}", line.number), shown))
 }
 
 /// How the numbers lie on the lines.
@@ -113,12 +114,11 @@ fn check_row(text: &[u8], row: Line, width: usize) -> Result<(), Error> {
             "{place} looks like one number with grouped digits; drop the separators, or send one value a line"
         );
     }
+    // The row's last cells may be empty.
+    let widths = width..=width.max(row.slots(separator));
     let header = lines(text).take(row.number - 1).filter(|line| line.is_title()).last();
-    if let Some(header) = header.filter(|header| header.columns(separator) == width) {
-        refuse!(
-            "{place} is one row under the header of {width} columns on line {}, but {TABLE}",
-            header.number
-        );
+    if let Some(header) = header.filter(|header| widths.contains(&header.columns(separator))) {
+        refuse!("{place} is one row under the header on line {}, but {TABLE}", header.number);
     }
     Ok(())
 }

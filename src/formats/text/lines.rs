@@ -6,19 +6,6 @@ use memchr::{memchr, memchr2};
 
 use crate::formats::number::{self, Flaw};
 
-/// What may stand beside a number but does not separate two: non-breaking, thin and zero-width spaces, a
-/// byte order mark where two files were joined, and Latin-1's non-breaking space.
-const PADDING: [&[u8]; 8] = [
-    b" ",
-    "\u{a0}".as_bytes(),
-    "\u{2007}".as_bytes(),
-    "\u{2009}".as_bytes(),
-    "\u{200b}".as_bytes(),
-    "\u{202f}".as_bytes(),
-    "\u{feff}".as_bytes(),
-    b"\xa0",
-];
-
 #[derive(Debug, Clone, Copy)]
 pub struct Line<'a> {
     /// Counted from 1.
@@ -87,7 +74,7 @@ impl<'a> Line<'a> {
                         }
                         rest = &rest[1..];
                     }
-                    None => match strip_padding(rest, <[u8]>::strip_prefix, rest[0]) {
+                    None => match after_padding(rest) {
                         Some(after) => rest = after,
                         None => break,
                     },
@@ -110,13 +97,20 @@ impl<'a> Line<'a> {
 
     /// Whether the line may be skipped, if it stands above the first number.
     pub fn is_title(self) -> bool {
-        let Some(first) = self.cells().next() else { return false };
+        let Some(first) = self.cells().find(|cell| !cell.text.is_empty()) else { return false };
         let is_value = |cell: Cell| number::written(cell.text) != Err(Flaw::Word);
         let is_control = |byte: &u8| matches!(byte, 0..=8 | 0x10..=0x1a | 0x1c..=0x1f);
-        let is_data = starts_like_a_number(first.text) && first.separator < Separator::Comma
+        let is_data = starts_like_a_number(first.text)
             || is_decorated_number(self.text.trim_ascii())
             || self.cells().all(is_value);
         !is_data && !self.text.iter().any(is_control)
+    }
+
+    /// How many cells the line has room for, empty or not. Spaces leave no empty ones.
+    pub fn slots(self, separator: Separator) -> usize {
+        let separates =
+            |&&byte: &&u8| separator != Separator::Space && Separator::of(byte) == Some(separator);
+        1 + self.text.iter().filter(separates).count()
     }
 
     /// How many columns the line has as a header, the unnamed ones on its left included.
@@ -136,28 +130,41 @@ fn starts_like_a_number(text: &[u8]) -> bool {
     start.starts_with(|first: char| first.is_numeric() || "+-.\u{2212}‐‑‒–－".contains(first))
 }
 
-/// `(4)` or `$4`: a value that cannot be read, which must not vanish as a title.
+/// `(4)` or `€4`, one word with digits and no letters: a value that cannot be read must not vanish as a title.
 fn is_decorated_number(text: &[u8]) -> bool {
-    let signs = ["€", "£", "¥", "±"];
-    let text = signs.iter().find_map(|sign| text.strip_prefix(sign.as_bytes())).unwrap_or(text);
-    text.iter().any(u8::is_ascii_digit) && text.iter().all(|b| b.is_ascii_digit() || b.is_ascii_punctuation())
+    let word = String::from_utf8_lossy(if text.len() < 64 { text } else { b"" });
+    // In an older encoding, one unknown byte is a symbol and a run of them is writing.
+    let has_letters = word.contains(char::is_alphabetic) || word.contains("\u{fffd}\u{fffd}");
+    word.contains(|c: char| c.is_ascii_digit()) && !has_letters && !word.contains(' ')
 }
 
 fn trim(mut text: &[u8]) -> &[u8] {
-    while let Some(rest) = text.first().and_then(|&edge| strip_padding(text, <[u8]>::strip_prefix, edge)) {
+    while let Some(rest) = after_padding(text) {
         text = rest;
     }
-    while let Some(rest) = text.last().and_then(|&edge| strip_padding(text, <[u8]>::strip_suffix, edge)) {
+    while let Some(rest) = before_padding(text) {
         text = rest;
     }
     text
 }
 
-/// Strips one piece of padding from the end of `text` at which the byte `edge` stands.
-fn strip_padding<'a>(
-    text: &'a [u8],
-    strip: impl Fn(&'a [u8], &'static [u8]) -> Option<&'a [u8]>,
-    edge: u8,
-) -> Option<&'a [u8]> {
-    if edge.is_ascii_graphic() { None } else { PADDING.iter().find_map(|padding| strip(text, padding)) }
+fn after_padding(text: &[u8]) -> Option<&[u8]> {
+    text.first().filter(|byte| !byte.is_ascii_graphic())?;
+    (1..=text.len().min(3)).rev().find(|&end| is_padding(&text[..end])).map(|end| &text[end..])
+}
+
+fn before_padding(text: &[u8]) -> Option<&[u8]> {
+    text.last().filter(|byte| !byte.is_ascii_graphic())?;
+    (text.len().saturating_sub(3)..text.len())
+        .find(|&start| is_padding(&text[start..]))
+        .map(|start| &text[..start])
+}
+
+/// What may stand beside a number but does not separate two: non-breaking and other special spaces (Latin-1's
+/// too), zero-width and direction marks, and a byte order mark where two files were joined.
+fn is_padding(bytes: &[u8]) -> bool {
+    let is_blank = |c: char| {
+        c.is_whitespace() && !c.is_ascii() || matches!(c, ' ' | '\u{200b}'..='\u{200f}' | '\u{feff}')
+    };
+    bytes == b"\xa0" || str::from_utf8(bytes).is_ok_and(|text| text.chars().all(is_blank))
 }

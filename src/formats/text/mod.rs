@@ -14,7 +14,8 @@ use crate::solvers::{MAX_COUNT, Problem};
 /// The most numbers in a contest input: two lists, and room for the counts and the parameter.
 pub const MAX_NUMBERS: usize = 2 * MAX_COUNT + 8;
 
-const JOINED: &str = "The text is all on one line, and curl -d @file joins a file's lines: use --data-binary @file, or send JSON";
+const JOINED: &str =
+    "Note that curl -d @file joins a file's lines into one: use --data-binary @file, or send JSON";
 
 /// All the numbers in a text, and what its layout says they are.
 #[derive(Debug, PartialEq)]
