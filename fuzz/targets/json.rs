@@ -1,0 +1,55 @@
+//! JSON: the reader accepts exactly what serde_json and the documented shapes do.
+#![no_main]
+
+use serde_json::Value;
+use solverd::internals::{self, Format, Given, Input, Problem, Shape, Source};
+use solverd_fuzz::{bare, integer, read, route};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let Some((shape, problem, bytes)) = route(data) else { return };
+    let outcome = read(Source { bytes, format: Format::Json, maybe_joined: false }, shape, problem);
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    // serde_json lets a repeated field win, and has no limit on the length of a string with escapes.
+    let is_stricter = |detail: String| detail.contains("twice") || text.len() > 256 && text.contains('\\');
+    if !outcome.as_ref().is_err_and(|error| is_stricter(error.to_string())) {
+        assert_eq!(outcome.ok(), reference(text.strip_prefix('\u{feff}').unwrap_or(text), shape, problem));
+    }
+});
+
+fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
+    let mut fields = match serde_json::from_str(text).ok()? {
+        Value::Object(fields) => fields,
+        array if shape != Shape::Solve => return Some(bare(list(&array)?, shape)),
+        _ => return None,
+    };
+    let mut input = Input::default();
+    if shape != Shape::Batch {
+        input.list = list(&fields.remove(problem.list.name)?)?;
+    }
+    if shape != Shape::Instance {
+        input.queries = list(&fields.remove("queries")?)?;
+    }
+    input.parameter = match (problem.name, shape, fields.remove("target"), fields.remove("pops")) {
+        (_, _, None, None) => None,
+        ("wrong-queue", Shape::Batch | Shape::Solve, None, Some(pops)) if pops.is_array() => {
+            Some(Given::Each(list(&pops)?))
+        }
+        ("wrong-queue", _, None, Some(value))
+        | ("circus", Shape::Instance | Shape::Solve, Some(value), None) => Some(Given::Once(number(&value)?)),
+        _ => return None,
+    };
+    fields.is_empty().then_some(input)
+}
+
+fn list(value: &Value) -> Option<Vec<i64>> {
+    value.as_array()?.iter().map(number).collect()
+}
+
+fn number(value: &Value) -> Option<i64> {
+    match value {
+        Value::Number(number) => integer(number.as_str()),
+        // A string follows the rules of text, which refuse more.
+        Value::String(text) => integer(text).filter(|_| internals::integer("", text).is_ok()),
+        _ => None,
+    }
+}
