@@ -125,6 +125,7 @@ check_s3_over_tls() {
     MINIO_ROOT_USER=testkey MINIO_ROOT_PASSWORD=testsecret MINIO_UPDATE=off MINIO_CALLHOME_ENABLE=off MINIO_BROWSER=off \
         "${on_host[@]}" minio server --quiet --address 127.0.0.1:19000 --certs-dir "$work/certs" "$work/minio" &
     minio=$!
+    disown
     await "${trust[@]}" "$endpoint/minio/health/cluster"
     survives_restart start_container_on_host SOLVERD_STORE=s3://bucket/image SSL_CERT_FILE=/certs/public.crt \
         AWS_ENDPOINT_URL="$endpoint" AWS_ACCESS_KEY_ID=testkey AWS_SECRET_ACCESS_KEY=testsecret
