@@ -43,7 +43,9 @@ def compare(server: Server, problem: str, parameter: str, size: int, top: int) -
         found = np.searchsorted(values[:-1], queries)
         return found if problem == "wrong-queue" else values[found] - queries
 
-    def post(kind: str, body: bytes, expected: bytes) -> tuple[Callable[[], object], Callable[[object], bool]]:
+    def post(
+        kind: str, body: bytes, expected: bytes
+    ) -> tuple[Callable[[], object], Callable[[object], bool]]:
         headers = {"Content-Type": kind}
         return lambda: server.request("POST", path, body, headers).body, lambda reply: reply == expected
 

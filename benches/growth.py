@@ -33,7 +33,15 @@ def measure(problem: str, size: int) -> None:
         (million,) = medians(RUNS, (lambda: ask(queries), lambda reply: reply == answers))
         delete(path)
         (build,) = medians(RUNS, (lambda: create(server, problem, PARAMETERS[problem], values), delete))
-    row(problem, f"{size:,}", ms(build), ms(one), ms(million), f"{cached / size:.1f}", f"{peak / 2**20:.1f} MiB")
+    row(
+        problem,
+        f"{size:,}",
+        ms(build),
+        ms(one),
+        ms(million),
+        f"{cached / size:.1f}",
+        f"{peak / 2**20:.1f} MiB",
+    )
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 python -m benches.workloads                          list the shapes
 python -m benches.workloads circus/clusters > input  write one (optional: a scale, then a seed)
 """
+
 import itertools
 import sys
 from collections.abc import Iterable, Sequence

@@ -46,7 +46,7 @@ class Server:
         env: Mapping[str, str] | None = None,
         wrapper: Sequence[str] = (),
     ) -> None:
-        self._log = tempfile.NamedTemporaryFile(prefix="solverd-log-")
+        self._log = tempfile.NamedTemporaryFile(prefix="solverd-log-")  # noqa: SIM115 (closed on exit)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SOLVERD_", "AWS_"))}
         command = [*wrapper, str(BINARY), "--listen", f"127.0.0.1:{port}", "--store", str(store), *flags]
         self.process = subprocess.Popen(command, stderr=self._log, env={**inherited, **(env or {})})

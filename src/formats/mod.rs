@@ -82,6 +82,12 @@ pub struct Input {
 }
 
 impl Input {
+    /// The memory that it holds, apart from the list's values.
+    pub fn bytes_beside_list(&self) -> usize {
+        let each = if let Some(Given::Each(values)) = &self.parameter { values.capacity() } else { 0 };
+        size_of::<i64>() * (self.list.capacity() - self.list.len() + self.queries.capacity() + each)
+    }
+
     fn from_list(values: Vec<i64>, shape: Shape) -> Self {
         match shape {
             Shape::Batch => Self { queries: values, ..Self::default() },

@@ -11,8 +11,8 @@ use super::App;
 use super::error::{Code, Error};
 use super::negotiate::Label;
 use super::pace::{MIN_BYTES_PER_SECOND, Pace};
-use crate::formats::{self, Format, Input, Shape, Source};
-use crate::resources::{Reservation, Room};
+use crate::formats::{self, Compression, Format, Input, Shape, Source};
+use crate::resources::{Refusal, Reservation, Room};
 use crate::solvers::Problem;
 
 /// A whole body, with the memory that it takes.
@@ -67,23 +67,24 @@ impl Received {
 
     /// The body's integers, and the format that they came in.
     pub fn read(&self, room: &mut Room, shape: Shape, problem: &Problem) -> Result<(Input, Format), Error> {
-        let mut refusal = None;
-        let mut reserve = |bytes| room.reserve(bytes).map_err(|error| refusal = Some(error)).is_ok();
-        let expanded = self
-            .label
-            .compression
-            .map(|with| formats::expand(&self.bytes, with, self.max_body, &mut reserve));
-        let expanded = expanded.transpose().map_err(|error| match (error, refusal) {
-            (formats::Error::NoRoom, Some(refusal)) => Error::from(refusal),
-            (error, _) => error.into(),
-        })?;
+        let expanded = self.label.compression.map(|with| self.expand(room, with)).transpose()?;
         let bytes = expanded.as_ref().unwrap_or(&self.bytes);
-        room.expand_to(bytes.len())?;
-
         let format = self.label.format.unwrap_or_else(|| Format::guess(bytes));
         let source = Source { bytes, format, maybe_joined: self.label.maybe_joined };
         room.reserve(expanded.as_ref().map_or(0, Vec::capacity) + formats::footprint(&source, shape))?;
         Ok((formats::read(&source, shape, problem)?, format))
+    }
+
+    fn expand(&self, room: &mut Room, compression: Compression) -> Result<Vec<u8>, Error> {
+        let (limit, mut refusal) = (self.max_body.min(room.input_limit()), Refusal::Overloaded);
+        let mut reserve = |bytes| room.reserve(bytes).map_err(|error| refusal = error).is_ok();
+        let outcome = formats::expand(&self.bytes, compression, limit, &mut reserve);
+        match outcome {
+            Err(formats::Error::NoRoom) => return Err(refusal.into()),
+            Err(formats::Error::TooLarge(_)) => room.leave_small_lane()?,
+            _ => {}
+        }
+        Ok(outcome?)
     }
 }
 

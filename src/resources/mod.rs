@@ -6,6 +6,7 @@
 //! finds no room gives both back and starts again, knowing how much it needs.
 
 mod budget;
+mod room;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,8 @@ use tokio::time::{sleep, timeout};
 use crate::parallel::SERIAL_VALUES;
 use budget::Budget;
 pub use budget::Reservation;
+use room::Need;
+pub use room::Room;
 
 /// The most input for a small job. At two bytes a value, it is too little to be shared between threads.
 pub const SMALL_BYTES: usize = 2 * SERIAL_VALUES;
@@ -141,8 +144,9 @@ impl Resources {
         let mut need = Need { small: input_bytes <= SMALL_BYTES, bytes: 0 };
         loop {
             let (permit, mut room) = self.lane(need.small).wait(self.admit(need)).await?;
+            let resources = self.clone();
             let attempt = tokio::task::spawn_blocking(move || {
-                let (_permit, resources) = (permit, room.resources.clone());
+                let _permit = permit;
                 let outcome =
                     if need.small { job(&mut room) } else { resources.pool.install(|| job(&mut room)) };
                 match room.unmet {
@@ -163,10 +167,7 @@ impl Resources {
             let permit = self.lane(need.small).permits.clone().acquire_owned().await;
             let mut held = Reservation::default();
             if self.try_grow(&mut held, need) {
-                return (
-                    permit,
-                    Room { resources: self.clone(), small: need.small, held, pinned: 0, unmet: None },
-                );
+                return (permit, Room::new(self.clone(), need.small, held));
             }
             drop(permit);
             sleep(LOOK_AGAIN).await;
@@ -193,67 +194,4 @@ pub async fn blocking_io<T: Send + 'static>(
     operation: impl FnOnce() -> std::io::Result<T> + Send + 'static,
 ) -> std::io::Result<T> {
     tokio::task::spawn_blocking(operation).await?
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Need {
-    small: bool,
-    bytes: usize,
-}
-
-/// A running job's working memory. A job passes on any error from here, and is then run again if that can help.
-pub struct Room {
-    resources: Arc<Resources>,
-    small: bool,
-    held: Reservation,
-    pinned: usize,
-    unmet: Option<Need>,
-}
-
-impl Room {
-    /// Makes sure that the job may hold `bytes` in all, evicting from the cache if need be.
-    pub fn reserve(&mut self, bytes: usize) -> Result<(), Refusal> {
-        self.unmet = None;
-        let (needed, limit) = (bytes + self.pinned, self.resources.large.work.capacity());
-        let small = self.small && bytes <= self.resources.small.work.capacity() / 4;
-        if !small && needed > limit {
-            return Err(Refusal::NeverFits { purpose: "its work", needed, limit });
-        }
-        let need = Need { small, bytes };
-        if small == self.small && self.resources.try_grow(&mut self.held, need) {
-            Ok(())
-        } else {
-            self.stop(need)
-        }
-    }
-
-    /// Notes that the job uses a cached structure of `bytes`, which cannot be evicted for it.
-    pub fn pin(&mut self, bytes: usize) {
-        self.pinned = bytes;
-    }
-
-    /// Notes that the input has expanded to `bytes`, which may be too much for the small lane.
-    pub fn expand_to(&mut self, bytes: usize) -> Result<(), Refusal> {
-        if self.small && bytes > SMALL_BYTES { self.stop(Need { small: false, bytes: 0 }) } else { Ok(()) }
-    }
-
-    /// Hands over part of what is reserved, for a reply that outlives the job.
-    pub fn keep(&mut self, bytes: usize) -> Reservation {
-        self.held.split(bytes)
-    }
-
-    /// Like [`keep`](Self::keep), for a structure that goes into the cache, whichever lane built it.
-    pub fn keep_cached(&mut self, bytes: usize) -> Result<Reservation, Refusal> {
-        let mut kept = if self.small { Reservation::default() } else { self.keep(bytes) };
-        let need = Need { small: false, bytes };
-        if !self.resources.try_grow(&mut kept, need) {
-            self.stop(need)?;
-        }
-        Ok(kept)
-    }
-
-    fn stop(&mut self, need: Need) -> Result<(), Refusal> {
-        self.unmet = Some(need);
-        Err(Refusal::Overloaded)
-    }
 }

@@ -121,5 +121,6 @@ pub fn together<T: Send, R: Send>(
 /// reqwest wants this before it makes a client, even for plain HTTP.
 fn install_tls_provider() {
     // It fails only if it has been done already.
+    #[allow(deprecated, reason = "the tests speak no TLS")]
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
