@@ -119,6 +119,7 @@ pub fn together<T: Send, R: Send>(
 }
 
 /// reqwest wants this before it makes a client, even for plain HTTP.
+#[allow(deprecated, reason = "ring is the provider that the server is built with")]
 fn install_tls_provider() {
     // It fails only if it has been done already.
     #[allow(deprecated, reason = "the tests speak no TLS")]
