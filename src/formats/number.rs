@@ -49,7 +49,8 @@ pub fn written(text: &[u8]) -> Result<i64, Flaw> {
 /// Reads a JSON number, which means exactly what it says.
 pub fn json(text: &[u8]) -> Result<i64, Flaw> {
     let decimal = Decimal::split(text).ok_or_else(|| diagnose(text))?;
-    let is_json = matches!(text, [b'-' | b'0'..=b'9', ..])
+    let is_json = text.is_ascii()
+        && matches!(text, [b'-' | b'0'..=b'9', ..])
         && matches!(decimal.whole, [b'0'] | [b'1'..=b'9', ..])
         && decimal.fraction != Some(&[]);
     if is_json { decimal.value() } else { Err(Flaw::Word) }
@@ -229,6 +230,7 @@ mod tests {
             ("007", Ok(7), Err(Word)),
             ("4.", Ok(4), Err(Word)),
             ("\u{2212}4", Ok(-4), Err(Word)),
+            ("40e\u{2212}1", Ok(4), Err(Word)),
             ("440.000", Err(Grouped), Ok(440)),
             ("1.23457e+06", Err(Rounded), Ok(1_234_570)),
             ("1.5E+9", Err(Rounded), Ok(1_500_000_000)),

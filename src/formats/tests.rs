@@ -140,6 +140,7 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         (", 4.5\n5\n", "line 1…missing"),
         (";2;checked\n7\n", "line 1…missing"),
         ("\u{202a}4\n5\n", "line 1…not a number"),
+        ("\" ,0\r1", "line 1…not a number"),
         ("NaN 4\n5\n", "line 1…missing"),
         ("4\n1.23457e+06\n", "line 2…rounded"),
         ("1.23E+11\n", "line 1…rounded"),

@@ -95,12 +95,11 @@ impl<'a> Line<'a> {
         })
     }
 
-    /// Whether the line may be skipped, if it stands above the first number.
+    /// Whether the line may be skipped, if it stands above the first number. An empty line is no title.
     pub fn is_title(self) -> bool {
-        let Some(first) = self.cells().find(|cell| !cell.text.is_empty()) else { return false };
         let is_value = |cell: Cell| number::written(cell.text) != Err(Flaw::Word);
         let is_control = |byte: &u8| matches!(byte, 0..=8 | 0x10..=0x1a | 0x1c..=0x1f);
-        let is_data = starts_like_a_number(first.text)
+        let is_data = starts_like_a_number(self.text)
             || is_decorated_number(self.text.trim_ascii())
             || self.cells().all(is_value);
         !is_data && !self.text.iter().any(is_control)
@@ -123,10 +122,11 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Quotes aside, a digit, a sign or a point. A dash counts as a sign, and digits may be of any script.
+/// Quotes and gaps aside, a digit, a sign or a point. A dash counts as a sign, and digits may be of any script.
 fn starts_like_a_number(text: &[u8]) -> bool {
-    let start = text[..text.len().min(16)].utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    let start = start.trim_start_matches(['"', '\'', '‘', '’', '“', '”', '„']);
+    let start = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let start =
+        start.trim_start_matches(|c: char| c.is_whitespace() || is_blank(c) || ",;\"'‘’“”„".contains(c));
     start.starts_with(|first: char| first.is_numeric() || "+-.\u{2212}‐‑‒–－".contains(first))
 }
 
@@ -160,11 +160,13 @@ fn before_padding(text: &[u8]) -> Option<&[u8]> {
         .map(|start| &text[..start])
 }
 
-/// What may stand beside a number but does not separate two: non-breaking and other special spaces (Latin-1's
-/// too), zero-width and direction marks, and a byte order mark where two files were joined.
+/// Blanks in UTF-8, or Latin-1's non-breaking space.
 fn is_padding(bytes: &[u8]) -> bool {
-    let is_blank = |c: char| {
-        c.is_whitespace() && !c.is_ascii() || matches!(c, ' ' | '\u{200b}'..='\u{200f}' | '\u{feff}')
-    };
     bytes == b"\xa0" || str::from_utf8(bytes).is_ok_and(|text| text.chars().all(is_blank))
+}
+
+/// What may stand beside a number: spaces, non-breaking and other special ones too, zero-width and direction
+/// marks, and a byte order mark where two files were joined. Only the plain space separates two numbers.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() && !c.is_ascii() || matches!(c, ' ' | '\u{200b}'..='\u{200f}' | '\u{feff}')
 }
