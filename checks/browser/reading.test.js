@@ -141,3 +141,17 @@ test("a dropped list goes to the field that it lands on", async (t) => {
   }
   assert.deepEqual(await rows(page, "answers"), ["12 -2", "19 1"]);
 });
+
+test("a long paste is answered without being laid out, and can be cleared", async (t) => {
+  const page = await visit(t, await startServer(t), "#autotune");
+  await page.fill("#frequencies", "10");
+  await page.fill("#queries", "");
+  await page.evaluate(() => navigator.clipboard.writeText("7\n".repeat(100_000)));
+  await page.keyboard.press("Control+V");
+  await page.getByText("of 100,000").waitFor();
+  assert.equal((await rows(page, "answers"))[0], "7 3");
+  assert.ok(await page.isHidden("#queries"));
+  await page.getByRole("button", { name: "Clear queries" }).click();
+  await page.keyboard.type("12");
+  assert.deepEqual(await rows(page, "answers"), ["12 -2"]);
+});
