@@ -8,6 +8,23 @@ pub const SERIAL_VALUES: usize = 32 * 1024;
 /// How many values one piece of shared work holds: few enough to stay in a core's own cache.
 pub const PIECE: usize = 8 * 1024;
 
+/// How many threads share the work on this many values.
+pub fn threads(values: usize) -> usize {
+    if values <= SERIAL_VALUES { 1 } else { rayon::current_num_threads() }
+}
+
+/// Converts each of `items`.
+pub fn convert<T: Copy + Send + Sync, R: Send>(
+    items: &[T],
+    convert: impl Fn(T) -> R + Send + Sync,
+) -> Vec<R> {
+    if items.len() <= SERIAL_VALUES {
+        items.iter().copied().map(convert).collect()
+    } else {
+        items.par_iter().with_min_len(PIECE).copied().map(convert).collect()
+    }
+}
+
 /// Runs `work` on each of `pieces`, which hold `values` values between them. Results keep their order.
 pub fn map<P: Send, R: Send>(
     values: usize,
@@ -40,6 +57,6 @@ pub fn sort(values: &mut [i64]) {
         rayon::join(|| in_parts(low, parts.div_ceil(2)), || in_parts(high, parts.div_ceil(2)));
     }
     if !values.is_sorted() {
-        in_parts(values, if values.len() <= SERIAL_VALUES { 1 } else { rayon::current_num_threads() });
+        in_parts(values, threads(values.len()));
     }
 }

@@ -2,6 +2,7 @@
 
 use super::error::refuse;
 use super::{Error, Input, Shape, encoding};
+use crate::parallel;
 use crate::solvers::{MAX_COUNT, Problem};
 
 pub fn read(body: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
@@ -14,5 +15,5 @@ pub fn read(body: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error
     if words.len() > MAX_COUNT {
         return Err(Error::too_many(shape.list_name(problem)));
     }
-    Ok(Input::from_list(words.iter().map(|&word| i64::from_le_bytes(word)).collect(), shape))
+    Ok(Input::from_list(parallel::convert(words, i64::from_le_bytes), shape))
 }

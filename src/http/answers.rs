@@ -15,7 +15,7 @@ use crate::formats::explanation::{self, Explained};
 use crate::formats::{Format, Shape};
 use crate::instances::Instances;
 use crate::resources::Room;
-use crate::solvers::{Given, Instance, MAX_COUNT, Solver};
+use crate::solvers::{BATCH_BYTES_PER_QUERY, Given, Instance, MAX_COUNT, Solver};
 
 /// The most queries in one explanation, and in one that is still a small job.
 const MAX_EXPLAINED: usize = 1000;
@@ -63,8 +63,11 @@ async fn respond(
     let answering = app.resources.run(received.len(), move |room| {
         room.pin(stored.as_ref().map_or(0, |entry| entry.memory.bytes()));
         let (input, format) = received.read(room, shape, problem)?;
+        let count = input.queries.len();
         let reply_bytes = match ask {
-            Ask::Answers(wanted) => Reply::list_bytes(input.queries.len(), wanted.or(format)),
+            Ask::Answers(wanted) => {
+                Reply::list_bytes(count, wanted.or(format)).max(count * BATCH_BYTES_PER_QUERY)
+            }
             Ask::Explanations { .. } => 0,
         };
         let reserved =

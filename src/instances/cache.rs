@@ -2,14 +2,14 @@
 //! size of its own: it grows until a job needs the room.
 
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use lru::LruCache;
 
+use super::Key;
 use super::freshness::Freshness;
-use super::{Key, locked};
 use crate::metrics::Metrics;
-use crate::resources::{Reclaim, Reservation};
+use crate::resources::{Reclaim, Reservation, locked};
 use crate::solvers::Solver;
 
 /// A built instance. It lives on after eviction for as long as a request holds it.
@@ -20,39 +20,51 @@ pub struct Entry {
     pub(super) freshness: Mutex<Freshness>,
 }
 
+/// An entry that was looked up this recently is in steady use. New entries that are waiting for the
+/// store cannot be evicted, so under a flood of them the busiest entry may be the only one that can.
+const STEADY_USE: Duration = Duration::from_millis(250);
+
+struct Slot {
+    entry: Arc<Entry>,
+    posted: SystemTime,
+    used: Option<Instant>,
+}
+
 pub struct Cache {
-    /// Each entry with the time when it was last posted.
-    entries: Mutex<LruCache<Key, (Arc<Entry>, SystemTime)>>,
+    slots: Mutex<LruCache<Key, Slot>>,
     metrics: Arc<Metrics>,
 }
 
 impl Cache {
     pub fn new(metrics: Arc<Metrics>) -> Self {
-        Self { entries: Mutex::new(LruCache::unbounded()), metrics }
+        Self { slots: Mutex::new(LruCache::unbounded()), metrics }
     }
 
     pub fn get(&self, key: Key) -> Option<Arc<Entry>> {
-        locked(&self.entries).get(&key).map(|(entry, _)| entry.clone())
+        let (now, mut slots) = (Instant::now(), locked(&self.slots));
+        let slot = slots.get_mut(&key)?;
+        slot.used = Some(now);
+        Some(slot.entry.clone())
     }
 
     pub fn posted(&self, key: Key) -> Option<SystemTime> {
-        locked(&self.entries).peek(&key).map(|(_, posted)| *posted)
+        locked(&self.slots).peek(&key).map(|slot| slot.posted)
     }
 
     /// Every key with the time when it was last posted, in no order.
     pub fn listing(&self) -> Vec<(Key, SystemTime)> {
-        locked(&self.entries).iter().map(|(key, (_, posted))| (*key, *posted)).collect()
+        locked(&self.slots).iter().map(|(key, slot)| (*key, slot.posted)).collect()
     }
 
     pub fn insert(&self, entry: Arc<Entry>, posted: SystemTime) {
         self.count(&entry, 1);
-        let replaced = locked(&self.entries).put(entry.key, (entry, posted));
-        replaced.inspect(|(entry, _)| self.count(entry, -1));
+        let replaced = locked(&self.slots).put(entry.key, Slot { entry, posted, used: None });
+        replaced.inspect(|slot| self.count(&slot.entry, -1));
     }
 
     pub fn remove(&self, key: Key) {
-        let removed = locked(&self.entries).pop(&key);
-        removed.inspect(|(entry, _)| self.count(entry, -1));
+        let removed = locked(&self.slots).pop(&key);
+        removed.inspect(|slot| self.count(&slot.entry, -1));
     }
 
     fn count(&self, entry: &Entry, change: i64) {
@@ -62,21 +74,23 @@ impl Cache {
 }
 
 impl Reclaim for Cache {
-    fn reclaim(&self, bytes: usize) -> bool {
-        let mut entries = locked(&self.entries);
+    fn reclaim(&self, bytes: usize, urgent: bool) -> bool {
+        let mut slots = locked(&self.slots);
         // Evicting an entry that a request holds would free nothing.
-        let mut idle =
-            entries.iter().rev().map(|(_, (entry, _))| entry).filter(|entry| Arc::strong_count(entry) == 1);
+        let mut idle = slots.iter().rev().filter(|(_, slot)| {
+            Arc::strong_count(&slot.entry) == 1
+                && (urgent || slot.used.is_none_or(|at| at.elapsed() > STEADY_USE))
+        });
         let (mut victims, mut freed) = (Vec::new(), 0);
         while freed < bytes {
-            let Some(entry) = idle.next() else { return false };
-            victims.push(entry.key);
-            freed += entry.memory.bytes();
+            let Some((key, slot)) = idle.next() else { return false };
+            victims.push(*key);
+            freed += slot.entry.memory.bytes();
         }
-        let evicted: Vec<_> = victims.iter().filter_map(|key| entries.pop(key)).collect();
-        drop(entries);
+        let evicted: Vec<Slot> = victims.iter().filter_map(|key| slots.pop(key)).collect();
+        drop(slots);
         self.metrics.cache_evictions.inc_by(evicted.len() as u64);
-        evicted.iter().for_each(|(entry, _)| self.count(entry, -1));
+        evicted.iter().for_each(|slot| self.count(&slot.entry, -1));
         true
     }
 }

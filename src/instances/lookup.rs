@@ -6,8 +6,8 @@ use futures_util::FutureExt;
 use futures_util::future::Shared;
 use tokio::time::{Instant, timeout};
 
-use super::{Detached, Entry, Error, Id, Instances, Key, freshness, locked, record};
-use crate::resources::{Reservation, Room};
+use super::{Detached, Entry, Error, Id, Instances, Key, freshness, record};
+use crate::resources::{Reservation, Room, locked};
 use crate::solvers::Problem;
 
 impl Instances {

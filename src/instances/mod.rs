@@ -13,7 +13,7 @@ mod store;
 mod turns;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
@@ -23,7 +23,7 @@ use tokio::runtime::Handle;
 use tokio::time::{Instant, timeout};
 
 use crate::metrics::Metrics;
-use crate::resources::{Refusal, Resources, Room};
+use crate::resources::{Refusal, Resources, Room, locked};
 use crate::solvers::{Instance, Problem, Solver};
 pub use cache::{Cache, Entry};
 use freshness::Freshness;
@@ -210,9 +210,4 @@ impl AsRef<[u8]> for Values {
     fn as_ref(&self) -> &[u8] {
         bytemuck::cast_slice(self.0.solver.instance().values())
     }
-}
-
-/// Nothing here leaves its data half changed, so a panic elsewhere does not spoil a lock.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

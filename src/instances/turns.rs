@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 use tokio::sync::{Mutex as Lock, OwnedMutexGuard};
 
-use super::{Key, locked};
+use super::Key;
+use crate::resources::locked;
 
 #[derive(Default)]
 pub struct Turns(Mutex<HashMap<Key, Weak<Lock<()>>>>);

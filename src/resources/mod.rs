@@ -6,26 +6,31 @@
 //! finds no room gives both back and starts again, knowing how much it needs.
 
 mod budget;
+mod convoy;
 mod room;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use tokio::sync::Semaphore;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::parallel::SERIAL_VALUES;
 use budget::Budget;
 pub use budget::Reservation;
+use convoy::Convoy;
 use room::Need;
 pub use room::Room;
 
 /// The most input for a small job. At two bytes a value, it is too little to be shared between threads.
 pub const SMALL_BYTES: usize = 2 * SERIAL_VALUES;
+
+/// The most input for a job that costs less than the thread that it would wake.
+const TINY_BYTES: usize = 4096;
 
 /// How long a request may wait for room for its body, and then for a permit and memory.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -52,8 +57,8 @@ pub enum Refusal {
 
 /// Something that holds working memory and can give it back: the cache.
 pub trait Reclaim: Send + Sync {
-    /// Frees at least `bytes` and returns true, or frees nothing.
-    fn reclaim(&self, bytes: usize) -> bool;
+    /// Frees at least `bytes` and returns true, or frees nothing. What is in steady use goes only if it is `urgent`.
+    fn reclaim(&self, bytes: usize, urgent: bool) -> bool;
 }
 
 struct Lane {
@@ -82,6 +87,7 @@ pub struct Resources {
     small: Lane,
     large: Lane,
     pool: ThreadPool,
+    convoy: Convoy,
     cache: Arc<dyn Reclaim>,
 }
 
@@ -92,12 +98,13 @@ impl Resources {
         cache: Arc<dyn Reclaim>,
     ) -> Result<Arc<Self>, ThreadPoolBuildError> {
         Ok(Arc::new(Self {
-            small: Lane::new(4 * threads, memory / 32, memory / 32),
+            small: Lane::new(16 * threads, memory / 32, memory / 32),
             large: Lane::new(threads, memory / 4, memory / 16 * 11),
             pool: ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .thread_name(|n| format!("solver-{n}"))
                 .build()?,
+            convoy: Convoy::default(),
             cache,
         }))
     }
@@ -145,7 +152,7 @@ impl Resources {
         loop {
             let (permit, mut room) = self.lane(need.small).wait(self.admit(need)).await?;
             let resources = self.clone();
-            let attempt = tokio::task::spawn_blocking(move || {
+            let attempt = move || {
                 let _permit = permit;
                 let outcome =
                     if need.small { job(&mut room) } else { resources.pool.install(|| job(&mut room)) };
@@ -153,8 +160,13 @@ impl Resources {
                     Some(need) if outcome.is_err() => Err((job, need)),
                     _ => Ok(outcome),
                 }
-            });
-            match attempt.await.map_err(|_| Refusal::Panicked)? {
+            };
+            let attempted = if need.small && input_bytes <= TINY_BYTES {
+                self.convoy.run(attempt).await
+            } else {
+                tokio::task::spawn_blocking(attempt).await.ok()
+            };
+            match attempted.ok_or(Refusal::Panicked)? {
                 Ok(outcome) => return outcome,
                 Err(unfinished) => (job, need) = unfinished,
             }
@@ -163,10 +175,11 @@ impl Resources {
 
     /// Takes a permit and the memory together, or neither.
     async fn admit(self: &Arc<Self>, need: Need) -> (impl Send + use<>, Room) {
+        let began = Instant::now();
         loop {
             let permit = self.lane(need.small).permits.clone().acquire_owned().await;
             let mut held = Reservation::default();
-            if self.try_grow(&mut held, need) {
+            if self.try_grow(&mut held, need, began.elapsed() > PATIENCE / 2) {
                 return (permit, Room::new(self.clone(), need.small, held));
             }
             drop(permit);
@@ -174,10 +187,10 @@ impl Resources {
         }
     }
 
-    fn try_grow(&self, held: &mut Reservation, Need { small, bytes }: Need) -> bool {
+    fn try_grow(&self, held: &mut Reservation, Need { small, bytes }: Need, urgent: bool) -> bool {
         let work = &self.lane(small).work;
         while !work.try_grow(held, bytes) {
-            if small || !self.cache.reclaim(bytes.saturating_sub(held.bytes() + work.free()).max(1)) {
+            if small || !self.cache.reclaim(bytes.saturating_sub(held.bytes() + work.free()).max(1), urgent) {
                 return false;
             }
         }
@@ -194,4 +207,9 @@ pub async fn blocking_io<T: Send + 'static>(
     operation: impl FnOnce() -> std::io::Result<T> + Send + 'static,
 ) -> std::io::Result<T> {
     tokio::task::spawn_blocking(operation).await?
+}
+
+/// Locks a mutex whose data is never left half changed, so that a panic elsewhere does not spoil it.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -35,7 +35,7 @@ impl Room {
             return Err(Refusal::NeverFits { purpose: "its work", needed, limit });
         }
         let need = Need { small, bytes };
-        if small == self.small && self.resources.try_grow(&mut self.held, need) {
+        if small == self.small && self.resources.try_grow(&mut self.held, need, false) {
             Ok(())
         } else {
             self.stop(need)
@@ -66,7 +66,7 @@ impl Room {
     pub fn keep_cached(&mut self, bytes: usize) -> Result<Reservation, Refusal> {
         let mut kept = if self.small { Reservation::default() } else { self.keep(bytes) };
         let need = Need { small: false, bytes };
-        if !self.resources.try_grow(&mut kept, need) {
+        if !self.resources.try_grow(&mut kept, need, false) {
             self.stop(need)?;
         }
         Ok(kept)

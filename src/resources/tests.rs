@@ -10,7 +10,7 @@ const LARGE: usize = SMALL_BYTES + 1;
 struct FakeCache(Mutex<Option<Reservation>>);
 
 impl Reclaim for FakeCache {
-    fn reclaim(&self, _: usize) -> bool {
+    fn reclaim(&self, _: usize, _: bool) -> bool {
         self.0.lock().unwrap().take().is_some()
     }
 }
@@ -82,10 +82,21 @@ async fn abandoned_work_keeps_its_memory_if_it_has_started_and_otherwise_never_s
 #[tokio::test]
 async fn a_panic_fails_one_job_and_frees_what_it_held() {
     let (resources, _) = resources();
-    for input in [10, LARGE] {
+    for input in [10, SMALL_BYTES, LARGE] {
         let panics = |room: &mut Room| room.reserve(1024).map(|()| panic!("on purpose"));
         assert_eq!(resources.run::<(), _, _>(input, panics).await, Err(Refusal::Panicked));
         assert_eq!(resources.reserved(), 0);
         hold(&resources, input, 1024).await.unwrap();
     }
+}
+
+#[tokio::test]
+async fn tiny_jobs_share_a_thread_and_survive_a_neighbours_panic() {
+    let (resources, _) = resources();
+    let job = |panics: bool| {
+        resources
+            .run(10, move |_| if panics { panic!("on purpose") } else { Ok(std::thread::current().id()) })
+    };
+    let (before, panicked, after) = tokio::join!(biased; job(false), job(true), job(false));
+    assert_eq!((panicked, before.unwrap()), (Err(Refusal::Panicked), after.unwrap()));
 }

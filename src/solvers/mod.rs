@@ -4,6 +4,7 @@
 //! input must lie within ±10^18. Large builds and batches use the current rayon pool.
 
 mod autotune;
+mod buckets;
 mod circus;
 pub(crate) mod instance;
 pub(crate) mod problem;
@@ -19,7 +20,7 @@ pub use wrong_queue::WrongQueue;
 pub(crate) use {
     instance::Instance,
     problem::{Example, Field, Given, MAX_COUNT, MAX_VALUE, Parameter, Part, Problem, Role},
-    solver::{BLOCK, Solver, Steps},
+    solver::{BATCH_BYTES_PER_QUERY, BLOCK, Solver, Steps},
 };
 
 /// Every problem that the service offers.

@@ -1,11 +1,19 @@
 //! What each problem implements, and the checked, parallel batch that is written once over it.
 
+use super::buckets::Buckets;
 use super::{Error, Given, Instance};
 use crate::cpu::Isa;
 use crate::parallel::{self, PIECE};
 
 /// How many queries move through a structure together, so that their cache misses overlap.
 pub const BLOCK: usize = 128;
+
+/// The most memory that answering takes, beside the batch itself.
+pub const BATCH_BYTES_PER_QUERY: usize = size_of::<i64>();
+
+/// Sorting a batch pays if the structure is larger than this, and the batch has a query for every few cache lines.
+const SORT_ABOVE_BYTES: usize = 4 << 20;
+const SORT_BYTES_PER_QUERY: usize = 512;
 
 /// The steps of an explanation, as the pairs that [`Problem::step`](super::Problem::step) names.
 pub type Steps<'a> = Box<dyn Iterator<Item = [i64; 2]> + 'a>;
@@ -42,10 +50,22 @@ pub trait Solver: Send + Sync {
         given: Option<&Given>,
     ) -> Result<Vec<i64>, Error> {
         self.check_given(queries.len(), given)?;
-        let pieces =
-            parallel::map(queries.len(), queries.chunks_mut(PIECE).enumerate(), |(number, piece)| {
-                self.answer_part(isa, number * PIECE, piece, given)
-            });
+        let (count, bytes) = (queries.len(), self.bytes());
+        let share = count.div_ceil(parallel::threads(count));
+        let is_dense = bytes > SORT_ABOVE_BYTES && share * SORT_BYTES_PER_QUERY > bytes;
+        let sorts = is_dense && !matches!(given, Some(Given::Each(_)));
+        let size = if sorts { share } else { PIECE };
+        let pieces = parallel::map(count, queries.chunks_mut(size).enumerate(), |(number, piece)| {
+            if sorts {
+                let (buckets, mut sorted) = Buckets::sort(piece);
+                // After an error, the piece is done again in order, to name the first query that fails.
+                if self.answer_part(isa, 0, &mut sorted, given).is_ok() {
+                    buckets.restore(piece, &sorted);
+                    return Ok(());
+                }
+            }
+            self.answer_part(isa, number * size, piece, given)
+        });
         pieces.into_iter().collect::<Result<(), _>>()?;
         Ok(queries)
     }

@@ -95,3 +95,22 @@ fn the_largest_answer_fits_and_the_next_names_its_query() {
     let error = queue.answer_all([vec![7; 40_000], vec![8]].concat(), pops).unwrap_err();
     assert_eq!(error, Error::Overflow("queries[40000] is 8, and its answer is above 2^63 - 1".into()));
 }
+
+#[test]
+fn a_batch_that_is_sorted_first_gives_the_same_answers_and_errors() {
+    let mut rng = Rng::with_seed(11);
+    let deleted = Vec::from_iter((1..=200_000).map(|step| step * 5_000_000 + rng.i64(0..1000)));
+    let queue = WrongQueue::new(deleted.clone()).unwrap();
+    // A batch with pops for each query is never sorted, and 30,000 stay on one thread whatever the machine.
+    for count in [30_000, 300_001] {
+        let mut indices = near(&mut rng, &deleted, count, 1..=1_000_000_000_000);
+        let mut compare = |pops: i64, spoiler: i64| {
+            indices[count - 7] = spoiler;
+            let sorted = queue.answer_all(indices.clone(), pops);
+            assert!(sorted == queue.answer_each(indices.clone(), vec![pops; count]));
+            sorted.is_ok()
+        };
+        assert!(compare(1000, 1) && compare(1000, MAX_VALUE));
+        assert!(!compare(1000, i64::MIN) && !compare(MAX_VALUE, 1));
+    }
+}
