@@ -196,7 +196,7 @@ impl<K: Key> Tree<K> {
                 ranks.iter().for_each(|&rank| cpu.prefetch(&nodes[rank as usize]));
             }
             for (rank, &offset) in ranks.iter_mut().zip(&*offsets) {
-                let node = bytemuck::cast_slice(&nodes[*rank as usize].0);
+                let node = bytemuck::cast_slice(std::slice::from_ref(&nodes[*rank as usize]));
                 *rank = *rank * K::PER_NODE as u32 + K::rank(cpu, node, offset) as u32;
             }
         }

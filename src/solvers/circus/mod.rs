@@ -8,7 +8,6 @@ mod needs;
 #[cfg(test)]
 mod tests;
 
-use std::hint::select_unpredictable;
 use std::iter;
 
 use super::search::Search;
@@ -49,6 +48,7 @@ pub struct Circus {
     /// The positions at which `choices` moves on to its next pair.
     changes: Search,
     /// The nearest usable rope on each side. With none on the left, the right one stands twice.
+    /// They are positions if those [fit](positions_fit), which saves a look-up, and otherwise rope numbers.
     choices: Vec<[u32; 2]>,
 }
 
@@ -71,16 +71,29 @@ impl Circus {
     fn build(instance: Instance) -> Self {
         let ropes = [instance.values(), instance.parameter().as_slice()].concat();
         let Needs { depth, next } = Needs::find(&ropes);
-        let (changes, choices) = nearest_usable(&ropes, &depth);
+        let (changes, mut choices) = nearest_usable(&ropes, &depth);
+        if positions_fit(ropes[ropes.len() - 1]) {
+            choices.as_flattened_mut().iter_mut().for_each(|rope| *rope = ropes[*rope as usize] as u32);
+        }
         Self { instance, next, changes: Search::new(&changes), choices }
     }
 
+    /// The position of a rope, by number.
     #[inline]
-    fn position(&self, rope: u32, target: i64) -> i64 {
-        let ropes = self.instance.values();
-        let fixed = ropes[(rope as usize).min(ropes.len() - 1)];
-        select_unpredictable(rope as usize == ropes.len(), target, fixed)
+    fn position(&self, rope: usize, target: i64) -> i64 {
+        self.instance.values().get(rope).copied().unwrap_or(target)
     }
+
+    /// The positions of the two ropes to choose from, after `changes` changes.
+    #[inline]
+    fn choice(&self, changes: usize, target: i64) -> [i64; 2] {
+        let choice = self.choices[changes];
+        if positions_fit(target) { choice.map(i64::from) } else { choice.map(|rope| self.position(rope as usize, target)) }
+    }
+}
+
+fn positions_fit(target: i64) -> bool {
+    target <= u32::MAX.into()
 }
 
 /// The step function from a position to the nearest usable rope on each side. The last rope is the target.
@@ -138,22 +151,21 @@ impl Solver for Circus {
     fn answer_block(&self, isa: Isa, positions: &mut [i64], targets: &[i64]) -> Result<(), usize> {
         let (target, ranks) = (targets[0], self.changes.ranks(isa, positions));
         for (position, &rank) in positions.iter_mut().zip(&ranks) {
-            let [left, right] = self.choices[rank as usize].map(|rope| self.position(rope, target));
+            let [left, right] = self.choice(rank as usize, target);
             *position = (*position - left).abs().min(right - *position);
         }
         Ok(())
     }
 
     fn steps(&self, start: i64, target: i64) -> Steps<'_> {
-        let distance = move |from: i64, rope: u32| (self.position(rope, target) - from).abs();
-        let [left, right] = self.choices[self.changes.rank(start)];
-        let first = if distance(start, left) < distance(start, right) { left } else { right };
-        // Where she hangs, how deep, and the rope that she swings to next.
-        let holds =
-            iter::successors(Some((start, distance(start, first), first)), move |&(at, depth, rope)| {
-                (at + depth < target)
-                    .then(|| (self.position(rope, target), distance(at, rope), self.next[rope as usize]))
-            });
+        let [left, right] = self.choice(self.changes.rank(start), target);
+        let first = if (start - left).abs() < right - start { left } else { right };
+        let number = self.instance.values().partition_point(|&rope| rope < first);
+        // Where she hangs, how deep, and the number of the rope that she swings to next.
+        let holds = iter::successors(Some((start, (first - start).abs(), number)), move |&(at, depth, rope)| {
+            let to = self.position(rope, target);
+            (at + depth < target).then(|| (to, (to - at).abs(), self.next[rope] as usize))
+        });
         Box::new(holds.map(|(at, depth, _)| [at, depth]))
     }
 }

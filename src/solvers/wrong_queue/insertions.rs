@@ -19,7 +19,7 @@ const CHILD_BITS: usize = 3;
 const LEAF: usize = 128;
 const LINE: usize = 32;
 
-/// [`LINE`] consecutive insertions of one node. Lane `c` is about those that go to children `0..=c`.
+/// [`LINE`] consecutive insertions of one node. Lane `c` is about those that go to children before `c`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Line {
@@ -99,21 +99,24 @@ impl Insertions {
         // For each element: itself within its node, the node's first rank, and its later offset so far.
         let (mut elements, mut nodes, mut offsets) = ([Element::default(); BLOCK], [0u32; BLOCK], [0; BLOCK]);
         elements[..count].copy_from_slice(from_root);
+        let (mut totals, mut children) = ([[0; 8]; BLOCK], [0u8; BLOCK]);
+        // Short loops, because the processor overlaps more of their iterations.
         for (height, lines) in (0..self.levels.len()).rev().zip(&self.levels) {
             let (lines, child_size) = (&lines[..], node_size(height) as u32);
             for at in 0..count {
-                cpu.prefetch(line_ending(lines, nodes[at] + elements[at].then).0);
+                let (line, within) = line_ending(lines, nodes[at] + elements[at].then);
                 cpu.prefetch(line_ending(lines, nodes[at] + elements[at].later).0);
+                totals[at] = cpu.add_bits(line.before, line.masks, within);
             }
             for at in 0..count {
-                let Element { offset, then, later } = elements[at];
-                let (line, within) = line_ending(lines, nodes[at] + then);
-                let counts = cpu.add_bits(line.before, line.masks, within);
-                let child = cpu.rank_lanes(counts, offset);
-                let (skipped, then) = before_and_in(child, |lane| counts[lane]);
+                children[at] = (cpu.rank_lanes(totals[at], elements[at].offset) - 1) as u8;
+            }
+            for at in 0..count {
+                let (Element { offset, then, later }, child) = (elements[at], usize::from(children[at]));
+                let (skipped, then) = before_and_in(child, then, |lane| totals[at][lane]);
                 let (line, within) = line_ending(lines, nodes[at] + later);
-                let (below, later) =
-                    before_and_in(child, |lane| line.before[lane] + (line.masks[lane] & within).count_ones());
+                let total = |lane: usize| line.before[lane] + (line.masks[lane] & within).count_ones();
+                let (below, later) = before_and_in(child, later, total);
                 elements[at] = Element { offset: offset - skipped, then, later };
                 nodes[at] += child as u32 * child_size;
                 offsets[at] += below;
@@ -144,27 +147,32 @@ fn line_ending(lines: &[Line], count: u32) -> (&Line, u32) {
     (&lines[last / LINE], u32::MAX >> (LINE - 1 - last % LINE))
 }
 
-/// From running totals by lane, how many insertions go to the children before `child`, and to it.
+/// How many of a node's first `length` insertions go to the children before `child`, and to it.
 #[inline(always)]
-fn before_and_in(child: usize, total: impl Fn(usize) -> u32) -> (u32, u32) {
-    let before = select_unpredictable(child == 0, 0, total((child + 7) % 8));
-    (before, total(child % 8) - before)
+fn before_and_in(child: usize, length: u32, total: impl Fn(usize) -> u32) -> (u32, u32) {
+    // The last child ends at `length`. Its next lane wraps round to the first, which is always 0.
+    let (before, next) = (total(child % 8), child + 1);
+    (before, total(next % 8) + length * (next / 8) as u32 - before)
 }
 
 /// Fills a node's lines and hands each insertion to its child, by undoing them from last to first:
 /// an insertion's offset counts the ranks below its own that are not yet undone.
 #[inline(always)]
 fn split(cpu: impl Cpu, offsets: &[u32], child_size: usize, children: &mut [u32], lines: &mut [Line]) {
-    let mut counts: Lanes = std::array::from_fn(|child| offsets.len().min((child + 1) * child_size) as u32);
-    for (offsets, line) in offsets.chunks(LINE).zip(lines).rev() {
+    let mut counts: Lanes = std::array::from_fn(|child| offsets.len().min(child * child_size) as u32);
+    let (mut totals, mut chosen) = ([[0; 8]; LINE], [0; LINE]);
+    for (number, (offsets, line)) in offsets.chunks(LINE).zip(lines).enumerate().rev() {
         let mut masks = [0; 8];
-        for &offset in offsets.iter().rev() {
-            let (child, totals) = (cpu.rank_lanes(counts, offset), counts);
-            let (skipped, length) = before_and_in(child, |lane| totals[lane]);
-            children[child * child_size + length as usize - 1] = offset - skipped;
+        for (at, &offset) in offsets.iter().enumerate().rev() {
+            (totals[at], chosen[at]) = (counts, cpu.rank_lanes(counts, offset) - 1);
             (counts, masks) = cpu.take_above(counts, masks, offset);
         }
         *line = Line { before: counts, masks };
+        for (at, &offset) in offsets.iter().enumerate() {
+            let (child, length) = (chosen[at], (number * LINE + at + 1) as u32);
+            let (skipped, length) = before_and_in(child, length, |lane| totals[at][lane]);
+            children[child * child_size + length as usize - 1] = offset - skipped;
+        }
     }
 }
 
