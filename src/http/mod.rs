@@ -6,6 +6,7 @@ mod catalogue;
 mod connection;
 mod error;
 mod guard;
+mod listener;
 mod negotiate;
 mod observe;
 mod pace;

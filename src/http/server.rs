@@ -1,18 +1,16 @@
 //! Start-up, the accept loop and the orderly stop.
 
 use std::error::Error;
-use std::io;
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{App, connection, router};
+use super::{App, connection, listener, router};
 use crate::config::Config;
 use crate::instances::{Cache, Instances, Store};
 use crate::metrics::Metrics;
@@ -39,7 +37,7 @@ impl Server {
         let resources = Resources::new(memory, threads, cache.clone())?;
         let instances = Instances::new(cache, store, resources.clone(), metrics.clone());
 
-        let listener = bind(config.listen).map_err(|error| {
+        let listener = listener::bind(config.listen).map_err(|error| {
             format!("cannot listen on {}: {error}; choose another address with --listen", config.listen)
         })?;
         if config.token.is_none() && !config.listen.ip().is_loopback() {
@@ -88,11 +86,4 @@ impl Server {
             tracing::warn!("stopped with requests still in flight");
         }
     }
-}
-
-fn bind(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(1024)
 }

@@ -185,10 +185,8 @@ impl<K: Key> Tree<K> {
 
         let top = self.top.padded();
         for (rank, &offset) in ranks.iter_mut().zip(&*offsets) {
-            *rank = table[(offset.into() >> shift) as usize];
-        }
-        for (rank, &offset) in ranks.iter_mut().zip(&*offsets) {
-            *rank += K::rank(cpu, &top[*rank as usize..][..K::PER_NODE], offset) as u32;
+            let first = table[(offset.into() as u64 >> shift) as usize] as usize;
+            *rank = (first + K::rank(cpu, &top[first..first + K::PER_NODE], offset)) as u32;
         }
         for level in self.lower.iter().rev() {
             let nodes = &level.nodes[..];

@@ -88,7 +88,11 @@ impl Circus {
     #[inline]
     fn choice(&self, changes: usize, target: i64) -> [i64; 2] {
         let choice = self.choices[changes];
-        if positions_fit(target) { choice.map(i64::from) } else { choice.map(|rope| self.position(rope as usize, target)) }
+        if positions_fit(target) {
+            choice.map(i64::from)
+        } else {
+            choice.map(|rope| self.position(rope as usize, target))
+        }
     }
 }
 
@@ -162,10 +166,11 @@ impl Solver for Circus {
         let first = if (start - left).abs() < right - start { left } else { right };
         let number = self.instance.values().partition_point(|&rope| rope < first);
         // Where she hangs, how deep, and the number of the rope that she swings to next.
-        let holds = iter::successors(Some((start, (first - start).abs(), number)), move |&(at, depth, rope)| {
-            let to = self.position(rope, target);
-            (at + depth < target).then(|| (to, (to - at).abs(), self.next[rope] as usize))
-        });
+        let holds =
+            iter::successors(Some((start, (first - start).abs(), number)), move |&(at, depth, rope)| {
+                let to = self.position(rope, target);
+                (at + depth < target).then(|| (to, (to - at).abs(), self.next[rope] as usize))
+            });
         Box::new(holds.map(|(at, depth, _)| [at, depth]))
     }
 }
