@@ -2,9 +2,9 @@
 //!
 //! A static B+ tree whose nodes are cache lines. Each level holds the last key of every full node
 //! of the level below, so a rank on one level is the number of the node to read on the next. A
-//! table on the top bits of `x` replaces the levels above the lowest one whose keys are spread
-//! evenly enough. Even keys therefore cost two nodes at any size, and the worst keys cost the
-//! whole tree and no more. Keys are 32-bit offsets where their range allows.
+//! table of equal ranges of `x` replaces the levels above the lowest one whose keys are spread evenly
+//! enough. Even keys therefore cost one or two nodes at any size, and the worst keys cost the whole
+//! tree and no more. Keys are 32-bit offsets where their range allows.
 
 use std::ops::Range;
 
@@ -140,14 +140,41 @@ impl<K: Key> Level<K> {
     }
 }
 
+/// Cuts the offsets into equal buckets, none of which holds more than a node's worth of one level's keys.
+#[derive(Debug)]
+struct Table {
+    /// Buckets for each offset, as a fraction of 2^64.
+    density: u64,
+    /// For each bucket, how many keys lie in earlier ones.
+    firsts: Vec<u32>,
+}
+
+impl Table {
+    /// `None` if a bucket would be crowded. Offsets run from 0 to `span`.
+    fn new<K: Key>(keys: &[K], span: i64, buckets: usize) -> Option<Self> {
+        let density = ((buckets as u128) << 64) / (span as u128 + 1);
+        let mut table = Self { density: density.try_into().unwrap_or(u64::MAX), firsts: Vec::new() };
+        if keys.windows(K::PER_NODE + 1).any(|run| table.bucket(run[0]) == table.bucket(run[K::PER_NODE])) {
+            return None;
+        }
+        let mut counts = vec![0; buckets.max(1)];
+        keys.iter().for_each(|&key| counts[table.bucket(key)] += 1);
+        counts.iter_mut().fold(0, |first, count| first + std::mem::replace(count, first));
+        table.firsts = counts;
+        Some(table)
+    }
+
+    #[inline(always)]
+    fn bucket(&self, offset: impl Key) -> usize {
+        ((u128::from(offset.into() as u64) * u128::from(self.density)) >> 64) as usize
+    }
+}
+
 #[derive(Debug)]
 struct Tree<K> {
     /// From just below the first key to the last. Keys are stored as offsets from its start.
     range: Range<i64>,
-    /// An offset's bucket is `offset >> shift`.
-    shift: u32,
-    /// For each bucket, how many keys of `top` lie in earlier ones. None holds more than a node's worth.
-    table: Vec<u32>,
+    table: Table,
     top: Level<K>,
     /// The levels under `top`, from the leaves up.
     lower: Vec<Level<K>>,
@@ -155,28 +182,26 @@ struct Tree<K> {
 
 impl<K: Key> Tree<K> {
     fn new(keys: &[i64], range: Range<i64>) -> Self {
-        let span = range.end - range.start;
-        let mut lower = vec![Level::new(keys.iter().map(|key| K::from_offset(key - range.start)))];
+        let (mut top, mut lower) =
+            (Level::new(keys.iter().map(|key| K::from_offset(key - range.start))), Vec::new());
         loop {
-            let top = lower[lower.len() - 1].parent();
-            // No more buckets than keys, so that the table is no larger than the level.
-            let shift = u64::BITS - (span as u64 / top.len.max(1) as u64).leading_zeros();
-            let bucket = |key: K| (key.into() >> shift) as usize;
-            let crowded = |run: &[K]| bucket(run[0]) == bucket(run[K::PER_NODE]);
-            if top.keys().windows(K::PER_NODE + 1).any(crowded) {
-                lower.push(top);
-                continue;
+            // A table over the leaves must be small beside them, and pays only if it stays in the cache.
+            let buckets = match lower.len() {
+                0 if size_of_val(top.keys()) <= CACHED_BYTES => top.len / 3,
+                0 => 0,
+                _ => top.len,
+            };
+            if let Some(table) = Table::new(top.keys(), range.end - range.start, buckets) {
+                return Self { range, table, top, lower };
             }
-            let mut table = vec![0; (span >> shift) as usize + 2];
-            top.keys().iter().for_each(|&key| table[bucket(key) + 1] += 1);
-            (1..table.len()).for_each(|at| table[at] += table[at - 1]);
-            return Self { range, shift, table, top, lower };
+            let parent = top.parent();
+            lower.push(std::mem::replace(&mut top, parent));
         }
     }
 
     #[inline(always)]
     fn ranks(&self, cpu: impl Cpu, queries: &[i64]) -> [u32; BLOCK] {
-        let (Range { start, end }, shift, table) = (self.range.clone(), self.shift, &self.table[..]);
+        let (Range { start, end }, table) = (self.range.clone(), &self.table);
         let (mut all_offsets, mut all_ranks) = ([K::zeroed(); BLOCK], [0; BLOCK]);
         let (offsets, ranks) = (&mut all_offsets[..queries.len()], &mut all_ranks[..queries.len()]);
         for (offset, &query) in offsets.iter_mut().zip(queries) {
@@ -185,7 +210,7 @@ impl<K: Key> Tree<K> {
 
         let top = self.top.padded();
         for (rank, &offset) in ranks.iter_mut().zip(&*offsets) {
-            let first = table[(offset.into() as u64 >> shift) as usize] as usize;
+            let first = table.firsts[table.bucket(offset)] as usize;
             *rank = (first + K::rank(cpu, &top[first..first + K::PER_NODE], offset)) as u32;
         }
         for level in self.lower.iter().rev() {
@@ -203,12 +228,12 @@ impl<K: Key> Tree<K> {
 
     #[inline]
     fn key(&self, index: usize) -> i64 {
-        self.range.start + self.lower[0].padded()[index].into()
+        self.range.start + self.lower.first().unwrap_or(&self.top).padded()[index].into()
     }
 
     fn bytes(&self) -> usize {
         let nodes: usize = self.lower.iter().chain([&self.top]).map(|level| level.nodes.len()).sum();
-        nodes * size_of::<Node>() + size_of_val(&self.table[..])
+        nodes * size_of::<Node>() + size_of_val(&self.table.firsts[..])
     }
 }
 
