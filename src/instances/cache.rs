@@ -94,3 +94,34 @@ impl Reclaim for Cache {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::Isa;
+    use crate::instances::record::Id;
+    use crate::resources::{Refusal, Resources};
+    use crate::solvers::{Instance, PROBLEMS};
+
+    #[tokio::test]
+    async fn an_entry_in_steady_use_goes_only_when_it_is_urgent() {
+        let cache = Arc::new(Cache::new(Arc::new(Metrics::new())));
+        let resources = Resources::new(16 << 20, 1, cache.clone()).unwrap();
+        let memory: Result<_, Refusal> = resources.run(0, |room| room.keep_cached(1024)).await;
+        let [.., problem] = PROBLEMS;
+        let instance = Instance::new(problem, None, vec![440]).unwrap();
+        let key = Key { problem: problem.name, id: Id::of(&instance) };
+        let solver = (problem.build)(Isa::best(), instance);
+        let freshness = Mutex::new(Freshness::since(Instant::now().into()));
+        cache.insert(Arc::new(Entry { key, solver, memory: memory.unwrap(), freshness }), SystemTime::now());
+
+        let (began, held) = (Instant::now(), cache.get(key));
+        assert!(!cache.reclaim(1, true), "a request holds it");
+        drop(held);
+        // A machine that stalls here has made the entry idle.
+        let evicted = cache.reclaim(1, false);
+        assert!(!evicted || began.elapsed() > STEADY_USE);
+        assert!(evicted || cache.reclaim(1, true));
+        assert_eq!(resources.reserved(), 0);
+    }
+}
