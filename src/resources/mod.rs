@@ -32,6 +32,10 @@ pub const SMALL_BYTES: usize = 2 * SERIAL_VALUES;
 /// The most input for a job that costs less than the thread that it would wake.
 const TINY_BYTES: usize = 4096;
 
+/// The large lane's shares of the memory. The small lane has the last sixteenth.
+const BODY_SIXTEENTHS: usize = 4;
+const WORK_SIXTEENTHS: usize = 11;
+
 /// How long a request may wait for room for its body, and then for a permit and memory.
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -47,10 +51,10 @@ pub enum Refusal {
     #[error("the server has no room for this request now; send it again shortly")]
     Overloaded,
     #[error(
-        "this request needs {} of memory for {purpose}, but --memory allows at most {} for that; send less, or raise --memory",
-        ByteSize(*.needed as u64), ByteSize(*.limit as u64)
+        "this request needs {} for {purpose}, which gets {sixteenths}/16 of the memory; raise --memory to at least {}MiB, or use a smaller instance or batch",
+        ByteSize(*.needed as u64), (.needed.div_ceil(*.sixteenths)).div_ceil((1 << 20) / 16)
     )]
-    NeverFits { purpose: &'static str, needed: usize, limit: usize },
+    NeverFits { purpose: &'static str, needed: usize, sixteenths: usize },
     #[error("a job panicked")]
     Panicked,
 }
@@ -99,7 +103,7 @@ impl Resources {
     ) -> Result<Arc<Self>, ThreadPoolBuildError> {
         Ok(Arc::new(Self {
             small: Lane::new(16 * threads, memory / 32, memory / 32),
-            large: Lane::new(threads, memory / 4, memory / 16 * 11),
+            large: Lane::new(threads, memory / 16 * BODY_SIXTEENTHS, memory / 16 * WORK_SIXTEENTHS),
             pool: ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .thread_name(|n| format!("solver-{n}"))
@@ -126,7 +130,7 @@ impl Resources {
             return Err(Refusal::NeverFits {
                 purpose: "its input",
                 needed: bytes,
-                limit: self.largest_body(),
+                sixteenths: BODY_SIXTEENTHS,
             });
         }
         let lane = self.lane(bytes <= SMALL_BYTES);

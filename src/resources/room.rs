@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Refusal, Reservation, Resources, SMALL_BYTES};
+use super::{Refusal, Reservation, Resources, SMALL_BYTES, WORK_SIXTEENTHS};
 
 /// A lane, and working memory in it.
 #[derive(Debug, Clone, Copy)]
@@ -32,7 +32,7 @@ impl Room {
         let (needed, limit) = (bytes + self.pinned, self.resources.large.work.capacity());
         let small = self.small && bytes <= self.resources.small.work.capacity() / 4;
         if !small && needed > limit {
-            return Err(Refusal::NeverFits { purpose: "its work", needed, limit });
+            return Err(Refusal::NeverFits { purpose: "its work", needed, sixteenths: WORK_SIXTEENTHS });
         }
         let need = Need { small, bytes };
         if small == self.small && self.resources.try_grow(&mut self.held, need, false) {

@@ -38,8 +38,18 @@ async fn a_job_evicts_then_waits_and_never_holds_the_lane_while_it_does() {
     };
     let (waited, ()) = tokio::join!(biased; hold(&resources, LARGE, 8 * MIB), passes_then_frees);
     assert_eq!(waited.unwrap().bytes(), 8 * MIB);
-    assert!(matches!(hold(&resources, LARGE, 12 * MIB).await, Err(Refusal::NeverFits { .. })));
     assert_eq!(resources.reserved(), 0);
+}
+
+#[tokio::test]
+async fn what_never_fits_names_the_least_memory_that_holds_it() {
+    let with = |mebibytes| Resources::new(mebibytes * MIB, 1, Arc::new(FakeCache::default())).unwrap();
+    let body = async |memory| with(memory).reserve_body(&mut Reservation::default(), 5 * MIB + 1).await;
+    assert!(body(20).await.unwrap_err().to_string().contains("--memory to at least 21MiB"));
+    body(21).await.unwrap();
+    let work = async |memory| hold(&with(memory), LARGE, 12 * MIB).await;
+    assert!(work(17).await.unwrap_err().to_string().contains("--memory to at least 18MiB"));
+    work(18).await.unwrap();
 }
 
 #[tokio::test]
