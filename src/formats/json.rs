@@ -53,7 +53,8 @@ impl<'a> Reader<'a> {
     fn object(&mut self, fields: &[(&str, Slot)], parameter_per_query: bool) -> Result<Input, Error> {
         let known = || fields.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
         if !self.eat(b'{') {
-            return Err(self.expected(format_args!("a JSON object with the fields {}", known())));
+            let error = self.expected(format_args!("a JSON object with the fields {}", known()));
+            return Err(error.advise("Send text as text/plain: with curl, --data-binary and not --json"));
         }
         let (mut input, mut seen) = (Input::default(), Vec::new());
         let mut more = !self.eat(b'}');

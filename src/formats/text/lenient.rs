@@ -8,6 +8,7 @@ use crate::solvers::MAX_COUNT;
 
 const TABLE: &str = "a list is one column or one row, not a table. Send just the one column, with no index \
                      (pandas: index=False), no thousands separators and no decimal commas";
+const EVEN_CONTEST: &str = ". If it is a contest input, give each value of its lists a line of its own";
 
 pub fn read(text: &[u8], shape: Shape) -> Result<Numbers, Error> {
     let most = if shape == Shape::Batch { MAX_COUNT } else { MAX_NUMBERS };
@@ -28,8 +29,15 @@ pub fn read(text: &[u8], shape: Shape) -> Result<Numbers, Error> {
         rows.add(line, values.len() - before);
     }
     let Some((first, width)) = rows.first else {
-        let start = quote(text.trim_ascii_start());
-        refuse!("the text, which starts {start} on line 1, has no number in it; send one integer a line");
+        let Some(title) = lines(text).find(|line| line.is_title()) else {
+            refuse!("the text has no number in it; send one integer a line");
+        };
+        refuse!(
+            "line {}: {} is read as a title, and no number stands below it; send one integer a line, with \
+             no labels. To send a file with curl, put @ before its name",
+            title.number,
+            quote(title.text)
+        );
     };
     let is_contest = shape == Shape::Solve || shape == Shape::Instance && rows.uneven;
     match (is_contest, rows.punctuated, rows.wide) {
@@ -40,7 +48,8 @@ pub fn read(text: &[u8], shape: Shape) -> Result<Numbers, Error> {
             quote(line.text)
         ),
         (_, Some(line), _) | (_, _, Some(line)) if values.len() > width => {
-            refuse!("line {}: {} holds several values, but {TABLE}", line.number, quote(line.text))
+            let or = if shape == Shape::Instance && rows.punctuated.is_none() { EVEN_CONTEST } else { "" };
+            refuse!("line {}: {} holds several values, but {TABLE}{or}", line.number, quote(line.text))
         }
         _ if width > 1 => check_row(text, first, width)?,
         _ => {}
