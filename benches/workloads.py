@@ -102,8 +102,7 @@ def generate(shape: str, scale: float = 1.0, seed: int = 1) -> bytes:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 1:
-        print(*SHAPES, sep="\n")
-    else:
-        scale, seed = [*sys.argv[2:], "1", "1"][:2]
-        sys.stdout.buffer.write(generate(sys.argv[1], float(scale), int(seed)))
+    if len(sys.argv) == 1 or sys.argv[1] not in SHAPES:
+        raise SystemExit("\n".join([__doc__, *SHAPES]))
+    scale, seed = [*sys.argv[2:], "1", "1"][:2]
+    sys.stdout.buffer.write(generate(sys.argv[1], float(scale), int(seed)))
