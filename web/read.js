@@ -64,7 +64,9 @@ function checkShape(lines) {
   const header = lines.slice(0, at).findLast((line) => line.text);
   const isAlone = lines.every((line, other) => other === at || line.cells.length === 0);
   if (!isAlone || header?.text.split(separatorOf(text)).length === cells.length) {
-    throw refusal("is a row of a table, but a list is one row or one column. A contest input opens as a file, with one value a line");
+    throw refusal(
+      "is a row of a table, but a list is one row or one column. A contest input opens as a file, with one value a line",
+    );
   }
   if (cells.some((cell) => /[\t ,;]/.test(cell))) throw refusal("mixes separators; use one kind");
   if (!/[;\t]/.test(text) && GROUPED_DIGITS.test(cells.join())) {
