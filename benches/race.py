@@ -33,7 +33,7 @@ def race(server: Server, program: Path, shape: str, scale: float, runs: int) -> 
 
 def chart(ratios: dict[str, float]) -> str:
     """A bar for each workload, in colours that read on light and dark pages."""
-    left, unit, height = 160, 400 / max(ratios.values()), 28 * len(ratios) + 56
+    left, unit, height = 170, 400 / max(ratios.values()), 28 * len(ratios) + 56
     parts = [f'<text x="{left}" y="18">Times sooner than the C++ baseline</text>']
     for number, (shape, ratio) in enumerate(ratios.items()):
         y = 30 + 28 * number
