@@ -1,9 +1,8 @@
 """How time and memory grow from a thousand to ten million values, uniform below 10^12."""
 
-import re
-
 import numpy as np
 
+from checks.load import metric
 from checks.server import Server
 
 from .measure import BINARY, create, heading, medians, ms, row
@@ -20,7 +19,7 @@ def measure(problem: str, size: int) -> None:
         idle = server.peak_rss()
         path = create(server, problem, PARAMETERS[problem], values)
         peak = server.peak_rss() - idle - len(values)
-        cached = int(re.findall(rb"\nsolverd_cache_bytes (\d+)", server.request("GET", "/metrics").body)[0])
+        cached = metric(server, "cache_bytes")
 
         def ask(body: bytes) -> bytes:
             return server.request("POST", path, body, {"Content-Type": BINARY}).body

@@ -107,10 +107,12 @@ def listed(port: int) -> set[str]:
         after = f"&after={page['next']}"
 
 
-def metric(server: Server, name: str) -> float:
-    """The sum of a metric over its labels."""
+def metric(server: Server, name: str, *, labelled: bool = False) -> float:
+    """The sum of a metric over its labels. One that has labels is absent until its first sample."""
     text = server.request("GET", "/metrics").body.decode()
-    return sum(map(float, re.findall(rf"^solverd_{name}(?:{{.*}})? (\S+)$", text, re.MULTILINE)))
+    samples = re.findall(rf"^solverd_{name}(?:{{.*}})? (\S+)$", text, re.MULTILINE)
+    assert samples or labelled, f"no metric is called {name}"
+    return sum(map(float, samples))
 
 
 @contextmanager

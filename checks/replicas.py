@@ -120,7 +120,7 @@ class Cluster:
 
 def check_routing(cluster: Cluster) -> None:
     def answered() -> list[float]:
-        return [metric(replica, "queries_total") for replica in cluster.replicas]
+        return [metric(replica, "queries_total", labelled=True) for replica in cluster.replicas]
 
     owners: Counter[int] = Counter()
     for instance in cluster.popular:
