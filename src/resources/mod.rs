@@ -52,11 +52,16 @@ pub enum Refusal {
     Overloaded,
     #[error(
         "this request needs {} for {purpose}, which gets {sixteenths}/16 of the memory; raise --memory to at least {}MiB, or use a smaller instance or batch",
-        ByteSize(*.needed as u64), (.needed.div_ceil(*.sixteenths)).div_ceil((1 << 20) / 16)
+        ByteSize(*.needed as u64), least_mebibytes(*.needed, *.sixteenths)
     )]
     NeverFits { purpose: &'static str, needed: usize, sixteenths: usize },
     #[error("a job panicked")]
     Panicked,
+}
+
+/// The least memory of which `sixteenths` hold `bytes`.
+fn least_mebibytes(bytes: usize, sixteenths: usize) -> usize {
+    bytes.div_ceil(sixteenths * (1 << 20) / 16)
 }
 
 /// Something that holds working memory and can give it back: the cache.
