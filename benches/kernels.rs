@@ -32,7 +32,12 @@ fn medians<const N: usize>(contenders: [Contender; N]) -> [f64; N] {
 }
 
 fn one_by_one<Q>(queries: &[Q], answer: impl Fn(&Q) -> usize) -> impl Fn(&mut [u32]) {
-    move |answers| answers.iter_mut().zip(queries).for_each(|(slot, query)| *slot = answer(query) as u32)
+    move |answers| {
+        answers
+            .iter_mut()
+            .zip(queries)
+            .for_each(|(slot, query)| *slot = answer(query) as u32)
+    }
 }
 
 fn in_blocks<Q>(queries: &[Q], answer: impl Fn(&[Q]) -> [u32; BLOCK]) -> impl Fn(&mut [u32]) {
@@ -47,20 +52,48 @@ fn search(rng: &mut Rng, size: usize, clustered: bool) {
     let centres: Vec<i64> = (0..50).map(|_| rng.i64(0..999_000_000)).collect();
     let mut draw = |count| -> Vec<i64> {
         let near_centre = |rng: &mut Rng| centres[rng.usize(..50)] + rng.i64(0..size as i64 / 10);
-        (0..count).map(|_| if clustered { near_centre(rng) } else { rng.i64(0..1_000_000_000) }).collect()
+        (0..count)
+            .map(|_| {
+                if clustered {
+                    near_centre(rng)
+                } else {
+                    rng.i64(0..1_000_000_000)
+                }
+            })
+            .collect()
     };
     let (mut keys, queries) = (draw(size), draw(QUERIES));
     keys.sort_unstable();
     // The peer gets 32-bit keys too.
-    let (search, narrow) = (Search::new(&keys), Vec::from_iter(keys.iter().map(|&key| key as u32)));
-    let expected =
-        Vec::from_iter(queries.iter().map(|query| keys.partition_point(|key| key <= query) as u32));
+    let (search, narrow) = (
+        Search::new(&keys),
+        Vec::from_iter(keys.iter().map(|&key| key as u32)),
+    );
+    let expected = Vec::from_iter(
+        queries
+            .iter()
+            .map(|query| keys.partition_point(|key| key <= query) as u32),
+    );
     let [peer, best, portable] = medians([
-        (&one_by_one(&queries, |&query| narrow.partition_point(|&key| key <= query as u32)), &expected),
-        (&in_blocks(&queries, |block| search.ranks(Isa::best(), block)), &expected),
-        (&in_blocks(&queries, |block| search.ranks(Isa::Portable, block)), &expected),
+        (
+            &one_by_one(&queries, |&query| {
+                narrow.partition_point(|&key| key <= query as u32)
+            }),
+            &expected,
+        ),
+        (
+            &in_blocks(&queries, |block| search.ranks(Isa::best(), block)),
+            &expected,
+        ),
+        (
+            &in_blocks(&queries, |block| search.ranks(Isa::Portable, block)),
+            &expected,
+        ),
     ]);
-    let (shape, ratios) = (if clustered { "clustered" } else { "uniform" }, [peer / best, peer / portable]);
+    let (shape, ratios) = (
+        if clustered { "clustered" } else { "uniform" },
+        [peer / best, peer / portable],
+    );
     println!(
         "| {size} {shape} | {peer:.1} ns | {best:.1} ns | {:.1}x | {portable:.1} ns | {:.1}x |",
         ratios[0], ratios[1]
@@ -71,28 +104,46 @@ fn quantile_and_rank(rng: &mut Rng, size: u32) {
     let offsets: Vec<u32> = (0..size).map(|length| rng.u32(..=length)).collect();
     // The peers index each insertion's rank in the final list, found here by really inserting.
     let (mut list, mut ranks) = (Vec::new(), vec![0; size as usize]);
-    offsets.iter().enumerate().for_each(|(time, &offset)| list.insert(offset as usize, time as u32));
-    list.iter().zip(0..).for_each(|(&time, rank)| ranks[time as usize] = rank);
+    offsets
+        .iter()
+        .enumerate()
+        .for_each(|(time, &offset)| list.insert(offset as usize, time as u32));
+    list.iter()
+        .zip(0..)
+        .for_each(|(&time, rank)| ranks[time as usize] = rank);
 
     let vers = WaveletMatrix::from_slice(&ranks, size.ilog2() as u16 + 1);
     let sequence = sucds::int_vectors::CompactVector::from_slice::<u64>(&ranks);
-    let sucds = sucds::char_sequences::WaveletMatrix::<Rank9Sel>::new(sequence, Rank9Sel::new).unwrap();
+    let sucds =
+        sucds::char_sequences::WaveletMatrix::<Rank9Sel>::new(sequence, Rank9Sel::new).unwrap();
     let ours = Insertions::new(Isa::best(), offsets);
 
     let random = |_| {
         let [a, b] = [rng.u32(1..=size), rng.u32(1..=size)];
-        Element { offset: rng.u32(..a.min(b)), then: a.min(b), later: a.max(b) }
+        Element {
+            offset: rng.u32(..a.min(b)),
+            then: a.min(b),
+            later: a.max(b),
+        }
     };
     let elements: Vec<Element> = (0..QUERIES / 5).map(random).collect();
     let quantile =
         |length: u32, offset: u32| vers.quantile_u64_unchecked(0..length as usize, offset as usize);
-    let quantiles =
-        Vec::from_iter(elements.iter().map(|element| quantile(element.then, element.offset) as u32));
+    let quantiles = Vec::from_iter(
+        elements
+            .iter()
+            .map(|element| quantile(element.then, element.offset) as u32),
+    );
     // A later offset is right if it picks out the same element at the later length.
-    let (descend, mut later) =
-        (in_blocks(&elements, |block| ours.later_offsets(Isa::best(), block)), quantiles.clone());
+    let (descend, mut later) = (
+        in_blocks(&elements, |block| ours.later_offsets(Isa::best(), block)),
+        quantiles.clone(),
+    );
     descend(&mut later);
-    assert!((0..later.len()).all(|at| quantile(elements[at].later, later[at]) == u64::from(quantiles[at])));
+    assert!(
+        (0..later.len())
+            .all(|at| quantile(elements[at].later, later[at]) == u64::from(quantiles[at]))
+    );
 
     // Neither peer can count smaller values, so each follows its quantile with its own `rank` of that
     // value: a descent of the same length, whose answer is 1.
@@ -101,7 +152,9 @@ fn quantile_and_rank(rng: &mut Rng, size: u32) {
         value as usize * vers.rank_u64_unchecked(element.later as usize, value)
     };
     let with_sucds = |element: &Element| {
-        let value = sucds.quantile(0..element.then as usize, element.offset as usize).unwrap();
+        let value = sucds
+            .quantile(0..element.then as usize, element.offset as usize)
+            .unwrap();
         value as usize * sucds.rank(element.later as usize, value).unwrap()
     };
     let [vers, sucds, ours] = medians([
@@ -109,15 +162,25 @@ fn quantile_and_rank(rng: &mut Rng, size: u32) {
         (&one_by_one(&elements, with_sucds), &quantiles),
         (&descend, &later),
     ]);
-    println!("\n| indices | `vers-vecs` | `sucds` | solverd | ratio |\n| --- | ---: | ---: | ---: | ---: |");
-    println!("| {size} | {vers:.0} ns | {sucds:.0} ns | {ours:.1} ns | {:.1}x |", vers.min(sucds) / ours);
+    println!(
+        "\n| indices | `vers-vecs` | `sucds` | solverd | ratio |\n| --- | ---: | ---: | ---: | ---: |"
+    );
+    println!(
+        "| {size} | {vers:.0} ns | {sucds:.0} ns | {ours:.1} ns | {:.1}x |",
+        vers.min(sucds) / ours
+    );
 }
 
 fn main() {
     let mut rng = Rng::with_seed(1);
     println!("| keys | `partition_point` | solverd | ratio | portable path | ratio |");
     println!("| --- | ---: | ---: | ---: | ---: | ---: |");
-    for (size, clustered) in [(100_000, false), (10_000_000, false), (100_000, true), (10_000_000, true)] {
+    for (size, clustered) in [
+        (100_000, false),
+        (10_000_000, false),
+        (100_000, true),
+        (10_000_000, true),
+    ] {
         search(&mut rng, size, clustered);
     }
     quantile_and_rank(&mut rng, 500_000);

@@ -6,7 +6,11 @@ use solverd::internals::{self, Error, Given, Input, PROBLEMS, Problem, Shape, So
 pub fn route(data: &[u8]) -> Option<(Shape, &'static Problem, &[u8])> {
     let (&choice, body) = data.split_first()?;
     let choice = usize::from(choice);
-    Some(([Shape::Instance, Shape::Batch, Shape::Solve][choice % 3], PROBLEMS[choice / 3 % 3], body))
+    Some((
+        [Shape::Instance, Shape::Batch, Shape::Solve][choice % 3],
+        PROBLEMS[choice / 3 % 3],
+        body,
+    ))
 }
 
 /// Reads a body, and checks that the result is within its footprint and that a refusal is short and printable.
@@ -14,13 +18,20 @@ pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Er
     let outcome = internals::read(&source, shape, problem);
     match &outcome {
         Ok(input) => {
-            let each = if let Some(Given::Each(each)) = &input.parameter { each.capacity() } else { 0 };
+            let each = if let Some(Given::Each(each)) = &input.parameter {
+                each.capacity()
+            } else {
+                0
+            };
             let held = 8 * (input.list.capacity() + each + input.queries.capacity());
             assert!(held <= internals::footprint(&source, shape));
         }
         Err(error) => {
             let detail = error.to_string();
-            assert!(detail.len() < 600 && !detail.contains(char::is_control), "{detail}");
+            assert!(
+                detail.len() < 600 && !detail.contains(char::is_control),
+                "{detail}"
+            );
         }
     }
     outcome
@@ -29,8 +40,14 @@ pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Er
 /// The input of a body that is one list.
 pub fn bare(values: Vec<i64>, shape: Shape) -> Input {
     match shape {
-        Shape::Batch => Input { queries: values, ..Input::default() },
-        _ => Input { list: values, ..Input::default() },
+        Shape::Batch => Input {
+            queries: values,
+            ..Input::default()
+        },
+        _ => Input {
+            list: values,
+            ..Input::default()
+        },
     }
 }
 
@@ -53,5 +70,7 @@ pub fn integer(text: &str) -> Option<i64> {
         digits.pop().filter(|&digit| digit == '0')?;
     }
     digits += &"0".repeat(shift.clamp(0, 20) as usize);
-    format!("{}{digits}", &mantissa[..mantissa.len() - unsigned.len()]).parse().ok()
+    format!("{}{digits}", &mantissa[..mantissa.len() - unsigned.len()])
+        .parse()
+        .ok()
 }

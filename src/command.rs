@@ -28,8 +28,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
             return ExitCode::from(usage.exit_code() as u8);
         }
     };
-    let logs =
-        tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).log_internal_errors(false);
+    let logs = tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
     // Either fails only if a program that embeds the server has set up its own logs.
     match config.log_format {
         LogFormat::Text => logs.try_init().ok(),
@@ -39,7 +41,9 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Some(Command::Healthcheck) => healthcheck(config.listen),
         None => serve(config),
     };
-    outcome.inspect_err(|error| tracing::error!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    outcome
+        .inspect_err(|error| tracing::error!("{error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn serve(config: Config) -> Result<(), Box<dyn Error>> {
@@ -61,7 +65,10 @@ fn serve(config: Config) -> Result<(), Box<dyn Error>> {
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -85,14 +92,18 @@ fn healthcheck(mut address: SocketAddr) -> Result<(), Box<dyn Error>> {
         });
     }
     let ask = || -> io::Result<[u8; 12]> {
-        let (mut stream, mut status_line) = (TcpStream::connect_timeout(&address, PATIENCE)?, [0; 12]);
+        let (mut stream, mut status_line) =
+            (TcpStream::connect_timeout(&address, PATIENCE)?, [0; 12]);
         stream.set_read_timeout(Some(PATIENCE))?;
-        stream.write_all(b"GET /readyz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")?;
+        stream
+            .write_all(b"GET /readyz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")?;
         stream.read_exact(&mut status_line).map(|()| status_line)
     };
     match ask() {
         Ok(status_line) if &status_line == b"HTTP/1.1 200" => Ok(()),
-        Ok(status_line) => Err(format!("{address} is not ready: {}", status_line.escape_ascii()).into()),
+        Ok(status_line) => {
+            Err(format!("{address} is not ready: {}", status_line.escape_ascii()).into())
+        }
         Err(error) => Err(format!("no answer from {address}: {error}").into()),
     }
 }

@@ -59,7 +59,12 @@ pub struct Config {
     pub stall_timeout: Duration,
 
     /// How logs are written to standard error
-    #[arg(long, env = "SOLVERD_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    #[arg(
+        long,
+        env = "SOLVERD_LOG_FORMAT",
+        value_name = "FORMAT",
+        default_value = "text"
+    )]
     pub log_format: LogFormat,
 }
 
@@ -77,12 +82,22 @@ pub enum LogFormat {
 
 impl Config {
     pub fn memory(&self) -> Result<usize, &'static str> {
-        let half = || Some(usize::try_from(memory_limit()? / 2).unwrap_or(usize::MAX).max(MIN_MEMORY));
-        self.memory.or_else(half).ok_or("cannot tell how much memory this machine has; set --memory")
+        let half = || {
+            Some(
+                usize::try_from(memory_limit()? / 2)
+                    .unwrap_or(usize::MAX)
+                    .max(MIN_MEMORY),
+            )
+        };
+        self.memory
+            .or_else(half)
+            .ok_or("cannot tell how much memory this machine has; set --memory")
     }
 
     pub fn threads(&self) -> usize {
-        self.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        self.threads
+            .or(std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get)
     }
 }
 
@@ -99,32 +114,55 @@ fn memory_limit() -> Option<u64> {
         system.process(pid)?.cgroup_limits()
     });
     let groups = own_group.into_iter().chain(system.cgroup_limits());
-    groups.map(|limits| limits.total_memory).chain([system.total_memory()]).filter(|&bytes| bytes > 0).min()
+    groups
+        .map(|limits| limits.total_memory)
+        .chain([system.total_memory()])
+        .filter(|&bytes| bytes > 0)
+        .min()
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let addresses = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    let addresses = text
+        .to_socket_addrs()
+        .ok()
+        .and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
     addresses.ok_or("expected a host and a port, such as 127.0.0.1:8080 or 0.0.0.0:8080")
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {
-    let bytes = text.parse::<ByteSize>().ok().and_then(|size| isize::try_from(size.as_u64()).ok());
-    bytes.filter(|&bytes| bytes > 0).map(isize::cast_unsigned).ok_or("expected a size such as 512MiB")
+    let bytes = text
+        .parse::<ByteSize>()
+        .ok()
+        .and_then(|size| isize::try_from(size.as_u64()).ok());
+    bytes
+        .filter(|&bytes| bytes > 0)
+        .map(isize::cast_unsigned)
+        .ok_or("expected a size such as 512MiB")
 }
 
 fn memory(text: &str) -> Result<usize, &'static str> {
-    Some(size(text)?).filter(|&bytes| bytes >= MIN_MEMORY).ok_or("it must be at least 16MiB")
+    Some(size(text)?)
+        .filter(|&bytes| bytes >= MIN_MEMORY)
+        .ok_or("it must be at least 16MiB")
 }
 
 /// At most a century, so that it can be added to any clock.
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    let duration = humantime::parse_duration(text).ok().filter(|duration| !duration.is_zero());
+    let duration = humantime::parse_duration(text)
+        .ok()
+        .filter(|duration| !duration.is_zero());
     let century = Duration::from_hours(100 * 365 * 24);
-    duration.map(|duration| duration.min(century)).ok_or("expected a time such as 30s, 12h or 7d")
+    duration
+        .map(|duration| duration.min(century))
+        .ok_or("expected a time such as 30s, 12h or 7d")
 }
 
 fn age(text: &str) -> Result<Duration, &'static str> {
-    if text == "never" { Ok(Duration::MAX) } else { duration(text) }
+    if text == "never" {
+        Ok(Duration::MAX)
+    } else {
+        duration(text)
+    }
 }
 
 /// An origin as a browser writes it: lower case, with no final slash and no default port.
@@ -135,12 +173,17 @@ fn origin(text: &str) -> Result<String, &'static str> {
         .parse::<Uri>()
         .ok()
         .filter(|uri| uri.path() == "/" && uri.query().is_none());
-    match uri.as_ref().and_then(|uri| Some((uri.scheme_str()?, uri.host()?, uri.port_u16()))) {
+    match uri
+        .as_ref()
+        .and_then(|uri| Some((uri.scheme_str()?, uri.host()?, uri.port_u16())))
+    {
         Some((scheme, host, _)) if scheme.contains('*') || host.contains('*') => {
             Err("list each origin: * is not allowed")
         }
         Some(
-            (scheme @ "http", host, Some(80)) | (scheme @ "https", host, Some(443)) | (scheme, host, None),
+            (scheme @ "http", host, Some(80))
+            | (scheme @ "https", host, Some(443))
+            | (scheme, host, None),
         ) => Ok(format!("{scheme}://{host}")),
         Some((scheme, host, Some(port))) => Ok(format!("{scheme}://{host}:{port}")),
         None => Err("expected a scheme and a host with no path, such as https://app.example"),

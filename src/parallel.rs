@@ -10,7 +10,11 @@ pub const PIECE: usize = 8 * 1024;
 
 /// How many threads share the work on this many values.
 pub fn threads(values: usize) -> usize {
-    if values <= SERIAL_VALUES { 1 } else { rayon::current_num_threads() }
+    if values <= SERIAL_VALUES {
+        1
+    } else {
+        rayon::current_num_threads()
+    }
 }
 
 /// Converts each of `items`.
@@ -21,7 +25,12 @@ pub fn convert<T: Copy + Send + Sync, R: Send>(
     if items.len() <= SERIAL_VALUES {
         items.iter().copied().map(convert).collect()
     } else {
-        items.par_iter().with_min_len(PIECE).copied().map(convert).collect()
+        items
+            .par_iter()
+            .with_min_len(PIECE)
+            .copied()
+            .map(convert)
+            .collect()
     }
 }
 
@@ -44,7 +53,11 @@ pub fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
     second: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if values <= SERIAL_VALUES { (first(), second()) } else { rayon::join(first, second) }
+    if values <= SERIAL_VALUES {
+        (first(), second())
+    } else {
+        rayon::join(first, second)
+    }
 }
 
 /// Sorts in place: one part for each thread, split at medians.
@@ -54,7 +67,10 @@ pub fn sort(values: &mut [i64]) {
             return values.sort_unstable();
         }
         let (low, _, high) = values.select_nth_unstable(values.len() / 2);
-        rayon::join(|| in_parts(low, parts.div_ceil(2)), || in_parts(high, parts.div_ceil(2)));
+        rayon::join(
+            || in_parts(low, parts.div_ceil(2)),
+            || in_parts(high, parts.div_ceil(2)),
+        );
     }
     if !values.is_sorted() {
         in_parts(values, threads(values.len()));

@@ -9,23 +9,48 @@ use solverd_fuzz::{bare, read, route};
 const LIMIT: usize = 1 << 16;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Some((shape @ (Shape::Instance | Shape::Batch), problem, bytes)) = route(data) else { return };
-    if let Ok(input) = read(Source { bytes, format: Format::Binary, maybe_joined: false }, shape, problem) {
-        let words = bytes.chunks(8).map(|word| i64::from_le_bytes(word.try_into().unwrap()));
+    let Some((shape @ (Shape::Instance | Shape::Batch), problem, bytes)) = route(data) else {
+        return;
+    };
+    if let Ok(input) = read(
+        Source {
+            bytes,
+            format: Format::Binary,
+            maybe_joined: false,
+        },
+        shape,
+        problem,
+    ) {
+        let words = bytes
+            .chunks(8)
+            .map(|word| i64::from_le_bytes(word.try_into().unwrap()));
         assert_eq!(input, bare(words.collect(), shape));
     }
 
     // With a header in front, the bytes reach deep into each decoder.
     let gzip = [b"\x1f\x8b\x08\0\0\0\0\0\0\x03", bytes].concat();
     let zstd = [b"\x28\xb5\x2f\xfd", bytes].concat();
-    assert_eq!(checked_expand(&gzip, Compression::Gzip), whole(flate2::read::MultiGzDecoder::new(&gzip[..])));
+    assert_eq!(
+        checked_expand(&gzip, Compression::Gzip),
+        whole(flate2::read::MultiGzDecoder::new(&gzip[..]))
+    );
     if let Some(expanded) = checked_expand(&zstd, Compression::Zstd) {
-        assert_eq!(Some(expanded), whole(zstd::Decoder::new(&zstd[..]).unwrap()));
+        assert_eq!(
+            Some(expanded),
+            whole(zstd::Decoder::new(&zstd[..]).unwrap())
+        );
     }
 
-    let gzip = whole(flate2::read::GzEncoder::new(bytes, flate2::Compression::fast())).unwrap();
+    let gzip = whole(flate2::read::GzEncoder::new(
+        bytes,
+        flate2::Compression::fast(),
+    ))
+    .unwrap();
     assert_eq!(checked_expand(&gzip, Compression::Gzip).unwrap(), bytes);
-    assert_eq!(checked_expand(&zstd::bulk::compress(bytes, 1).unwrap(), Compression::Zstd).unwrap(), bytes);
+    assert_eq!(
+        checked_expand(&zstd::bulk::compress(bytes, 1).unwrap(), Compression::Zstd).unwrap(),
+        bytes
+    );
 });
 
 fn checked_expand(body: &[u8], compression: Compression) -> Option<Vec<u8>> {

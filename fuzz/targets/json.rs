@@ -6,13 +6,36 @@ use solverd::internals::{self, Format, Given, Input, Problem, Shape, Source};
 use solverd_fuzz::{bare, integer, read, route};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Some((shape, problem, bytes)) = route(data) else { return };
-    let outcome = read(Source { bytes, format: Format::Json, maybe_joined: false }, shape, problem);
-    let Ok(text) = str::from_utf8(bytes) else { return };
+    let Some((shape, problem, bytes)) = route(data) else {
+        return;
+    };
+    let outcome = read(
+        Source {
+            bytes,
+            format: Format::Json,
+            maybe_joined: false,
+        },
+        shape,
+        problem,
+    );
+    let Ok(text) = str::from_utf8(bytes) else {
+        return;
+    };
     // serde_json lets a repeated field win, and has no limit on the length of a string with escapes.
-    let is_stricter = |detail: String| detail.contains("twice") || text.len() > 256 && text.contains('\\');
-    if !outcome.as_ref().is_err_and(|error| is_stricter(error.to_string())) {
-        assert_eq!(outcome.ok(), reference(text.strip_prefix('\u{feff}').unwrap_or(text), shape, problem));
+    let is_stricter =
+        |detail: String| detail.contains("twice") || text.len() > 256 && text.contains('\\');
+    if !outcome
+        .as_ref()
+        .is_err_and(|error| is_stricter(error.to_string()))
+    {
+        assert_eq!(
+            outcome.ok(),
+            reference(
+                text.strip_prefix('\u{feff}').unwrap_or(text),
+                shape,
+                problem
+            )
+        );
     }
 });
 
@@ -29,13 +52,20 @@ fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
     if shape != Shape::Instance {
         input.queries = list(&fields.remove("queries")?)?;
     }
-    input.parameter = match (problem.name, shape, fields.remove("target"), fields.remove("pops")) {
+    input.parameter = match (
+        problem.name,
+        shape,
+        fields.remove("target"),
+        fields.remove("pops"),
+    ) {
         (_, _, None, None) => None,
         ("wrong-queue", Shape::Batch | Shape::Solve, None, Some(pops)) if pops.is_array() => {
             Some(Given::Each(list(&pops)?))
         }
         ("wrong-queue", _, None, Some(value))
-        | ("circus", Shape::Instance | Shape::Solve, Some(value), None) => Some(Given::Once(number(&value)?)),
+        | ("circus", Shape::Instance | Shape::Solve, Some(value), None) => {
+            Some(Given::Once(number(&value)?))
+        }
         _ => return None,
     };
     fields.is_empty().then_some(input)

@@ -5,15 +5,28 @@ use solverd::internals::{Format, Given, Input, Problem, Shape, Source};
 use solverd_fuzz::{bare, integer, read, route};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Some((shape, problem, body)) = route(data) else { return };
+    let Some((shape, problem, body)) = route(data) else {
+        return;
+    };
     let read = |bytes: &[u8], maybe_joined| {
-        read(Source { bytes, format: Format::Text, maybe_joined }, shape, problem).ok()
+        read(
+            Source {
+                bytes,
+                format: Format::Text,
+                maybe_joined,
+            },
+            shape,
+            problem,
+        )
+        .ok()
     };
     let input = read(body, false);
     let from_curl = read(body, true);
     assert!(from_curl.is_none() || from_curl == input);
 
-    let Ok(text) = str::from_utf8(body) else { return };
+    let Ok(text) = str::from_utf8(body) else {
+        return;
+    };
     // A comment keeps the scanner out, so the lenient reader must agree with it.
     assert_eq!(input, read(format!("{text}\n# end").as_bytes(), false));
     if input.is_some() || is_plain(text, shape) {
@@ -23,16 +36,25 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 
 /// Integers and ASCII white space, with no row in a list, since a row can be ambiguous.
 fn is_plain(text: &str, shape: Shape) -> bool {
-    let gaps: &[char] = if shape == Shape::Solve { &['\n', '\r', ' ', '\t'] } else { &['\n', '\r'] };
-    text.split(gaps).all(|word| word.is_empty() || word.parse::<i64>().is_ok())
+    let gaps: &[char] = if shape == Shape::Solve {
+        &['\n', '\r', ' ', '\t']
+    } else {
+        &['\n', '\r']
+    };
+    text.split(gaps)
+        .all(|word| word.is_empty() || word.parse::<i64>().is_ok())
 }
 
 /// Takes every word below the titles as a number, and asks no questions about separators.
 fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
-    let is_gap =
-        |c: char| c.is_whitespace() || ",;\"\u{feff}".contains(c) || ('\u{200b}'..='\u{200f}').contains(&c);
-    let words =
-        |line| str::split(line, is_gap).filter(|word| !word.is_empty()).take_while(|&word| word != "#");
+    let is_gap = |c: char| {
+        c.is_whitespace() || ",;\"\u{feff}".contains(c) || ('\u{200b}'..='\u{200f}').contains(&c)
+    };
+    let words = |line| {
+        str::split(line, is_gap)
+            .filter(|word| !word.is_empty())
+            .take_while(|&word| word != "#")
+    };
     let starts_number =
         |word: &str| word.starts_with(|c: char| c.is_ascii_digit() || "+-.\u{2212}".contains(c));
     let rows: Vec<Vec<i64>> = (text.split(['\n', '\r']))
@@ -41,10 +63,13 @@ fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
         .map(|line| words(line).map(integer).collect())
         .collect::<Option<_>>()?;
     let width = rows.first()?.len();
-    if shape == Shape::Solve || shape == Shape::Instance && rows.iter().any(|row| row.len() != width) {
+    if shape == Shape::Solve
+        || shape == Shape::Instance && rows.iter().any(|row| row.len() != width)
+    {
         contest(&rows.concat(), shape, problem)
     } else {
-        (rows.len() == 1 || rows.iter().all(|row| row.len() == 1)).then(|| bare(rows.concat(), shape))
+        (rows.len() == 1 || rows.iter().all(|row| row.len() == 1))
+            .then(|| bare(rows.concat(), shape))
     }
 }
 
@@ -63,6 +88,10 @@ fn contest(numbers: &[i64], shape: Shape, problem: &Problem) -> Option<Input> {
     (promised == queries.len() as i64).then(|| Input {
         list: list.to_vec(),
         parameter: parameter.map(Given::Once),
-        queries: if shape == Shape::Solve { queries.to_vec() } else { vec![] },
+        queries: if shape == Shape::Solve {
+            queries.to_vec()
+        } else {
+            vec![]
+        },
     })
 }

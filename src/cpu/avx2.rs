@@ -48,7 +48,10 @@ impl Cpu for Avx2 {
         // SAFETY: needs AVX2, which `self` proves.
         let above = unsafe {
             let x = _mm256_set1_epi32(x);
-            _mm256_movemask_epi8(_mm256_packs_epi32(_mm256_cmpgt_epi32(low, x), _mm256_cmpgt_epi32(high, x)))
+            _mm256_movemask_epi8(_mm256_packs_epi32(
+                _mm256_cmpgt_epi32(low, x),
+                _mm256_cmpgt_epi32(high, x),
+            ))
         };
         above.count_zeros() as usize / 2
     }
@@ -59,7 +62,10 @@ impl Cpu for Avx2 {
         // SAFETY: needs AVX2, which `self` proves.
         let above = unsafe {
             let x = _mm256_set1_epi64x(x);
-            _mm256_movemask_epi8(_mm256_packs_epi32(_mm256_cmpgt_epi64(low, x), _mm256_cmpgt_epi64(high, x)))
+            _mm256_movemask_epi8(_mm256_packs_epi32(
+                _mm256_cmpgt_epi64(low, x),
+                _mm256_cmpgt_epi64(high, x),
+            ))
         };
         above.count_zeros() as usize / 4
     }
@@ -67,7 +73,8 @@ impl Cpu for Avx2 {
     #[inline(always)]
     fn rank_lanes(self, counts: Lanes, x: u32) -> usize {
         // SAFETY: needs AVX2, which `self` proves.
-        let above = unsafe { _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(cast(counts), cast([x; 8])))) };
+        let above =
+            unsafe { _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(cast(counts), cast([x; 8])))) };
         8 - above.count_ones() as usize
     }
 
@@ -144,15 +151,24 @@ impl Cpu for Avx2 {
             let digits = _mm256_sub_epi8(cast(*bytes), _mm256_set1_epi8(b'0' as i8));
             let others = _mm256_movemask_epi8(_mm256_adds_epu8(digits, _mm256_set1_epi8(127 - 9)));
             let count = others.leading_zeros() as usize;
-            let digits =
-                _mm256_and_si256(digits, pod_read_unaligned(&KEEP.as_flattened()[count..count + 32]));
+            let digits = _mm256_and_si256(
+                digits,
+                pod_read_unaligned(&KEEP.as_flattened()[count..count + 32]),
+            );
             let twos = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
             let fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(1 << 16 | 100));
-            let eights =
-                _mm256_madd_epi16(_mm256_packus_epi32(fours, fours), _mm256_set1_epi32(1 << 16 | 10_000));
+            let eights = _mm256_madd_epi16(
+                _mm256_packus_epi32(fours, fours),
+                _mm256_set1_epi32(1 << 16 | 10_000),
+            );
             (count, cast::<_, Lanes>(eights))
         };
         let low = u64::from(groups[4]) * 100_000_000 + u64::from(groups[5]);
-        (count, u64::from(groups[1]).wrapping_mul(10_000_000_000_000_000).wrapping_add(low))
+        (
+            count,
+            u64::from(groups[1])
+                .wrapping_mul(10_000_000_000_000_000)
+                .wrapping_add(low),
+        )
     }
 }

@@ -56,7 +56,10 @@ impl Cpu for Portable {
 
     #[inline(always)]
     fn any_of<const N: usize>(self, bytes: &[u8; 64], set: [u8; N]) -> u64 {
-        bits_where(bytes, |byte| set.iter().fold(false, |found, &member| found | (member == byte)))
+        bits_where(bytes, |byte| {
+            set.iter()
+                .fold(false, |found, &member| found | (member == byte))
+        })
     }
 
     #[inline(always)]
@@ -80,6 +83,8 @@ fn rank<T: PartialOrd + Copy, const N: usize>(keys: &[T; N], x: T) -> usize {
 fn bits_where(bytes: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
     let flags: [u8; 64] = array::from_fn(|at| u8::from(test(bytes[at])));
     // The product gathers the low bits of eight bytes into the top byte.
-    let gather = |eight: [u8; 8]| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    let gather = |eight: [u8; 8]| {
+        (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+    };
     u64::from_le_bytes(bytemuck::cast::<_, [[u8; 8]; 8]>(flags).map(gather))
 }

@@ -20,8 +20,14 @@ fn agrees_with_portable(cpu: impl Cpu, rng: &mut Rng) {
     let masks: Lanes = array::from_fn(|_| rng.u32(..));
     let (x, within) = (rng.u32(..1 << 31) >> narrowing, rng.u32(..));
     assert_eq!(cpu.rank_lanes(counts, x), Portable.rank_lanes(counts, x));
-    assert_eq!(cpu.add_bits(counts, masks, within), Portable.add_bits(counts, masks, within));
-    assert_eq!(cpu.take_above(counts, masks, x), Portable.take_above(counts, masks, x));
+    assert_eq!(
+        cpu.add_bits(counts, masks, within),
+        Portable.add_bits(counts, masks, within)
+    );
+    assert_eq!(
+        cpu.take_above(counts, masks, x),
+        Portable.take_above(counts, masks, x)
+    );
 
     let bits = rng.u64(..) & rng.u64(..) | 1 << rng.u32(..64);
     let rank = rng.u32(..bits.count_ones());
@@ -30,13 +36,25 @@ fn agrees_with_portable(cpu: impl Cpu, rng: &mut Rng) {
     let bytes: [u8; 64] = array::from_fn(|_| rng.u8(..));
     let low = rng.u8(..);
     let (high, set) = (rng.u8(low..), [low, bytes[rng.usize(..64)]]);
-    assert_eq!(cpu.between(&bytes, low, high), Portable.between(&bytes, low, high));
+    assert_eq!(
+        cpu.between(&bytes, low, high),
+        Portable.between(&bytes, low, high)
+    );
     assert_eq!(cpu.any_of(&bytes, set), Portable.any_of(&bytes, set));
 
     let first_digit = rng.usize(..=32);
-    let text: [u8; 32] = array::from_fn(|at| if at < first_digit { rng.u8(..) } else { rng.u8(b'0'..=b'9') });
+    let text: [u8; 32] = array::from_fn(|at| {
+        if at < first_digit {
+            rng.u8(..)
+        } else {
+            rng.u8(b'0'..=b'9')
+        }
+    });
     let (ours, twin) = (cpu.last_digits(&text), Portable.last_digits(&text));
-    assert!(ours == twin || (ours.0 == twin.0 && twin.0 > 19), "{text:?}: {ours:?}, not {twin:?}");
+    assert!(
+        ours == twin || (ours.0 == twin.0 && twin.0 > 19),
+        "{text:?}: {ours:?}, not {twin:?}"
+    );
 }
 
 #[test]

@@ -39,7 +39,9 @@ pub fn expand(
         Compression::Zstd => ("zstd", largest_window(body)),
     };
     if window > MAX_WINDOW {
-        return Err(Error::TooLarge("the zstd window is over 128MiB; compress without --long".into()));
+        return Err(Error::TooLarge(
+            "the zstd window is over 128MiB; compress without --long".into(),
+        ));
     }
     // A window is only touched as far as the output goes.
     let decoder = DECODER_BYTES + window.min(limit);
@@ -56,7 +58,9 @@ pub fn expand(
         })?;
         if size > limit {
             let limit = bytesize::ByteSize(limit as u64);
-            return Err(Error::TooLarge(format!("the body expands to more than --max-body, {limit}")));
+            return Err(Error::TooLarge(format!(
+                "the body expands to more than --max-body, {limit}"
+            )));
         }
         if size <= room {
             return Ok(kept);
@@ -66,7 +70,12 @@ pub fn expand(
 }
 
 /// The first `room` bytes of the expansion, and its size, counted to just past `limit`.
-fn decode(body: &[u8], compression: Compression, room: usize, limit: usize) -> io::Result<(Vec<u8>, usize)> {
+fn decode(
+    body: &[u8],
+    compression: Compression,
+    room: usize,
+    limit: usize,
+) -> io::Result<(Vec<u8>, usize)> {
     let decoder: Box<dyn Read> = match compression {
         Compression::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(body)),
         Compression::Zstd => Box::new(zstd::Decoder::with_buffer(body)?),
@@ -87,10 +96,15 @@ fn largest_window(mut frames: &[u8]) -> usize {
             largest = largest.max(if flags & SINGLE_SEGMENT == 0 {
                 (8 + u64::from(window & 7)) << (7 + (window >> 3))
             } else {
-                zstd_safe::get_frame_content_size(frames).ok().flatten().unwrap_or(0)
+                zstd_safe::get_frame_content_size(frames)
+                    .ok()
+                    .flatten()
+                    .unwrap_or(0)
             });
         }
-        let next = zstd_safe::find_frame_compressed_size(frames).ok().and_then(|size| frames.get(size..));
+        let next = zstd_safe::find_frame_compressed_size(frames)
+            .ok()
+            .and_then(|size| frames.get(size..));
         frames = next.unwrap_or_default();
     }
     largest.try_into().unwrap_or(usize::MAX)
@@ -106,7 +120,9 @@ mod tests {
         match compression {
             Compression::Gzip => {
                 let mut packed = Vec::new();
-                flate2::bufread::GzEncoder::new(bytes, Default::default()).read_to_end(&mut packed).unwrap();
+                flate2::bufread::GzEncoder::new(bytes, Default::default())
+                    .read_to_end(&mut packed)
+                    .unwrap();
                 packed
             }
             Compression::Zstd => zstd::encode_all(bytes, 3).unwrap(),
@@ -122,7 +138,11 @@ mod tests {
     ) -> (Result<Vec<u8>, Error>, usize) {
         let mut peak = 0;
         let mut reserve = |bytes: usize| {
-            peak = if bytes <= memory { bytes.max(peak) } else { peak };
+            peak = if bytes <= memory {
+                bytes.max(peak)
+            } else {
+                peak
+            };
             bytes <= memory
         };
         (expand(body, compression, limit, &mut reserve), peak)
@@ -146,8 +166,13 @@ mod tests {
         for compression in BOTH {
             let body = compress(&zeros, compression);
             let (over_limit, _) = run(&body, compression, zeros.len() - 1, 3 << 20);
-            assert!(matches!(over_limit, Err(Error::TooLarge(detail)) if detail.contains("--max-body")));
-            assert_eq!(run(&body, compression, zeros.len(), 3 << 20).0, Err(Error::NoRoom));
+            assert!(
+                matches!(over_limit, Err(Error::TooLarge(detail)) if detail.contains("--max-body"))
+            );
+            assert_eq!(
+                run(&body, compression, zeros.len(), 3 << 20).0,
+                Err(Error::NoRoom)
+            );
         }
     }
 
@@ -158,7 +183,10 @@ mod tests {
             let padded = [&body[..], b"7\n"].concat();
             for broken in (0..body.len()).map(|end| &body[..end]).chain([&padded[..]]) {
                 let (outcome, _) = run(broken, compression, 100, usize::MAX);
-                assert!(matches!(outcome, Err(Error::Malformed(_))), "{broken:?} gave {outcome:?}");
+                assert!(
+                    matches!(outcome, Err(Error::Malformed(_))),
+                    "{broken:?} gave {outcome:?}"
+                );
             }
         }
     }

@@ -32,14 +32,23 @@ pub fn decode(body: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
 
 /// The bytes that [`decode`] allocates, at most.
 pub fn decoded_size(body: &[u8]) -> usize {
-    if utf16(body).is_some() { body.len() / 2 * 3 } else { 0 }
+    if utf16(body).is_some() {
+        body.len() / 2 * 3
+    } else {
+        0
+    }
 }
 
 /// The first character that is not white space, or its first byte.
 pub fn first_character(body: &[u8]) -> Option<char> {
     match utf16(body) {
         Some(mut characters) => characters.find(|character| !character.is_ascii_whitespace()),
-        None => body.strip_prefix(UTF8_MARK).unwrap_or(body).trim_ascii_start().first().map(|&b| b.into()),
+        None => body
+            .strip_prefix(UTF8_MARK)
+            .unwrap_or(body)
+            .trim_ascii_start()
+            .first()
+            .map(|&b| b.into()),
     }
 }
 
@@ -51,7 +60,9 @@ fn utf16(body: &[u8]) -> Option<impl Iterator<Item = char>> {
         _ => return None,
     };
     let units = rest.as_chunks().0.iter().map(move |&pair| unit(pair));
-    Some(char::decode_utf16(units).map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)))
+    Some(
+        char::decode_utf16(units).map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)),
+    )
 }
 
 /// Recognises the files that people send by mistake, and says what to send instead.
@@ -64,14 +75,20 @@ pub fn refuse_other_files(body: &[u8]) -> Result<(), Error> {
             "a .npy file",
             "send array.astype('<i8').tobytes() with Content-Type: application/vnd.solverd.i64le",
         ),
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            ("a workbook or a zip archive", "save the one column as CSV and send that")
-        }
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => (
+            "a workbook or a zip archive",
+            "save the one column as CSV and send that",
+        ),
         _ if head.starts_with(b"{\\rtf") || head.starts_with(b"%PDF-") => {
             ("a formatted document", "save it as plain text")
         }
-        [b'-', b'-', ..] if memchr::memmem::find(&head.to_ascii_lowercase(), b"form-data").is_some() => {
-            ("a multipart form", "send the file itself as the body, as curl --data-binary @file does")
+        [b'-', b'-', ..]
+            if memchr::memmem::find(&head.to_ascii_lowercase(), b"form-data").is_some() =>
+        {
+            (
+                "a multipart form",
+                "send the file itself as the body, as curl --data-binary @file does",
+            )
         }
         _ => return Ok(()),
     };

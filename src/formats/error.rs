@@ -23,7 +23,9 @@ pub enum Error {
 
 impl Error {
     pub(super) fn too_many(name: &str) -> Self {
-        Self::TooLarge(format!("there are more than {MAX_COUNT} {name}, the limit for one request"))
+        Self::TooLarge(format!(
+            "there are more than {MAX_COUNT} {name}, the limit for one request"
+        ))
     }
 
     /// Adds a sentence, if the body could not be read.
@@ -68,7 +70,10 @@ mod tests {
     #[test]
     fn quotes_are_short_and_printable() {
         assert_eq!(quote(b"4\x1b[0m\r\n\xff"), "`4\\u{1b}[0m\\r\\n\u{fffd}`");
-        assert_eq!(quote("1\u{a0}500\u{202e}".as_bytes()), "`1\\u{a0}500\\u{202e}`");
+        assert_eq!(
+            quote("1\u{a0}500\u{202e}".as_bytes()),
+            "`1\\u{a0}500\\u{202e}`"
+        );
         assert_eq!(quote(&[b'7'; 40]), format!("`{}`", "7".repeat(40)));
         assert_eq!(quote(&[b'7'; 1 << 20]), format!("`{}…`", "7".repeat(40)));
     }

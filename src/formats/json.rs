@@ -16,11 +16,17 @@ pub fn read(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error
     let input = if shape != Shape::Solve && reader.peek() == Some(b'[') {
         Input::from_list(reader.array(shape.list_name(problem))?, shape)
     } else {
-        reader.object(&fields(shape, problem), shape != Shape::Instance && problem.per_query().is_some())?
+        reader.object(
+            &fields(shape, problem),
+            shape != Shape::Instance && problem.per_query().is_some(),
+        )?
     };
     match reader.peek() {
         None => Ok(input),
-        Some(_) => Err(reader.expected("the end of the body (jq -s gathers several values into one array)")),
+        Some(_) => {
+            Err(reader
+                .expected("the end of the body (jq -s gathers several values into one array)"))
+        }
     }
 }
 
@@ -36,7 +42,10 @@ enum Slot {
 fn fields(shape: Shape, problem: &Problem) -> Vec<(&'static str, Slot)> {
     let (parameter, list) = match shape {
         Shape::Batch => (problem.per_query(), None),
-        _ => (problem.parameter.map(|parameter| parameter.field), Some(problem.list)),
+        _ => (
+            problem.parameter.map(|parameter| parameter.field),
+            Some(problem.list),
+        ),
     };
     let parameter = parameter.map(|field| (field.name, Slot::Parameter));
     let list = list.map(|field| (field.name, Slot::List));
@@ -50,18 +59,37 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn object(&mut self, fields: &[(&str, Slot)], parameter_per_query: bool) -> Result<Input, Error> {
-        let known = || fields.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+    fn object(
+        &mut self,
+        fields: &[(&str, Slot)],
+        parameter_per_query: bool,
+    ) -> Result<Input, Error> {
+        let known = || {
+            fields
+                .iter()
+                .map(|(name, _)| *name)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         if !self.eat(b'{') {
             let error = self.expected(format_args!("a JSON object with the fields {}", known()));
-            return Err(error.advise("Send text as text/plain: with curl, --data-binary and not --json"));
+            return Err(
+                error.advise("Send text as text/plain: with curl, --data-binary and not --json")
+            );
         }
         let (mut input, mut seen) = (Input::default(), Vec::new());
         let mut more = !self.eat(b'}');
         while more {
-            let key = self.string().ok_or_else(|| self.expected("a field name in double quotes"))?;
-            let Some(&(name, slot)) = fields.iter().find(|(name, _)| name.as_bytes() == &*key) else {
-                refuse!("unknown field {}; the fields here are {}", quote(&key), known());
+            let key = self
+                .string()
+                .ok_or_else(|| self.expected("a field name in double quotes"))?;
+            let Some(&(name, slot)) = fields.iter().find(|(name, _)| name.as_bytes() == &*key)
+            else {
+                refuse!(
+                    "unknown field {}; the fields here are {}",
+                    quote(&key),
+                    known()
+                );
             };
             if seen.contains(&slot) {
                 refuse!("the field {name} is given twice");
@@ -81,7 +109,10 @@ impl<'a> Reader<'a> {
             more = self.continues(b'}')?;
         }
         // The URL may give the parameter.
-        match fields.iter().find(|(_, slot)| *slot != Slot::Parameter && !seen.contains(slot)) {
+        match fields
+            .iter()
+            .find(|(_, slot)| *slot != Slot::Parameter && !seen.contains(slot))
+        {
             Some((name, _)) => refuse!("the field {name} is missing; it is an array of integers"),
             None => Ok(input),
         }
@@ -96,7 +127,11 @@ impl<'a> Reader<'a> {
         if let Some(values) = scan::read(inside, Layout::Commas) {
             self.rest = &self.rest[inside.len()..];
             self.continues(b']')?;
-            return if values.len() > MAX_COUNT { Err(Error::too_many(name)) } else { Ok(values) };
+            return if values.len() > MAX_COUNT {
+                Err(Error::too_many(name))
+            } else {
+                Ok(values)
+            };
         }
         let mut values = Vec::with_capacity(scan::count_numbers(inside).min(MAX_COUNT));
         let mut more = !self.eat(b']');
@@ -116,13 +151,19 @@ impl<'a> Reader<'a> {
         if let Some(text) = self.string() {
             return number::written(&text).map_err(|flaw| flaw.at(place, &text));
         }
-        let length = self.rest.iter().take_while(|byte| !b",:[]{}\" \t\r\n".contains(byte)).count();
+        let length = self
+            .rest
+            .iter()
+            .take_while(|byte| !b",:[]{}\" \t\r\n".contains(byte))
+            .count();
         if length == 0 {
             return Err(self.expected(format_args!("{place} to be an integer")));
         }
         let text = &self.rest[..length];
         let value = number::json(text).map_err(|flaw| match flaw {
-            Flaw::Word => self.expected(format_args!("{place} to be a JSON number, such as 440 or -12")),
+            Flaw::Word => self.expected(format_args!(
+                "{place} to be a JSON number, such as 440 or -12"
+            )),
             _ => flaw.at(place, text),
         })?;
         self.rest = &self.rest[length..];
@@ -140,7 +181,10 @@ impl<'a> Reader<'a> {
         } else {
             let head = &self.rest[..self.rest.len().min(LONGEST_ESCAPED)];
             let mut strings = serde_json::Deserializer::from_slice(head).into_iter::<String>();
-            (Cow::Owned(strings.next()?.ok()?.into_bytes()), strings.byte_offset())
+            (
+                Cow::Owned(strings.next()?.ok()?.into_bytes()),
+                strings.byte_offset(),
+            )
         };
         self.rest = &self.rest[length..];
         Some(contents)
@@ -173,8 +217,15 @@ impl<'a> Reader<'a> {
     fn expected(&self, what: impl Display) -> Error {
         let before = &self.text[..self.text.len() - self.rest.len()];
         let line = 1 + memchr_iter(b'\n', before).count();
-        let column = memrchr(b'\n', before).map_or(before.len() + 1, |newline| before.len() - newline);
-        let found = if self.rest.is_empty() { "the end of the body".into() } else { quote(self.rest) };
-        Error::Malformed(format!("JSON line {line}, column {column}: expected {what}, but found {found}"))
+        let column =
+            memrchr(b'\n', before).map_or(before.len() + 1, |newline| before.len() - newline);
+        let found = if self.rest.is_empty() {
+            "the end of the body".into()
+        } else {
+            quote(self.rest)
+        };
+        Error::Malformed(format!(
+            "JSON line {line}, column {column}: expected {what}, but found {found}"
+        ))
     }
 }

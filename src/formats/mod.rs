@@ -37,7 +37,11 @@ pub enum Format {
 impl Format {
     /// The format of a carelessly labelled body. Binary is never guessed.
     pub fn guess(body: &[u8]) -> Self {
-        if matches!(encoding::first_character(body), Some('{' | '[')) { Self::Json } else { Self::Text }
+        if matches!(encoding::first_character(body), Some('{' | '[')) {
+            Self::Json
+        } else {
+            Self::Text
+        }
     }
 }
 
@@ -55,7 +59,11 @@ pub enum Shape {
 impl Shape {
     /// What a bare list holds.
     fn list_name(self, problem: &Problem) -> &'static str {
-        if self == Self::Batch { "queries" } else { problem.list.name }
+        if self == Self::Batch {
+            "queries"
+        } else {
+            problem.list.name
+        }
     }
 }
 
@@ -84,14 +92,24 @@ pub struct Input {
 impl Input {
     /// The memory that it holds, apart from the list's values.
     pub fn bytes_beside_list(&self) -> usize {
-        let each = if let Some(Given::Each(values)) = &self.parameter { values.capacity() } else { 0 };
+        let each = if let Some(Given::Each(values)) = &self.parameter {
+            values.capacity()
+        } else {
+            0
+        };
         size_of::<i64>() * (self.list.capacity() - self.list.len() + self.queries.capacity() + each)
     }
 
     fn from_list(values: Vec<i64>, shape: Shape) -> Self {
         match shape {
-            Shape::Batch => Self { queries: values, ..Self::default() },
-            _ => Self { list: values, ..Self::default() },
+            Shape::Batch => Self {
+                queries: values,
+                ..Self::default()
+            },
+            _ => Self {
+                list: values,
+                ..Self::default()
+            },
         }
     }
 }
@@ -113,9 +131,16 @@ pub fn footprint(source: &Source, shape: Shape) -> usize {
 
 /// Reads a body, in time linear in its size. A binary body has no [`Shape::Solve`].
 pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    let &Source { bytes, format, maybe_joined } = source;
+    let &Source {
+        bytes,
+        format,
+        maybe_joined,
+    } = source;
     if bytes.is_empty() && (format, shape) != (Format::Binary, Shape::Batch) {
-        refuse!("the body is empty; send the {} as JSON or as text", shape.list_name(problem));
+        refuse!(
+            "the body is empty; send the {} as JSON or as text",
+            shape.list_name(problem)
+        );
     }
     match format {
         Format::Json => json::read(&encoding::decode(bytes)?, shape, problem),

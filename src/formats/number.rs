@@ -24,15 +24,23 @@ impl Flaw {
         let cause = match self {
             Self::Word => "is not a number; write integers in plain digits, such as 440 or -12",
             Self::Missing => "is a missing value; leave it out or fill it in",
-            Self::Fraction => "is a fraction; scale the values to whole units, such as cents or millihertz",
+            Self::Fraction => {
+                "is a fraction; scale the values to whole units, such as cents or millihertz"
+            }
             Self::Grouped => {
                 "has grouped digits or is a fraction; write whole units, with no separator inside a number"
             }
-            Self::Rounded => "is a rounded display that has lost its last digits; save the numbers in full",
+            Self::Rounded => {
+                "is a rounded display that has lost its last digits; save the numbers in full"
+            }
             Self::Huge => "is out of range; every input must lie within ±10^18",
         };
         let detail = format!("{place}: {} {cause}", quote(text));
-        if self == Self::Huge { Error::Invalid(detail) } else { Error::Malformed(detail) }
+        if self == Self::Huge {
+            Error::Invalid(detail)
+        } else {
+            Error::Malformed(detail)
+        }
     }
 }
 
@@ -43,7 +51,11 @@ pub fn written(text: &[u8]) -> Result<i64, Flaw> {
         return Err(Flaw::Grouped);
     }
     let value = decimal.value()?;
-    if decimal.is_rounded() { Err(Flaw::Rounded) } else { Ok(value) }
+    if decimal.is_rounded() {
+        Err(Flaw::Rounded)
+    } else {
+        Ok(value)
+    }
 }
 
 /// Reads a JSON number, which means exactly what it says.
@@ -53,7 +65,11 @@ pub fn json(text: &[u8]) -> Result<i64, Flaw> {
         && matches!(text, [b'-' | b'0'..=b'9', ..])
         && matches!(decimal.whole, [b'0'] | [b'1'..=b'9', ..])
         && decimal.fraction != Some(&[]);
-    if is_json { decimal.value() } else { Err(Flaw::Word) }
+    if is_json {
+        decimal.value()
+    } else {
+        Err(Flaw::Word)
+    }
 }
 
 /// Reads the URL parameter `name`. A `+` in a URL arrives as a space.
@@ -95,12 +111,15 @@ pub fn is_missing(text: &[u8]) -> bool {
 /// Names the flaw of text that is not a decimal.
 fn diagnose(text: &[u8]) -> Flaw {
     let (_, unsigned) = split_sign(text);
-    let is_digit_or_mark = |c: char| c.is_ascii_digit() || c.is_whitespace() || ",.'’_\u{fffd}".contains(c);
+    let is_digit_or_mark =
+        |c: char| c.is_ascii_digit() || c.is_whitespace() || ",.'’_\u{fffd}".contains(c);
     if is_missing(text) {
         Flaw::Missing
     } else if matches!(unsigned, [b'0'..=b'9', .., b'0'..=b'9'])
         && unsigned.len() < 64
-        && String::from_utf8_lossy(unsigned).chars().all(is_digit_or_mark)
+        && String::from_utf8_lossy(unsigned)
+            .chars()
+            .all(is_digit_or_mark)
     {
         Flaw::Grouped
     } else {
@@ -131,13 +150,21 @@ impl<'a> Decimal<'a> {
             [] => 0,
             [b'e' | b'E', rest @ ..] => {
                 let (negative, rest) = split_sign(rest);
-                let (digits @ [_, ..], []) = split_digits(rest) else { return None };
+                let (digits @ [_, ..], []) = split_digits(rest) else {
+                    return None;
+                };
                 let size = i128::from(append_digits(0, digits).unwrap_or(u64::MAX));
                 if negative { -size } else { size }
             }
             _ => return None,
         };
-        let decimal = Self { negative, whole, fraction, suffix, exponent };
+        let decimal = Self {
+            negative,
+            whole,
+            fraction,
+            suffix,
+            exponent,
+        };
         (whole.len() + decimal.decimals() > 0).then_some(decimal)
     }
 
@@ -149,8 +176,13 @@ impl<'a> Decimal<'a> {
     fn value(&self) -> Result<i64, Flaw> {
         // The value is the digits of `whole` and `fraction` together, times ten to the `scale`.
         let fraction = trim_zeros(self.fraction.unwrap_or_default());
-        let whole = if fraction.is_empty() { trim_zeros(self.whole) } else { self.whole };
-        let scale = self.exponent + (self.whole.len() - whole.len()) as i128 - fraction.len() as i128;
+        let whole = if fraction.is_empty() {
+            trim_zeros(self.whole)
+        } else {
+            self.whole
+        };
+        let scale =
+            self.exponent + (self.whole.len() - whole.len()) as i128 - fraction.len() as i128;
         if whole.is_empty() && fraction.is_empty() {
             return Ok(0);
         }
@@ -160,7 +192,11 @@ impl<'a> Decimal<'a> {
         let fit = || {
             let digits = append_digits(append_digits(0, whole)?, fraction)?;
             let size = digits.checked_mul(10u64.checked_pow(scale.try_into().ok()?)?)?;
-            if self.negative { 0i64.checked_sub_unsigned(size) } else { size.try_into().ok() }
+            if self.negative {
+                0i64.checked_sub_unsigned(size)
+            } else {
+                size.try_into().ok()
+            }
         };
         fit().ok_or(Flaw::Huge)
     }
@@ -173,7 +209,8 @@ impl<'a> Decimal<'a> {
     /// `1.23457e+06` is what `%g` leaves of a number, and `1.23E+11` what a spreadsheet does.
     fn is_rounded(&self) -> bool {
         let decimals = self.decimals();
-        self.exponent > decimals as i128 && (decimals >= 5 || decimals > 0 && self.suffix.starts_with(b"E+"))
+        self.exponent > decimals as i128
+            && (decimals >= 5 || decimals > 0 && self.suffix.starts_with(b"E+"))
     }
 }
 
@@ -187,7 +224,9 @@ pub fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     match text {
         [b'-', rest @ ..] => (true, rest),
         [b'+', rest @ ..] => (false, rest),
-        _ => text.strip_prefix(MINUS_SIGN).map_or((false, text), |rest| (true, rest)),
+        _ => text
+            .strip_prefix(MINUS_SIGN)
+            .map_or((false, text), |rest| (true, rest)),
     }
 }
 
@@ -196,11 +235,16 @@ pub fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
 }
 
 fn trim_zeros(digits: &[u8]) -> &[u8] {
-    &digits[..digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1)]
+    &digits[..digits
+        .iter()
+        .rposition(|&digit| digit != b'0')
+        .map_or(0, |last| last + 1)]
 }
 
 fn append_digits(value: u64, digits: &[u8]) -> Option<u64> {
-    digits.iter().try_fold(value, |value, digit| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')))
+    digits.iter().try_fold(value, |value, digit| {
+        value.checked_mul(10)?.checked_add(u64::from(digit - b'0'))
+    })
 }
 
 #[cfg(test)]
@@ -213,8 +257,16 @@ mod tests {
         let long = |tail: &str| format!("1{}{tail}", "0".repeat(1_000_000));
         let rows = [
             ("-0", Ok(0), Ok(0)),
-            ("9007199254740993", Ok(9007199254740993), Ok(9007199254740993)),
-            ("9.007199254740993e15", Ok(9007199254740993), Ok(9007199254740993)),
+            (
+                "9007199254740993",
+                Ok(9007199254740993),
+                Ok(9007199254740993),
+            ),
+            (
+                "9.007199254740993e15",
+                Ok(9007199254740993),
+                Ok(9007199254740993),
+            ),
             ("-9223372036854775808", Ok(i64::MIN), Ok(i64::MIN)),
             ("4.000000000000000000e+00", Ok(4), Ok(4)),
             ("1.5e9", Ok(1_500_000_000), Ok(1_500_000_000)),
@@ -239,18 +291,74 @@ mod tests {
         ];
         for (text, as_text, as_json) in rows {
             let bytes = text.as_bytes();
-            assert_eq!((written(bytes), json(bytes)), (as_text, as_json), "{}", quote(bytes));
+            assert_eq!(
+                (written(bytes), json(bytes)),
+                (as_text, as_json),
+                "{}",
+                quote(bytes)
+            );
         }
         let flawed: [(Flaw, &[&str]); 5] = [
-            (Huge, &["9223372036854775808", "-9223372036854775809", "1e19", "1e999999999", &long("")]),
-            (Fraction, &["4.5", "1e-999999999999999999999", "4.0000000000000000001", &long(".5")]),
-            (Grouped, &["1,500", "1.000.000", "1'000", "1_000", "1\u{a0}500", "-1\u{202f}500"]),
-            (Missing, &["", "NaN", "-inf", "N/A", "null", "None", "#N/A", "#REF!", "#NAME?", "####"]),
-            (Word, &["four", "0x10", "4Hz", "1e", "e5", ".", "--4", "4-5", "2026-01-05", "\u{ff14}"]),
+            (
+                Huge,
+                &[
+                    "9223372036854775808",
+                    "-9223372036854775809",
+                    "1e19",
+                    "1e999999999",
+                    &long(""),
+                ],
+            ),
+            (
+                Fraction,
+                &[
+                    "4.5",
+                    "1e-999999999999999999999",
+                    "4.0000000000000000001",
+                    &long(".5"),
+                ],
+            ),
+            (
+                Grouped,
+                &[
+                    "1,500",
+                    "1.000.000",
+                    "1'000",
+                    "1_000",
+                    "1\u{a0}500",
+                    "-1\u{202f}500",
+                ],
+            ),
+            (
+                Missing,
+                &[
+                    "", "NaN", "-inf", "N/A", "null", "None", "#N/A", "#REF!", "#NAME?", "####",
+                ],
+            ),
+            (
+                Word,
+                &[
+                    "four",
+                    "0x10",
+                    "4Hz",
+                    "1e",
+                    "e5",
+                    ".",
+                    "--4",
+                    "4-5",
+                    "2026-01-05",
+                    "\u{ff14}",
+                ],
+            ),
         ];
         for (flaw, texts) in flawed {
             for text in texts.iter().map(|text| text.as_bytes()) {
-                assert_eq!((written(text), json(text)), (Err(flaw), Err(flaw)), "{}", quote(text));
+                assert_eq!(
+                    (written(text), json(text)),
+                    (Err(flaw), Err(flaw)),
+                    "{}",
+                    quote(text)
+                );
             }
         }
     }
@@ -258,7 +366,9 @@ mod tests {
     #[test]
     fn reads_url_parameters() {
         assert_eq!(integer("target", " 1e9"), Ok(1_000_000_000));
-        assert!(matches!(integer("pops", "1e30"), Err(Error::Invalid(detail)) if detail.contains("pops")));
+        assert!(
+            matches!(integer("pops", "1e30"), Err(Error::Invalid(detail)) if detail.contains("pops"))
+        );
         assert!(matches!(integer("pops", ""), Err(Error::Malformed(_))));
     }
 }

@@ -33,24 +33,38 @@ pub fn read(text: &[u8], layout: Layout) -> Option<Vec<i64>> {
 pub fn count_numbers(text: &[u8]) -> usize {
     // Plain enough to compile to vector code. A part is short enough for its count to fit a byte.
     let count_starts = |(before, bytes): (&[u8], &[u8])| {
-        let starts =
-            before.iter().zip(bytes).map(|(before, byte)| !before.is_ascii_digit() & byte.is_ascii_digit());
+        let starts = before
+            .iter()
+            .zip(bytes)
+            .map(|(before, byte)| !before.is_ascii_digit() & byte.is_ascii_digit());
         usize::from(starts.map(u8::from).sum::<u8>())
     };
-    let Some((first, rest)) = text.split_first() else { return 0 };
-    let pieces =
-        parallel::map(text.len() / 2, text.chunks(PIECE_BYTES).zip(rest.chunks(PIECE_BYTES)), |piece| {
-            piece.0.chunks(256).zip(piece.1.chunks(256)).map(count_starts).sum::<usize>()
-        });
+    let Some((first, rest)) = text.split_first() else {
+        return 0;
+    };
+    let pieces = parallel::map(
+        text.len() / 2,
+        text.chunks(PIECE_BYTES).zip(rest.chunks(PIECE_BYTES)),
+        |piece| {
+            piece
+                .0
+                .chunks(256)
+                .zip(piece.1.chunks(256))
+                .map(count_starts)
+                .sum::<usize>()
+        },
+    );
     usize::from(first.is_ascii_digit()) + pieces.into_iter().sum::<usize>()
 }
 
 fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Vec<i64>> {
     let pieces = cut(text)?;
     let last = pieces.len().checked_sub(1)?;
-    let counts = parallel::map(text.len() / 2, pieces.iter().enumerate(), |(number, piece)| {
-        dispatch!(isa, |cpu| count(cpu, piece, layout, number == last))
-    });
+    let counts = parallel::map(
+        text.len() / 2,
+        pieces.iter().enumerate(),
+        |(number, piece)| dispatch!(isa, |cpu| count(cpu, piece, layout, number == last)),
+    );
     let counts: Vec<usize> = counts.into_iter().collect::<Option<_>>()?;
     let total = counts.iter().sum();
     if !(1..=MAX_NUMBERS).contains(&total) {
@@ -59,10 +73,14 @@ fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Vec<i64>> {
 
     let mut values = vec![0; total];
     let mut rest = &mut values[..];
-    let places = counts.into_iter().map_while(|count| rest.split_off_mut(..count));
-    let fit = parallel::map(text.len() / 2, pieces.into_iter().zip(places), |(piece, place)| {
-        dispatch!(isa, |cpu| convert(cpu, piece, place))
-    });
+    let places = counts
+        .into_iter()
+        .map_while(|count| rest.split_off_mut(..count));
+    let fit = parallel::map(
+        text.len() / 2,
+        pieces.into_iter().zip(places),
+        |(piece, place)| dispatch!(isa, |cpu| convert(cpu, piece, place)),
+    );
     fit.into_iter().all(|fits| fits).then_some(values)
 }
 
@@ -71,8 +89,9 @@ fn cut(text: &[u8]) -> Option<Vec<&[u8]>> {
     let end = text.iter().rposition(|byte| !b" \t\r\n".contains(byte))? + 1;
     let (mut rest, mut pieces) = (&text[..end], Vec::new());
     let starts_number = |[before, byte]: &[u8; 2]| *before < b'-' && *byte >= b'-';
-    while let Some(past) =
-        rest.get(PIECE_BYTES..).and_then(|tail| tail.array_windows().position(starts_number))
+    while let Some(past) = rest
+        .get(PIECE_BYTES..)
+        .and_then(|tail| tail.array_windows().position(starts_number))
     {
         pieces.push(rest.split_off(..PIECE_BYTES + past + 1)?);
     }
@@ -166,11 +185,16 @@ fn convert(cpu: impl Cpu, piece: &[u8], values: &mut [i64]) -> bool {
 
     // The first numbers have fewer than 32 bytes before their end, so they are read from a padded copy.
     let mut opening = [b'\n'; 64];
-    opening[32..].iter_mut().zip(piece).for_each(|(slot, byte)| *slot = *byte);
+    opening[32..]
+        .iter_mut()
+        .zip(piece)
+        .for_each(|(slot, byte)| *slot = *byte);
     let mut fit = true;
     for value in values {
         let end = *value as usize;
-        let bytes = piece[..end].last_chunk().unwrap_or_else(|| &opening[end..].as_chunks().0[0]);
+        let bytes = piece[..end]
+            .last_chunk()
+            .unwrap_or_else(|| &opening[end..].as_chunks().0[0]);
         let (digits, magnitude) = cpu.last_digits(bytes);
         fit &= (digits <= 19) & (magnitude <= i64::MAX as u64);
         let sign = -i64::from(bytes[31usize.wrapping_sub(digits) % 32] == b'-');
@@ -187,24 +211,41 @@ mod tests {
 
     /// The same rules, by splitting strings.
     fn reference(text: &str, layout: Layout) -> Option<Vec<i64>> {
-        let (text, blank) = (text.trim_end_matches([' ', '\t', '\r', '\n']), [' ', '\t', '\r', '\n']);
+        let (text, blank) = (
+            text.trim_end_matches([' ', '\t', '\r', '\n']),
+            [' ', '\t', '\r', '\n'],
+        );
         let words: Vec<&str> = match layout {
             Layout::Spaced => text.split(blank).filter(|word| !word.is_empty()).collect(),
-            Layout::Column => text.split(['\r', '\n']).filter(|word| !word.is_empty()).collect(),
-            Layout::Commas => text.split(',').map(|word| word.trim_start_matches(blank)).collect(),
+            Layout::Column => text
+                .split(['\r', '\n'])
+                .filter(|word| !word.is_empty())
+                .collect(),
+            Layout::Commas => text
+                .split(',')
+                .map(|word| word.trim_start_matches(blank))
+                .collect(),
         };
         let plain = |word: &str| {
-            let value = word.parse::<i64>().ok().filter(|&value| value != i64::MIN)?;
+            let value = word
+                .parse::<i64>()
+                .ok()
+                .filter(|&value| value != i64::MIN)?;
             (value.to_string() == word || word == "-0").then_some(value)
         };
-        words.into_iter().map(plain).collect::<Option<Vec<_>>>().filter(|values| !values.is_empty())
+        words
+            .into_iter()
+            .map(plain)
+            .collect::<Option<Vec<_>>>()
+            .filter(|values| !values.is_empty())
     }
 
     fn text(rng: &mut Rng, numbers: usize) -> String {
         let separator = ["\n", "\r\n", " ", "\t \n", ",", ", ", ",\n    "][rng.usize(..7)];
         let narrowest = rng.u32(..64);
-        let words: Vec<String> =
-            (0..numbers).map(|_| (rng.i64(..) >> rng.u32(narrowest..64)).to_string()).collect();
+        let words: Vec<String> = (0..numbers)
+            .map(|_| (rng.i64(..) >> rng.u32(narrowest..64)).to_string())
+            .collect();
         let mut text = words.join(separator) + ["", "\n", " "][rng.usize(..3)];
         for _ in 0..rng.usize(..3) {
             // Faults gather where the text is cut.
@@ -215,7 +256,17 @@ mod tests {
             };
             text.insert_str(
                 at,
-                ["-", "0", ",", " ", "\n", ".", "+", "\0", "99999999999999999999"][rng.usize(..9)],
+                [
+                    "-",
+                    "0",
+                    ",",
+                    " ",
+                    "\n",
+                    ".",
+                    "+",
+                    "\0",
+                    "99999999999999999999",
+                ][rng.usize(..9)],
             );
         }
         text
@@ -226,15 +277,25 @@ mod tests {
         let mut rng = Rng::with_seed(9);
         let mut accepted = 0;
         for round in 0..20_000 {
-            let numbers = if round % 200 == 0 { 30_000 } else { rng.usize(..40) };
+            let numbers = if round % 200 == 0 {
+                30_000
+            } else {
+                rng.usize(..40)
+            };
             let text = text(&mut rng, numbers);
-            let runs = text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count();
+            let runs = text
+                .split(|c: char| !c.is_ascii_digit())
+                .filter(|run| !run.is_empty())
+                .count();
             assert_eq!(count_numbers(text.as_bytes()), runs);
             for layout in [Layout::Spaced, Layout::Column, Layout::Commas] {
                 let expected = reference(&text, layout);
                 accepted += usize::from(expected.is_some());
                 for isa in Isa::both() {
-                    assert!(read_on(isa, text.as_bytes(), layout) == expected, "{isa:?} {layout:?} {text:?}");
+                    assert!(
+                        read_on(isa, text.as_bytes(), layout) == expected,
+                        "{isa:?} {layout:?} {text:?}"
+                    );
                 }
             }
         }

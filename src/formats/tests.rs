@@ -19,7 +19,11 @@ enum Expect<'a> {
 use Expect::*;
 
 fn guessed(body: &(impl AsRef<[u8]> + ?Sized)) -> Source<'_> {
-    Source { bytes: body.as_ref(), format: Format::guess(body.as_ref()), maybe_joined: false }
+    Source {
+        bytes: body.as_ref(),
+        format: Format::guess(body.as_ref()),
+        maybe_joined: false,
+    }
 }
 
 fn once(parameter: i64) -> Option<Given> {
@@ -41,15 +45,28 @@ fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
                 (*list, parameter, *queries),
                 "{body}"
             );
-            let each = if let Some(Given::Each(each)) = &input.parameter { each.capacity() } else { 0 };
+            let each = if let Some(Given::Each(each)) = &input.parameter {
+                each.capacity()
+            } else {
+                0
+            };
             let held = 8 * (input.list.capacity() + each + input.queries.capacity());
-            assert!(held <= footprint(&source, shape), "{body} holds {held} bytes");
+            assert!(
+                held <= footprint(&source, shape),
+                "{body} holds {held} bytes"
+            );
         }
         (Err(Error::Malformed(detail)), Malformed(parts))
         | (Err(Error::Invalid(detail)), Invalid(parts))
         | (Err(Error::TooLarge(detail)), TooLarge(parts)) => {
-            assert!(parts.split('…').all(|part| detail.contains(part)), "{body}: {detail}");
-            assert!(detail.len() < 600 && !detail.contains(char::is_control), "{body}: {detail}");
+            assert!(
+                parts.split('…').all(|part| detail.contains(part)),
+                "{body}: {detail}"
+            );
+            assert!(
+                detail.len() < 600 && !detail.contains(char::is_control),
+                "{body}: {detail}"
+            );
         }
         (outcome, _) => panic!(
             "{body} as {shape:?} gave {:?}",
@@ -87,16 +104,39 @@ fn lists_read_like_the_clean_file() {
     ];
     let encoded = [
         b"Fr\xe9quence \n\x8e\xfc\x90\x941\n4\xa0\n-5\n600\n".to_vec(),
-        utf16("\u{feff}Höhe 🎵\r\n4\r\n\u{2212}5\r\n600\r\n", u16::to_le_bytes),
+        utf16(
+            "\u{feff}Höhe 🎵\r\n4\r\n\u{2212}5\r\n600\r\n",
+            u16::to_le_bytes,
+        ),
         utf16("\u{feff}4\t-5\t600", u16::to_be_bytes),
         utf16("\u{feff}\r\n[4, -5, 600]", u16::to_le_bytes),
     ];
     for body in texts.map(Vec::from).iter().chain(&encoded) {
-        check(guessed(body), Batch, AUTOTUNE, &Reads(&[], None, &[4, -5, 600]));
-        check(guessed(body), Instance, AUTOTUNE, &Reads(&[4, -5, 600], None, &[]));
+        check(
+            guessed(body),
+            Batch,
+            AUTOTUNE,
+            &Reads(&[], None, &[4, -5, 600]),
+        );
+        check(
+            guessed(body),
+            Instance,
+            AUTOTUNE,
+            &Reads(&[4, -5, 600], None, &[]),
+        );
     }
-    check(guessed("1,500\n"), Batch, AUTOTUNE, &Reads(&[], None, &[1, 500]));
-    check(guessed("007,008\n"), Batch, AUTOTUNE, &Reads(&[], None, &[7, 8]));
+    check(
+        guessed("1,500\n"),
+        Batch,
+        AUTOTUNE,
+        &Reads(&[], None, &[1, 500]),
+    );
+    check(
+        guessed("007,008\n"),
+        Batch,
+        AUTOTUNE,
+        &Reads(&[], None, &[7, 8]),
+    );
 }
 
 #[test]
@@ -145,7 +185,10 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         ("4\n1.23457e+06\n", "line 2…rounded"),
         ("1.23E+11\n", "line 1…rounded"),
         ("samples.txt", "`samples.txt`…no number…put @"),
-        ("\nA4 440\nA5 880\n", "line 2: `A4 440` is read as a title…no labels"),
+        (
+            "\nA4 440\nA5 880\n",
+            "line 2: `A4 440` is read as a title…no labels",
+        ),
         (" \n,,\n# 4\n", "no number"),
         ("", "empty"),
     ];
@@ -153,15 +196,41 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         for (text, parts) in rows {
             check(guessed(text), shape, CIRCUS, &Malformed(parts));
         }
-        for marker in ["NaN", "NA", "N/A", "null", "None", "inf", "\"\"", "#N/A", "#REF!", "#DIV/0!", "####"]
-        {
-            check(guessed(&format!("{marker}\n4\n")), shape, CIRCUS, &Malformed("line 1…missing"));
-            check(guessed(&format!("pitch\n{marker},\n4\n")), shape, CIRCUS, &Malformed("line 2…missing"));
-            check(guessed(&format!("4\n5\n{marker}")), shape, CIRCUS, &Malformed("line 3…missing"));
+        for marker in [
+            "NaN", "NA", "N/A", "null", "None", "inf", "\"\"", "#N/A", "#REF!", "#DIV/0!", "####",
+        ] {
+            check(
+                guessed(&format!("{marker}\n4\n")),
+                shape,
+                CIRCUS,
+                &Malformed("line 1…missing"),
+            );
+            check(
+                guessed(&format!("pitch\n{marker},\n4\n")),
+                shape,
+                CIRCUS,
+                &Malformed("line 2…missing"),
+            );
+            check(
+                guessed(&format!("4\n5\n{marker}")),
+                shape,
+                CIRCUS,
+                &Malformed("line 3…missing"),
+            );
         }
     }
-    check(guessed(b"\x964\n5\n"), Batch, CIRCUS, &Malformed("line 1…not a number"));
-    check(guessed("2\n4 5\n"), Batch, CIRCUS, &Malformed("line 2…one column or one row"));
+    check(
+        guessed(b"\x964\n5\n"),
+        Batch,
+        CIRCUS,
+        &Malformed("line 1…not a number"),
+    );
+    check(
+        guessed("2\n4 5\n"),
+        Batch,
+        CIRCUS,
+        &Malformed("line 2…one column or one row"),
+    );
 }
 
 #[test]
@@ -170,29 +239,124 @@ fn contest_inputs() {
     let rows = [
         ("3 8\n0\n3\n6\n2\n4\n5\n", Solve, CIRCUS, circus()),
         ("3 8 0 3 6 2 4 5", Solve, CIRCUS, circus()),
-        ("Case A\r\n3\t\t8,\r\n# ropes\r\n0 3\t6.0\x0c2\r\n\r\n+4 5", Solve, CIRCUS, circus()),
-        ("3 8\n0\n3\n6\n2\n4\n5\n", Instance, CIRCUS, Reads(&[0, 3, 6], once(8), &[])),
-        ("3 8\n0\n3\n6\n", Instance, CIRCUS, Reads(&[0, 3, 6], once(8), &[])),
+        (
+            "Case A\r\n3\t\t8,\r\n# ropes\r\n0 3\t6.0\x0c2\r\n\r\n+4 5",
+            Solve,
+            CIRCUS,
+            circus(),
+        ),
+        (
+            "3 8\n0\n3\n6\n2\n4\n5\n",
+            Instance,
+            CIRCUS,
+            Reads(&[0, 3, 6], once(8), &[]),
+        ),
+        (
+            "3 8\n0\n3\n6\n",
+            Instance,
+            CIRCUS,
+            Reads(&[0, 3, 6], once(8), &[]),
+        ),
         ("1 8\n0\n0\n", Solve, CIRCUS, Reads(&[0], once(8), &[])),
-        ("2\n2 5\n3 7\n1\n2\n3\n", Solve, QUEUE, Reads(&[2, 5], once(7), &[1, 2, 3])),
+        (
+            "2\n2 5\n3 7\n1\n2\n3\n",
+            Solve,
+            QUEUE,
+            Reads(&[2, 5], once(7), &[1, 2, 3]),
+        ),
         ("1\n2\n1 7\n3\n", Instance, QUEUE, Reads(&[2], once(7), &[])),
-        ("2 3\n2\n6\n3\n4\n5\n", Solve, AUTOTUNE, Reads(&[2, 6], None, &[3, 4, 5])),
-        ("3 8\n0\n3\n", Solve, CIRCUS, Malformed("line 1 promises 3 ropes…found: 2")),
-        ("3 8\n0\n3\n6\n", Solve, CIRCUS, Malformed("promises 3 ropes…ends…the number of queries")),
-        ("1 8\n0\n2\n4\n", Solve, CIRCUS, Malformed("line 3 promises 2 queries…found: 1")),
-        ("1 8\n0\n1\n4\n5\n", Instance, CIRCUS, Malformed("line 3 promises 1 queries…found: 2…Uneven")),
-        ("1 999999999\n0\n500000000\n1\n4\n", Solve, CIRCUS, Malformed("line 3 promises 500000000")),
-        ("2\n2 5\n", Instance, QUEUE, Malformed("promises 2 indices…ends")),
-        ("2 3\n2\n6\n", Instance, AUTOTUNE, Malformed("promises 3 queries…found: 0")),
-        ("2 2\n5 6\n7 8\n", Instance, AUTOTUNE, Malformed("not a table…If it is a contest input")),
-        ("2 2\n5\n6\n7\n8\n", Instance, AUTOTUNE, Reads(&[5, 6], None, &[])),
+        (
+            "2 3\n2\n6\n3\n4\n5\n",
+            Solve,
+            AUTOTUNE,
+            Reads(&[2, 6], None, &[3, 4, 5]),
+        ),
+        (
+            "3 8\n0\n3\n",
+            Solve,
+            CIRCUS,
+            Malformed("line 1 promises 3 ropes…found: 2"),
+        ),
+        (
+            "3 8\n0\n3\n6\n",
+            Solve,
+            CIRCUS,
+            Malformed("promises 3 ropes…ends…the number of queries"),
+        ),
+        (
+            "1 8\n0\n2\n4\n",
+            Solve,
+            CIRCUS,
+            Malformed("line 3 promises 2 queries…found: 1"),
+        ),
+        (
+            "1 8\n0\n1\n4\n5\n",
+            Instance,
+            CIRCUS,
+            Malformed("line 3 promises 1 queries…found: 2…Uneven"),
+        ),
+        (
+            "1 999999999\n0\n500000000\n1\n4\n",
+            Solve,
+            CIRCUS,
+            Malformed("line 3 promises 500000000"),
+        ),
+        (
+            "2\n2 5\n",
+            Instance,
+            QUEUE,
+            Malformed("promises 2 indices…ends"),
+        ),
+        (
+            "2 3\n2\n6\n",
+            Instance,
+            AUTOTUNE,
+            Malformed("promises 3 queries…found: 0"),
+        ),
+        (
+            "2 2\n5 6\n7 8\n",
+            Instance,
+            AUTOTUNE,
+            Malformed("not a table…If it is a contest input"),
+        ),
+        (
+            "2 2\n5\n6\n7\n8\n",
+            Instance,
+            AUTOTUNE,
+            Reads(&[5, 6], None, &[]),
+        ),
         ("3\n", Solve, CIRCUS, Malformed("line 1…ends")),
         ("-1 8\n0\n", Solve, CIRCUS, Malformed("line 1…negative")),
-        ("1,8\n0\n0\n", Solve, CIRCUS, Malformed("line 1…white space")),
-        ("3 803\n", Solve, CIRCUS, Malformed("promises 3…--data-binary…JSON")),
-        ("1000000000000 8\n0\n", Solve, CIRCUS, TooLarge("line 1 promises 1000000000000…10000000")),
-        ("1 1000000000000\n0\n", Instance, AUTOTUNE, TooLarge("1000000000000 queries")),
-        ("1 8\n1e999999999\n0\n", Solve, CIRCUS, Invalid("line 2…±10^18")),
+        (
+            "1,8\n0\n0\n",
+            Solve,
+            CIRCUS,
+            Malformed("line 1…white space"),
+        ),
+        (
+            "3 803\n",
+            Solve,
+            CIRCUS,
+            Malformed("promises 3…--data-binary…JSON"),
+        ),
+        (
+            "1000000000000 8\n0\n",
+            Solve,
+            CIRCUS,
+            TooLarge("line 1 promises 1000000000000…10000000"),
+        ),
+        (
+            "1 1000000000000\n0\n",
+            Instance,
+            AUTOTUNE,
+            TooLarge("1000000000000 queries"),
+        ),
+        (
+            "1 8\n1e999999999\n0\n",
+            Solve,
+            CIRCUS,
+            Invalid("line 2…±10^18"),
+        ),
     ];
     for (text, shape, problem, expect) in rows {
         check(guessed(text), shape, problem, &expect);
@@ -220,7 +384,15 @@ fn lines_that_curl_may_have_joined() {
         ("1 8 0 1 4", Solve, Reads(&[0], once(8), &[4])),
     ];
     for (text, shape, expect) in rows {
-        check(Source { maybe_joined: true, ..guessed(text) }, shape, CIRCUS, &expect);
+        check(
+            Source {
+                maybe_joined: true,
+                ..guessed(text)
+            },
+            shape,
+            CIRCUS,
+            &expect,
+        );
     }
     check(guessed("45"), Instance, CIRCUS, &Reads(&[45], None, &[]));
 }
@@ -232,43 +404,153 @@ fn json_bodies() {
     let long_key = format!("{{\"{}\": 1}}", "k".repeat(1_000_000));
     let long_number = format!("[1, {}]", "9".repeat(1_000_000));
     let rows = [
-        (r#"{"ropes": [0, 3], "target": "8"}"#, Instance, CIRCUS, Reads(&[0, 3], once(8), &[])),
-        (r#"{"r\u006fpes":[]}"#, Instance, CIRCUS, Reads(&[], None, &[])),
-        (r#"{"queries": [9007199254740993]}"#, Batch, CIRCUS, Reads(&[], None, &[9007199254740993])),
-        (r#"{"queries": [1], "pops": 7}"#, Batch, QUEUE, Reads(&[], once(7), &[1])),
-        (r#"{"queries": [1, 2], "pops": [7, 9]}"#, Batch, QUEUE, Reads(&[], each(), &[1, 2])),
-        (r#"{"indices": [2], "pops": [7, 9], "queries": [1]}"#, Solve, QUEUE, Reads(&[2], each(), &[1])),
-        (r#"{"indices": [2], "pops": [7]}"#, Instance, QUEUE, Malformed("pops to be an integer")),
+        (
+            r#"{"ropes": [0, 3], "target": "8"}"#,
+            Instance,
+            CIRCUS,
+            Reads(&[0, 3], once(8), &[]),
+        ),
+        (
+            r#"{"r\u006fpes":[]}"#,
+            Instance,
+            CIRCUS,
+            Reads(&[], None, &[]),
+        ),
+        (
+            r#"{"queries": [9007199254740993]}"#,
+            Batch,
+            CIRCUS,
+            Reads(&[], None, &[9007199254740993]),
+        ),
+        (
+            r#"{"queries": [1], "pops": 7}"#,
+            Batch,
+            QUEUE,
+            Reads(&[], once(7), &[1]),
+        ),
+        (
+            r#"{"queries": [1, 2], "pops": [7, 9]}"#,
+            Batch,
+            QUEUE,
+            Reads(&[], each(), &[1, 2]),
+        ),
+        (
+            r#"{"indices": [2], "pops": [7, 9], "queries": [1]}"#,
+            Solve,
+            QUEUE,
+            Reads(&[2], each(), &[1]),
+        ),
+        (
+            r#"{"indices": [2], "pops": [7]}"#,
+            Instance,
+            QUEUE,
+            Malformed("pops to be an integer"),
+        ),
         (
             r#"{"target": [8], "ropes": [], "queries": []}"#,
             Solve,
             CIRCUS,
             Malformed("target to be an integer"),
         ),
-        (r#"{"target": 8, "queries": [1]}"#, Batch, CIRCUS, Malformed("unknown field `target`…are queries")),
-        (r#"{"rope": [1]}"#, Instance, CIRCUS, Malformed("unknown field `rope`…target, ropes")),
-        (r#"{"ropes": [1], "ropes": [2]}"#, Instance, CIRCUS, Malformed("ropes…twice")),
-        (r#"{"frequencies": [1]}"#, Solve, AUTOTUNE, Malformed("queries is missing")),
-        (r#"{"queries": 4}"#, Batch, CIRCUS, Malformed("queries to be an array")),
-        (r#"{"queries": [4],}"#, Batch, CIRCUS, Malformed("column 17…field name")),
+        (
+            r#"{"target": 8, "queries": [1]}"#,
+            Batch,
+            CIRCUS,
+            Malformed("unknown field `target`…are queries"),
+        ),
+        (
+            r#"{"rope": [1]}"#,
+            Instance,
+            CIRCUS,
+            Malformed("unknown field `rope`…target, ropes"),
+        ),
+        (
+            r#"{"ropes": [1], "ropes": [2]}"#,
+            Instance,
+            CIRCUS,
+            Malformed("ropes…twice"),
+        ),
+        (
+            r#"{"frequencies": [1]}"#,
+            Solve,
+            AUTOTUNE,
+            Malformed("queries is missing"),
+        ),
+        (
+            r#"{"queries": 4}"#,
+            Batch,
+            CIRCUS,
+            Malformed("queries to be an array"),
+        ),
+        (
+            r#"{"queries": [4],}"#,
+            Batch,
+            CIRCUS,
+            Malformed("column 17…field name"),
+        ),
         ("{queries: [4]}", Batch, CIRCUS, Malformed("double quotes")),
-        ("{}", Instance, AUTOTUNE, Malformed("frequencies is missing")),
-        ("[4]", Solve, AUTOTUNE, Malformed("expected a JSON object…--data-binary")),
-        ("[4]", Solve, CIRCUS, Malformed("object…target, ropes, queries")),
+        (
+            "{}",
+            Instance,
+            AUTOTUNE,
+            Malformed("frequencies is missing"),
+        ),
+        (
+            "[4]",
+            Solve,
+            AUTOTUNE,
+            Malformed("expected a JSON object…--data-binary"),
+        ),
+        (
+            "[4]",
+            Solve,
+            CIRCUS,
+            Malformed("object…target, ropes, queries"),
+        ),
         ("[4, 4.5]", Batch, CIRCUS, Malformed("queries[1]…fraction")),
         ("[null]", Instance, CIRCUS, Malformed("ropes[0]…missing")),
-        (r#"["1.000"]"#, Batch, CIRCUS, Malformed("queries[0]…grouped")),
-        (r#"["]", 4]"#, Batch, CIRCUS, Malformed("queries[0]…not a number")),
+        (
+            r#"["1.000"]"#,
+            Batch,
+            CIRCUS,
+            Malformed("queries[0]…grouped"),
+        ),
+        (
+            r#"["]", 4]"#,
+            Batch,
+            CIRCUS,
+            Malformed("queries[0]…not a number"),
+        ),
         ("[007]", Batch, CIRCUS, Malformed("queries[0]…JSON number")),
         ("[true]", Batch, CIRCUS, Malformed("queries[0]…JSON number")),
-        ("[4,\n 5 6]", Batch, CIRCUS, Malformed("line 2, column 4…comma")),
+        (
+            "[4,\n 5 6]",
+            Batch,
+            CIRCUS,
+            Malformed("line 2, column 4…comma"),
+        ),
         ("[4,]", Batch, CIRCUS, Malformed("queries[1]")),
         ("[4, 5", Batch, CIRCUS, Malformed("found the end")),
-        ("[4]\n[5]\n", Batch, CIRCUS, Malformed("line 2…the end of the body")),
-        (&deep, Batch, CIRCUS, Malformed("column 2…queries[0] to be an integer")),
+        (
+            "[4]\n[5]\n",
+            Batch,
+            CIRCUS,
+            Malformed("line 2…the end of the body"),
+        ),
+        (
+            &deep,
+            Batch,
+            CIRCUS,
+            Malformed("column 2…queries[0] to be an integer"),
+        ),
         (&long_key, Batch, CIRCUS, Malformed("unknown field")),
         (&long_number, Batch, CIRCUS, Invalid("queries[1]…±10^18")),
-        (r#"{"target": 1e999999999}"#, Instance, CIRCUS, Invalid("target…±10^18")),
+        (
+            r#"{"target": 1e999999999}"#,
+            Instance,
+            CIRCUS,
+            Invalid("target…±10^18"),
+        ),
     ];
     for (text, shape, problem, expect) in rows {
         check(guessed(text), shape, problem, &expect);
@@ -286,10 +568,22 @@ fn binary_bodies() {
         (b"", Batch, Reads(&[], None, &[])),
         (b"", Instance, Malformed("empty")),
         (&bytes[8..20], Batch, Malformed("12 bytes…multiple of 8")),
-        (b"\x93NUMPY\x01\0v\0{'desc", Batch, Malformed(".npy…tobytes")),
+        (
+            b"\x93NUMPY\x01\0v\0{'desc",
+            Batch,
+            Malformed(".npy…tobytes"),
+        ),
     ];
     for (bytes, shape, expect) in rows {
-        check(Source { format: Format::Binary, ..guessed(bytes) }, shape, AUTOTUNE, &expect);
+        check(
+            Source {
+                format: Format::Binary,
+                ..guessed(bytes)
+            },
+            shape,
+            AUTOTUNE,
+            &expect,
+        );
     }
 }
 
@@ -301,25 +595,57 @@ fn other_files_say_what_to_send() {
         (b"\x93NUMPY\n4\n", ".npy"),
         (b"PK\x03\x04\n4\n", "CSV"),
         (b"{\\rtf1 4}", "plain text"),
-        (b"--x\r\nContent-Disposition: form-data\r\n\r\n4\n", "--data-binary"),
+        (
+            b"--x\r\nContent-Disposition: form-data\r\n\r\n4\n",
+            "--data-binary",
+        ),
         (b"A\0\0\0\0\0\0\0\n4\n", "application/vnd.solverd.i64le"),
         (&utf16("4\n5\n", u16::to_be_bytes), "byte order mark"),
         (b"\xff\xfe4\0\n", "odd number of bytes"),
     ];
     for (bytes, parts) in rows {
-        check(Source { maybe_joined: true, ..guessed(bytes) }, Instance, AUTOTUNE, &Malformed(parts));
+        check(
+            Source {
+                maybe_joined: true,
+                ..guessed(bytes)
+            },
+            Instance,
+            AUTOTUNE,
+            &Malformed(parts),
+        );
     }
 }
 
 #[test]
 fn lists_end_at_ten_million() {
     let zeros = vec![0; MAX_COUNT];
-    for (count, expect) in [(MAX_COUNT, Reads(&[], None, &zeros)), (MAX_COUNT + 1, TooLarge("10000000"))] {
+    for (count, expect) in [
+        (MAX_COUNT, Reads(&[], None, &zeros)),
+        (MAX_COUNT + 1, TooLarge("10000000")),
+    ] {
         // A first value of `0.0` keeps the scanner out.
         for first in ["0", "0.0"] {
-            check(guessed(&format!("[{first}{}]", ",0".repeat(count - 1))), Batch, CIRCUS, &expect);
-            check(guessed(&format!("{first}{}", "\n0".repeat(count - 1))), Batch, CIRCUS, &expect);
+            check(
+                guessed(&format!("[{first}{}]", ",0".repeat(count - 1))),
+                Batch,
+                CIRCUS,
+                &expect,
+            );
+            check(
+                guessed(&format!("{first}{}", "\n0".repeat(count - 1))),
+                Batch,
+                CIRCUS,
+                &expect,
+            );
         }
-        check(Source { format: Format::Binary, ..guessed(&vec![0; 8 * count]) }, Batch, CIRCUS, &expect);
+        check(
+            Source {
+                format: Format::Binary,
+                ..guessed(&vec![0; 8 * count])
+            },
+            Batch,
+            CIRCUS,
+            &expect,
+        );
     }
 }

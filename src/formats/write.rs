@@ -40,7 +40,9 @@ pub fn decimal(values: &[i64], style: Style) -> Vec<Bytes> {
 
 fn piece<const B: usize, const A: usize>(values: &[i64], before: [u8; B], after: [u8; A]) -> Bytes {
     // No less than the largest magnitude, and under twice it.
-    let bound = values.iter().fold(1, |bound, value| bound | value.unsigned_abs());
+    let bound = values
+        .iter()
+        .fold(1, |bound, value| bound | value.unsigned_abs());
     let digits = bound.ilog10().min(18) as usize + 1;
     let mut text = vec![0; MARGIN + values.len() * (B + 1 + digits + A)];
     let start = match digits {
@@ -64,7 +66,11 @@ fn fill<const GROUPS: usize, const B: usize, const A: usize>(
         window[MARGIN..].copy_from_slice(&after);
         let mut rest = value.unsigned_abs();
         for group in 1..=GROUPS {
-            let eight = if group < GROUPS { rest % 100_000_000 } else { rest } as usize;
+            let eight = if group < GROUPS {
+                rest % 100_000_000
+            } else {
+                rest
+            } as usize;
             let halves = [FOUR_DIGITS[eight / 10_000], FOUR_DIGITS[eight % 10_000]];
             window[MARGIN - 8 * group..][..8].copy_from_slice(halves.as_flattened());
             rest /= 100_000_000;
@@ -98,8 +104,12 @@ static FOUR_DIGITS: [[u8; 4]; 10_000] = {
     let (mut table, mut n) = ([[0; 4]; 10_000], 0);
     while n < table.len() {
         let digits = [n / 1000, n / 100 % 10, n / 10 % 10, n % 10];
-        table[n] =
-            [b'0' + digits[0] as u8, b'0' + digits[1] as u8, b'0' + digits[2] as u8, b'0' + digits[3] as u8];
+        table[n] = [
+            b'0' + digits[0] as u8,
+            b'0' + digits[1] as u8,
+            b'0' + digits[2] as u8,
+            b'0' + digits[3] as u8,
+        ];
         n += 1;
     }
     table
@@ -110,9 +120,17 @@ mod tests {
     use super::*;
 
     fn check(values: &[i64]) {
-        let words = |quote: &str| Vec::from_iter(values.iter().map(|value| format!("{quote}{value}{quote}")));
+        let words = |quote: &str| {
+            Vec::from_iter(values.iter().map(|value| format!("{quote}{value}{quote}")))
+        };
         let text = |style| String::from_utf8(decimal(values, style).concat()).unwrap();
-        assert_eq!(text(Style::Lines), words("").into_iter().map(|word| word + "\n").collect::<String>());
+        assert_eq!(
+            text(Style::Lines),
+            words("")
+                .into_iter()
+                .map(|word| word + "\n")
+                .collect::<String>()
+        );
         assert_eq!(text(Style::Commas), words("").join(","));
         assert_eq!(text(Style::Quoted), words("\"").join(","));
     }
@@ -121,13 +139,19 @@ mod tests {
     fn matches_the_standard_library() {
         check(&[]);
         check(&[i64::MIN, i64::MAX, i64::MIN]);
-        for power in (0..19).map(|exponent| 10i64.pow(exponent)).chain((0..63).map(|exponent| 1 << exponent))
+        for power in (0..19)
+            .map(|exponent| 10i64.pow(exponent))
+            .chain((0..63).map(|exponent| 1 << exponent))
         {
-            [power - 1, power, -power, 1 - power].iter().for_each(|&value| check(&[value, 0, value]));
+            [power - 1, power, -power, 1 - power]
+                .iter()
+                .for_each(|&value| check(&[value, 0, value]));
         }
         let mut rng = fastrand::Rng::with_seed(10);
         for (count, narrowest) in [(PIECE, 40), (PIECE + 1, 12), (5 * PIECE, 0)] {
-            check(&Vec::from_iter((0..count).map(|_| rng.i64(..) >> rng.u32(narrowest..64))));
+            check(&Vec::from_iter(
+                (0..count).map(|_| rng.i64(..) >> rng.u32(narrowest..64)),
+            ));
         }
     }
 }

@@ -21,15 +21,27 @@ use crate::solvers::{BATCH_BYTES_PER_QUERY, Given, Instance, MAX_COUNT, Solver};
 const MAX_EXPLAINED: usize = 1000;
 const FEW_EXPLAINED: usize = 32;
 
-pub async fn answer(State(app): Shared, target: Target, parts: Parts, body: Body) -> Result<Reply, Error> {
+pub async fn answer(
+    State(app): Shared,
+    target: Target,
+    parts: Parts,
+    body: Body,
+) -> Result<Reply, Error> {
     let query = parse_query(target, &parts, None)?;
     let ask = Ask::Answers(Wanted::of(&parts.headers, &ALL_FORMATS)?);
     respond(&app, target, &parts, &query, body, ask).await
 }
 
-pub async fn explain(State(app): Shared, target: Target, parts: Parts, body: Body) -> Result<Reply, Error> {
+pub async fn explain(
+    State(app): Shared,
+    target: Target,
+    parts: Parts,
+    body: Body,
+) -> Result<Reply, Error> {
     let query = parse_query(target, &parts, Some("nth"))?;
-    let ask = Ask::Explanations { nth: query.count("nth", MAX_COUNT)? };
+    let ask = Ask::Explanations {
+        nth: query.count("nth", MAX_COUNT)?,
+    };
     respond(&app, target, &parts, &query, body, ask).await
 }
 
@@ -40,7 +52,15 @@ enum Ask {
 }
 
 fn parse_query(target: Target, parts: &Parts, extra: Option<&'static str>) -> Result<Query, Error> {
-    Query::parse(parts, target.parameter().iter().map(|field| field.name).chain(["integers"]).chain(extra))
+    Query::parse(
+        parts,
+        target
+            .parameter()
+            .iter()
+            .map(|field| field.name)
+            .chain(["integers"])
+            .chain(extra),
+    )
 }
 
 /// Finds the stored instance if there is one, and then does everything else in one job.
@@ -52,13 +72,25 @@ async fn respond(
     body: Body,
     ask: Ask,
 ) -> Result<Reply, Error> {
-    let (problem, shape) =
-        (target.problem, if target.names_instance() { Shape::Batch } else { Shape::Solve });
+    let (problem, shape) = (
+        target.problem,
+        if target.names_instance() {
+            Shape::Batch
+        } else {
+            Shape::Solve
+        },
+    );
     let (parameter, quoted) = (query.parameter(target.parameter())?, query.quoted()?);
     let label = Label::of(&parts.headers, shape)?;
-    let stored =
-        if shape == Shape::Batch { Some(app.instances.get(problem, target.id()?).await?) } else { None };
-    let (received, instances) = (Received::from(app, label, body).await?, app.instances.clone());
+    let stored = if shape == Shape::Batch {
+        Some(app.instances.get(problem, target.id()?).await?)
+    } else {
+        None
+    };
+    let (received, instances) = (
+        Received::from(app, label, body).await?,
+        app.instances.clone(),
+    );
 
     let answering = app.resources.run(received.len(), move |room| {
         room.pin(stored.as_ref().map_or(0, |entry| entry.memory.bytes()));
@@ -70,27 +102,37 @@ async fn respond(
             }
             Ask::Explanations { .. } => 0,
         };
-        let reserved =
-            input.bytes_beside_list() + Instances::peak_bytes(problem, input.list.len()) + reply_bytes;
+        let reserved = input.bytes_beside_list()
+            + Instances::peak_bytes(problem, input.list.len())
+            + reply_bytes;
         room.reserve(reserved)?;
 
         let (given, built) = (parameter.merge(input.parameter)?, &mut None);
         let solver = match &stored {
             Some(entry) => &entry.solver,
             None => {
-                let instance = Instance::new(problem, parameter.of_instance(given.as_ref())?, input.list)?;
+                let instance =
+                    Instance::new(problem, parameter.of_instance(given.as_ref())?, input.list)?;
                 built.insert(instances.build(instance))
             }
         };
         let given = problem.per_query().and(given.as_ref());
-        let batch = Batch { solver: solver.as_ref(), queries: input.queries, given, quoted };
+        let batch = Batch {
+            solver: solver.as_ref(),
+            queries: input.queries,
+            given,
+            quoted,
+        };
         match ask {
             Ask::Answers(wanted) => batch.answers(room, wanted.or(format)),
             Ask::Explanations { nth } => batch.explanations(room, reserved, nth),
         }
     });
     let (count, reply) = answering.await?;
-    app.metrics.queries.get_or_create(&[("problem", problem.name)]).inc_by(count as u64);
+    app.metrics
+        .queries
+        .get_or_create(&[("problem", problem.name)])
+        .inc_by(count as u64);
     Ok(reply)
 }
 
@@ -105,8 +147,13 @@ struct Batch<'a> {
 
 impl Batch<'_> {
     fn answers(self, room: &mut Room, format: Format) -> Result<(usize, Reply), Error> {
-        let answers = self.solver.answer_batch(Isa::best(), self.queries, self.given)?;
-        Ok((answers.len(), Reply::list(room, answers, format, self.quoted, "{\"answers\":[".into())))
+        let answers = self
+            .solver
+            .answer_batch(Isa::best(), self.queries, self.given)?;
+        Ok((
+            answers.len(),
+            Reply::list(room, answers, format, self.quoted, "{\"answers\":[".into()),
+        ))
     }
 
     /// `reserved` is the memory that the job needs beside the reply.
@@ -116,7 +163,15 @@ impl Batch<'_> {
         reserved: usize,
         nth: Option<usize>,
     ) -> Result<(usize, Reply), Error> {
-        let (Self { solver, queries, given, quoted }, count) = (&self, self.queries.len());
+        let (
+            Self {
+                solver,
+                queries,
+                given,
+                quoted,
+            },
+            count,
+        ) = (&self, self.queries.len());
         let chosen = match nth {
             Some(nth) if nth <= count => nth - 1..nth,
             None if count <= MAX_EXPLAINED => 0..count,
@@ -142,7 +197,11 @@ impl Batch<'_> {
 
         let explained = chosen.zip(answers).map(|(index, answer)| {
             let steps = solver.steps(queries[index], solver.parameter_for(index, *given));
-            Explained { query: queries[index], answer, steps }
+            Explained {
+                query: queries[index],
+                answer,
+                steps,
+            }
         });
         // Counting the steps first keeps a short explanation from reserving what a long one would.
         let (count, bytes) = (explained.len(), explanation::max_bytes(explained.clone()));

@@ -26,9 +26,16 @@ pub struct Received {
 impl Received {
     pub async fn from(app: &App, label: Label, mut body: Body) -> Result<Self, Error> {
         let max_body = app.config.max_body;
-        let mut received = Self { bytes: Vec::new(), memory: Reservation::default(), label, max_body };
+        let mut received = Self {
+            bytes: Vec::new(),
+            memory: Reservation::default(),
+            label,
+            max_body,
+        };
         if let Some(declared) = body.size_hint().exact() {
-            received.make_room(app, usize::try_from(declared).unwrap_or(usize::MAX)).await?;
+            received
+                .make_room(app, usize::try_from(declared).unwrap_or(usize::MAX))
+                .await?;
         }
         let mut pace = Pace::new(app.config.stall_timeout);
         loop {
@@ -36,11 +43,16 @@ impl Received {
                 let data = Pin::new(&mut body)
                     .poll_frame(context)
                     .map_ok(|frame| frame.into_data().unwrap_or_default());
-                pace.watch(context, data, |data| data.iter().flatten().map(|data| data.len()).sum())
+                pace.watch(context, data, |data| {
+                    data.iter().flatten().map(|data| data.len()).sum()
+                })
             });
-            let Some(data) = next.await.ok_or_else(|| stalled(app))? else { return Ok(received) };
-            let data = data
-                .map_err(|_| Error::malformed("the body ended early, or its chunks are not well formed"))?;
+            let Some(data) = next.await.ok_or_else(|| stalled(app))? else {
+                return Ok(received);
+            };
+            let data = data.map_err(|_| {
+                Error::malformed("the body ended early, or its chunks are not well formed")
+            })?;
             received.make_room(app, received.len() + data.len()).await?;
             received.bytes.extend_from_slice(&data);
         }
@@ -53,25 +65,45 @@ impl Received {
     async fn make_room(&mut self, app: &App, length: usize) -> Result<(), Error> {
         if length > self.max_body {
             let limit = ByteSize(self.max_body as u64);
-            let detail =
-                format!("the body is larger than --max-body, {limit}; send less, or raise --max-body");
+            let detail = format!(
+                "the body is larger than --max-body, {limit}; send less, or raise --max-body"
+            );
             return Err(Error::new(Code::TooLarge, detail));
         }
         if length > self.bytes.capacity() {
-            let doubled = (2 * self.bytes.capacity()).min(self.max_body).min(app.resources.largest_body());
-            app.resources.reserve_body(&mut self.memory, length.max(doubled)).await?;
+            let doubled = (2 * self.bytes.capacity())
+                .min(self.max_body)
+                .min(app.resources.largest_body());
+            app.resources
+                .reserve_body(&mut self.memory, length.max(doubled))
+                .await?;
             self.bytes.reserve_exact(length.max(doubled) - self.len());
         }
         Ok(())
     }
 
     /// The body's integers, and the format that they came in.
-    pub fn read(&self, room: &mut Room, shape: Shape, problem: &Problem) -> Result<(Input, Format), Error> {
-        let expanded = self.label.compression.map(|with| self.expand(room, with)).transpose()?;
+    pub fn read(
+        &self,
+        room: &mut Room,
+        shape: Shape,
+        problem: &Problem,
+    ) -> Result<(Input, Format), Error> {
+        let expanded = self
+            .label
+            .compression
+            .map(|with| self.expand(room, with))
+            .transpose()?;
         let bytes = expanded.as_ref().unwrap_or(&self.bytes);
         let format = self.label.format.unwrap_or_else(|| Format::guess(bytes));
-        let source = Source { bytes, format, maybe_joined: self.label.maybe_joined };
-        room.reserve(expanded.as_ref().map_or(0, Vec::capacity) + formats::footprint(&source, shape))?;
+        let source = Source {
+            bytes,
+            format,
+            maybe_joined: self.label.maybe_joined,
+        };
+        room.reserve(
+            expanded.as_ref().map_or(0, Vec::capacity) + formats::footprint(&source, shape),
+        )?;
         Ok((formats::read(&source, shape, problem)?, format))
     }
 
@@ -89,7 +121,12 @@ impl Received {
 }
 
 fn stalled(app: &App) -> Error {
-    let (limit, rate) =
-        (humantime::format_duration(app.config.stall_timeout), ByteSize(MIN_BYTES_PER_SECOND.into()));
-    Error::new(Code::Timeout, format!("the body stalled for {limit}, or came slower than {rate} a second"))
+    let (limit, rate) = (
+        humantime::format_duration(app.config.stall_timeout),
+        ByteSize(MIN_BYTES_PER_SECOND.into()),
+    );
+    Error::new(
+        Code::Timeout,
+        format!("the body stalled for {limit}, or came slower than {rate} a second"),
+    )
 }

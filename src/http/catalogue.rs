@@ -19,7 +19,12 @@ pub async fn problems(parts: Parts) -> Result<Reply, Error> {
 fn describe(problem: &Problem) -> Value {
     let list = |field: Field| json!({"name": field.name, "min": field.min, "max": MAX_VALUE, "max_count": MAX_COUNT});
     let mut values = list(problem.list);
-    values["repeats"] = if problem.merges_repeats { "merged" } else { "refused" }.into();
+    values["repeats"] = if problem.merges_repeats {
+        "merged"
+    } else {
+        "refused"
+    }
+    .into();
 
     let mut example = json!({});
     let parameter = problem.parameter.map(|parameter| {

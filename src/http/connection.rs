@@ -35,10 +35,17 @@ const DRAIN_TIME_STOPPING: Duration = Duration::from_secs(2);
 
 pub(super) async fn serve(app: Arc<App>, router: Router, stream: TcpStream) {
     stream.set_nodelay(true).ok();
-    let mut socket = Socket { stream, pace: Pace::new(app.config.stall_timeout), unreadable: None };
+    let mut socket = Socket {
+        stream,
+        pace: Pace::new(app.config.stall_timeout),
+        unreadable: None,
+    };
     let refused_upload = &AtomicBool::new(false);
     let service = service_fn(|request: Request<Incoming>| {
-        let (has_body, responding) = (!request.body().is_end_stream(), router.clone().oneshot(request));
+        let (has_body, responding) = (
+            !request.body().is_end_stream(),
+            router.clone().oneshot(request),
+        );
         async move {
             let mut response = responding.await?;
             // Only a 422 is sure to have come after the whole body.
@@ -46,7 +53,9 @@ pub(super) async fn serve(app: Arc<App>, router: Router, stream: TcpStream) {
                 && response.status().as_u16() >= 400
                 && response.status() != StatusCode::UNPROCESSABLE_ENTITY
             {
-                response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+                response
+                    .headers_mut()
+                    .insert(CONNECTION, HeaderValue::from_static("close"));
                 refused_upload.store(true, Ordering::Relaxed);
             }
             Ok::<_, Infallible>(response)
@@ -54,8 +63,10 @@ pub(super) async fn serve(app: Arc<App>, router: Router, stream: TcpStream) {
     });
     {
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(app.config.stall_timeout);
-        http.max_header_size(MAX_HEAD_BYTES).max_buf_size(BUFFER_BYTES);
+        http.timer(TokioTimer::new())
+            .header_read_timeout(app.config.stall_timeout);
+        http.max_header_size(MAX_HEAD_BYTES)
+            .max_buf_size(BUFFER_BYTES);
         let mut connection = pin!(http.serve_connection(TokioIo::new(&mut socket), service));
         // A connection's errors are its client's doing, and there is nobody to tell.
         tokio::select! {
@@ -88,7 +99,9 @@ impl Socket {
     /// lose the reply. So the server closes its own half and reads on.
     async fn close_gently(mut self, silence: Duration) -> io::Result<()> {
         if let Some(status) = self.unreadable {
-            self.stream.write_all(unreadable_reply(status).as_bytes()).await?;
+            self.stream
+                .write_all(unreadable_reply(status).as_bytes())
+                .await?;
         }
         self.stream.shutdown().await?;
         let (mut scrap, mut drained) = (vec![0; BUFFER_BYTES / 2], 0);
@@ -105,25 +118,37 @@ impl Socket {
 /// reply is known by its shape: every error of ours has a body.
 fn hypers_own_refusal(buffers: &[IoSlice<'_>]) -> Option<StatusCode> {
     let [head] = buffers else { return None };
-    let status = head.strip_prefix(b"HTTP/1.1 ")?.get(..3).filter(|status| status[0] == b'4')?;
-    let is_bare = head.len() < 200 && memchr::memmem::find(head, b"\r\ncontent-length: 0\r\n").is_some();
+    let status = head
+        .strip_prefix(b"HTTP/1.1 ")?
+        .get(..3)
+        .filter(|status| status[0] == b'4')?;
+    let is_bare =
+        head.len() < 200 && memchr::memmem::find(head, b"\r\ncontent-length: 0\r\n").is_some();
     StatusCode::from_bytes(status).ok().filter(|_| is_bare)
 }
 
 fn unreadable_reply(status: StatusCode) -> String {
     let error = match status {
-        StatusCode::BAD_REQUEST => {
-            Error::malformed("the request is not well-formed HTTP/1.1; spaces in a URL must be escaped")
-        }
+        StatusCode::BAD_REQUEST => Error::malformed(
+            "the request is not well-formed HTTP/1.1; spaces in a URL must be escaped",
+        ),
         _ => Error {
             status,
-            ..Error::new(Code::TooLarge, "the URL and headers may take 32 KiB and 100 lines at most")
+            ..Error::new(
+                Code::TooLarge,
+                "the URL and headers may take 32 KiB and 100 lines at most",
+            )
         },
     };
     let (body, title) = (error.json(), error.title());
-    let headers =
-        format!("content-type: {PROBLEM_JSON}\r\ncontent-length: {}\r\nconnection: close", body.len());
-    format!("HTTP/1.1 {} {title}\r\n{headers}\r\n\r\n{body}", status.as_u16())
+    let headers = format!(
+        "content-type: {PROBLEM_JSON}\r\ncontent-length: {}\r\nconnection: close",
+        body.len()
+    );
+    format!(
+        "HTTP/1.1 {} {title}\r\n{headers}\r\n\r\n{body}",
+        status.as_u16()
+    )
 }
 
 impl AsyncRead for Socket {
@@ -147,11 +172,17 @@ impl AsyncWrite for Socket {
             return Poll::Ready(Ok(buffers[0].len()));
         }
         let written = Pin::new(&mut self.stream).poll_write_vectored(context, buffers);
-        let written = self.pace.watch(context, written, |written| *written.as_ref().unwrap_or(&0));
+        let written = self
+            .pace
+            .watch(context, written, |written| *written.as_ref().unwrap_or(&0));
         written.map(|written| written.unwrap_or_else(|| Err(io::ErrorKind::TimedOut.into())))
     }
 
-    fn poll_write(self: Pin<&mut Self>, context: &mut Context<'_>, buffer: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &[u8],
+    ) -> Poll<io::Result<usize>> {
         self.poll_write_vectored(context, &[IoSlice::new(buffer)])
     }
 

@@ -72,7 +72,11 @@ impl Error {
         if let Some((cut, _)) = detail.char_indices().find(overruns) {
             detail.replace_range(cut.., "...");
         }
-        Self { status, code, detail }
+        Self {
+            status,
+            code,
+            detail,
+        }
     }
 
     pub fn malformed(detail: impl Into<String>) -> Self {
@@ -107,9 +111,12 @@ impl Error {
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let mut response = (self.status, [(CONTENT_TYPE, PROBLEM_JSON)], self.json()).into_response();
+        let mut response =
+            (self.status, [(CONTENT_TYPE, PROBLEM_JSON)], self.json()).into_response();
         response.headers_mut().extend(match self.status {
-            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+            StatusCode::UNAUTHORIZED => {
+                Some((WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
+            }
             StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, HeaderValue::from_static("1"))),
             _ => None,
         });

@@ -9,8 +9,18 @@ const BACKLOG: u32 = 1024;
 const LOOPBACK_RECEIVE_BYTES: u32 = 2 << 20;
 
 pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
-    let new = || if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() };
-    let socket = if address.ip().is_loopback() { for_loopback(new)? } else { new()? };
+    let new = || {
+        if address.is_ipv4() {
+            TcpSocket::new_v4()
+        } else {
+            TcpSocket::new_v6()
+        }
+    };
+    let socket = if address.ip().is_loopback() {
+        for_loopback(new)?
+    } else {
+        new()?
+    };
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
     socket.listen(BACKLOG)
@@ -26,6 +36,8 @@ fn for_loopback(new: impl Fn() -> io::Result<TcpSocket>) -> io::Result<TcpSocket
         socket = new()?;
     }
     #[cfg(target_os = "linux")]
-    socket2::SockRef::from(&socket).set_tcp_congestion(b"reno").ok();
+    socket2::SockRef::from(&socket)
+        .set_tcp_congestion(b"reno")
+        .ok();
     Ok(socket)
 }

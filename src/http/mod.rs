@@ -49,11 +49,23 @@ type Shared = State<Arc<App>>;
 fn router(app: Arc<App>) -> Router {
     let mut router = Router::new()
         .route("/v1/problems", get(catalogue::problems))
-        .route("/v1/{problem}/instances", get(stored::list).post(stored::create))
-        .route("/v1/{problem}/instances/{id}", get(stored::describe).delete(stored::delete))
+        .route(
+            "/v1/{problem}/instances",
+            get(stored::list).post(stored::create),
+        )
+        .route(
+            "/v1/{problem}/instances/{id}",
+            get(stored::describe).delete(stored::delete),
+        )
         .route("/v1/{problem}/instances/{id}/values", get(stored::values))
-        .route("/v1/{problem}/instances/{id}/queries", post(answers::answer))
-        .route("/v1/{problem}/instances/{id}/explain", post(answers::explain))
+        .route(
+            "/v1/{problem}/instances/{id}/queries",
+            post(answers::answer),
+        )
+        .route(
+            "/v1/{problem}/instances/{id}/explain",
+            post(answers::explain),
+        )
         .route("/v1/{problem}/solve", post(answers::answer))
         .route("/v1/{problem}/explain", post(answers::explain))
         .route("/healthz", get(async || "ok\n"))
@@ -66,7 +78,9 @@ fn router(app: Arc<App>) -> Router {
     if let Some(cors) = guard::cors(&app.config) {
         router = router.layer(cors);
     }
-    router.layer(from_fn_with_state(app.clone(), observe::observe)).with_state(app)
+    router
+        .layer(from_fn_with_state(app.clone(), observe::observe))
+        .with_state(app)
 }
 
 async fn readyz(State(app): Shared) -> Result<&'static str, Error> {
@@ -78,13 +92,24 @@ async fn readyz(State(app): Shared) -> Result<&'static str, Error> {
 }
 
 async fn metrics(State(app): Shared) -> Result<impl IntoResponse, Error> {
-    app.metrics.memory_reserved.set(app.resources.reserved() as i64);
+    app.metrics
+        .memory_reserved
+        .set(app.resources.reserved() as i64);
     let text = app.metrics.text().map_err(|_| Error::internal())?;
-    Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
+    Ok((
+        [(
+            CONTENT_TYPE,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )],
+        text,
+    ))
 }
 
 async fn no_route(uri: Uri) -> Error {
-    Error::not_found(format!("there is no route {}; /docs lists them all", quote(uri.path().as_bytes())))
+    Error::not_found(format!(
+        "there is no route {}; /docs lists them all",
+        quote(uri.path().as_bytes())
+    ))
 }
 
 async fn wrong_method(method: Method) -> Error {

@@ -26,7 +26,11 @@ impl Label {
     pub fn of(headers: &HeaderMap, shape: Shape) -> Result<Self, Error> {
         let refuse = |detail: String| Err(Error::new(Code::UnsupportedMediaType, detail));
         let content_type = lower_case(headers, CONTENT_TYPE);
-        let media_type = content_type.split([';', ',']).next().unwrap_or_default().trim();
+        let media_type = content_type
+            .split([';', ','])
+            .next()
+            .unwrap_or_default()
+            .trim();
         let format = match media_type {
             JSON => Some(Format::Json),
             BINARY if shape == Shape::Solve => {
@@ -56,8 +60,14 @@ impl Label {
                 ));
             }
         };
-        let is_curl = headers.get(USER_AGENT).is_some_and(|agent| agent.as_bytes().starts_with(b"curl/"));
-        Ok(Self { format, compression, maybe_joined: media_type == FORM || is_curl })
+        let is_curl = headers
+            .get(USER_AGENT)
+            .is_some_and(|agent| agent.as_bytes().starts_with(b"curl/"));
+        Ok(Self {
+            format,
+            compression,
+            maybe_joined: media_type == FORM || is_curl,
+        })
     }
 }
 
@@ -68,15 +78,25 @@ pub struct Wanted([Option<Format>; 3]);
 impl Wanted {
     pub fn of(headers: &HeaderMap, offered: &[Format]) -> Result<Self, Error> {
         let accept = lower_case(headers, ACCEPT);
-        let accept = if accept.trim().is_empty() { "*/*" } else { &accept };
-        let scores = ALL_FORMATS.map(|format| score(accept, format).filter(|_| offered.contains(&format)));
+        let accept = if accept.trim().is_empty() {
+            "*/*"
+        } else {
+            &accept
+        };
+        let scores =
+            ALL_FORMATS.map(|format| score(accept, format).filter(|_| offered.contains(&format)));
         let Some(best) = scores.into_iter().max().flatten() else {
-            let types = Vec::from_iter(offered.iter().map(|&format| media_types(format)[0])).join(", ");
-            let detail =
-                format!("Accept is {}, but this route replies only in {types}", quote(accept.as_bytes()));
+            let types =
+                Vec::from_iter(offered.iter().map(|&format| media_types(format)[0])).join(", ");
+            let detail = format!(
+                "Accept is {}, but this route replies only in {types}",
+                quote(accept.as_bytes())
+            );
             return Err(Error::new(Code::NotAcceptable, detail));
         };
-        Ok(Self(std::array::from_fn(|at| (scores[at] == Some(best)).then_some(ALL_FORMATS[at]))))
+        Ok(Self(std::array::from_fn(|at| {
+            (scores[at] == Some(best)).then_some(ALL_FORMATS[at])
+        })))
     }
 
     /// `usual`, unless the client prefers another.
@@ -109,10 +129,15 @@ fn score(accept: &str, format: Format) -> Option<(u16, u8)> {
             range if types.contains(&range) => 2,
             _ => return None,
         };
-        let quality = parts.find_map(|part| part.strip_prefix("q=")?.parse::<f32>().ok()).unwrap_or(1.0);
+        let quality = parts
+            .find_map(|part| part.strip_prefix("q=")?.parse::<f32>().ok())
+            .unwrap_or(1.0);
         Some((precision, (quality.min(1.0) * 1000.0) as u16))
     });
-    matches.max().filter(|&(_, quality)| quality > 0).map(|(precision, quality)| (quality, precision))
+    matches
+        .max()
+        .filter(|&(_, quality)| quality > 0)
+        .map(|(precision, quality)| (quality, precision))
 }
 
 /// Every line of a header, joined by commas.

@@ -19,7 +19,11 @@ pub struct Pace {
 
 impl Pace {
     pub fn new(allowance: Duration) -> Self {
-        Self { full: allowance, left: allowance, waiting: None }
+        Self {
+            full: allowance,
+            left: allowance,
+            waiting: None,
+        }
     }
 
     /// Passes on the poll of a transfer that moved `bytes(..)`, or `None` once the allowance is spent.

@@ -9,7 +9,9 @@ use std::sync::{Arc, LazyLock};
 use axum::Router;
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
-use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
+};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use flate2::read::GzDecoder;
@@ -64,7 +66,10 @@ static SWAGGER_FILES: LazyLock<HashMap<&str, Vec<u8>>> = LazyLock::new(|| {
         GzDecoder::new(&*file.bytes).read_to_end(&mut bytes).ok()?;
         Some((name, bytes))
     };
-    ["swagger-ui-bundle.js", "swagger-ui.css"].into_iter().filter_map(expand).collect()
+    ["swagger-ui-bundle.js", "swagger-ui.css"]
+        .into_iter()
+        .filter_map(expand)
+        .collect()
 });
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
@@ -72,14 +77,23 @@ pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
         .route("/", get(async || reply(HTML, PLAYGROUND)))
         .route("/docs", get(async || reply(HTML, DOCS)))
         // The final slash puts the page one level further down.
-        .route("/docs/", get(async || reply(HTML, DOCS.replace("\"./", "\"../"))))
-        .route("/openapi.yaml", get(async || reply("application/yaml", SPECIFICATION)))
+        .route(
+            "/docs/",
+            get(async || reply(HTML, DOCS.replace("\"./", "\"../"))),
+        )
+        .route(
+            "/openapi.yaml",
+            get(async || reply("application/yaml", SPECIFICATION)),
+        )
         .route("/web/{file}", get(file))
 }
 
 async fn file(name: Result<Path<String>, PathRejection>) -> Result<Response, Error> {
     let name = name.as_ref().map_or("", |name| name.as_str());
-    let own = OWN_FILES.iter().find(|(own, _)| *own == name).map(|(_, bytes)| *bytes);
+    let own = OWN_FILES
+        .iter()
+        .find(|(own, _)| *own == name)
+        .map(|(_, bytes)| *bytes);
     let bytes = own
         .or_else(|| SWAGGER_FILES.get(name).map(Vec::as_slice))
         .ok_or_else(|| Error::not_found("the pages have no such file; the playground is at /"))?;

@@ -25,8 +25,19 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub fn new(format: Format, bytes: impl AsRef<[u8]> + Send + 'static, memory: Reservation) -> Self {
-        Self { format, pieces: [Bytes::from_owner(Held { bytes, _memory: memory })].into() }
+    pub fn new(
+        format: Format,
+        bytes: impl AsRef<[u8]> + Send + 'static,
+        memory: Reservation,
+    ) -> Self {
+        Self {
+            format,
+            pieces: [Bytes::from_owner(Held {
+                bytes,
+                _memory: memory,
+            })]
+            .into(),
+        }
     }
 
     pub fn json(value: &Value) -> Self {
@@ -35,24 +46,44 @@ impl Reply {
 
     /// The most memory that [`list`](Self::list) takes, beside the values.
     pub fn list_bytes(count: usize, format: Format) -> usize {
-        if format == Format::Binary { 0 } else { count * write::BYTES_PER_VALUE }
+        if format == Format::Binary {
+            0
+        } else {
+            count * write::BYTES_PER_VALUE
+        }
     }
 
     /// A list of integers. In JSON, `opening` is the object up to the list's bracket.
-    pub fn list(room: &mut Room, values: Vec<i64>, format: Format, quoted: bool, opening: Bytes) -> Self {
+    pub fn list(
+        room: &mut Room,
+        values: Vec<i64>,
+        format: Format,
+        quoted: bool,
+        opening: Bytes,
+    ) -> Self {
         let (opening, style, closing) = match format {
             Format::Binary => {
                 let memory = room.keep(8 * values.capacity());
                 return Self::new(format, Words(values), memory);
             }
             Format::Text => (Bytes::new(), Style::Lines, ""),
-            Format::Json => (opening, if quoted { Style::Quoted } else { Style::Commas }, "]}\n"),
+            Format::Json => (
+                opening,
+                if quoted { Style::Quoted } else { Style::Commas },
+                "]}\n",
+            ),
         };
-        let pieces = [opening].into_iter().chain(write::decimal(&values, style)).chain([closing.into()]);
+        let pieces = [opening]
+            .into_iter()
+            .chain(write::decimal(&values, style))
+            .chain([closing.into()]);
         let mut pieces: VecDeque<Bytes> = pieces.filter(|piece| !piece.is_empty()).collect();
         let memory = room.keep(Self::list_bytes(values.len(), format));
         if let Some(bytes) = pieces.pop_back() {
-            pieces.push_back(Bytes::from_owner(Held { bytes, _memory: memory }));
+            pieces.push_back(Bytes::from_owner(Held {
+                bytes,
+                _memory: memory,
+            }));
         }
         Self { format, pieces }
     }
@@ -60,7 +91,11 @@ impl Reply {
 
 /// An integer for a JSON reply.
 pub fn integer(value: i64, quoted: bool) -> Value {
-    if quoted { value.to_string().into() } else { value.into() }
+    if quoted {
+        value.to_string().into()
+    } else {
+        value.into()
+    }
 }
 
 impl IntoResponse for Reply {
@@ -70,7 +105,11 @@ impl IntoResponse for Reply {
             Format::Text => "text/plain; charset=utf-8",
             Format::Binary => BINARY,
         };
-        ([(CONTENT_TYPE, HeaderValue::from_static(content_type))], Body::new(self)).into_response()
+        (
+            [(CONTENT_TYPE, HeaderValue::from_static(content_type))],
+            Body::new(self),
+        )
+            .into_response()
     }
 }
 

@@ -30,7 +30,8 @@ pub struct Server {
 
 impl Server {
     pub async fn start(config: Config) -> Result<Self, Box<dyn Error>> {
-        let (memory, threads, metrics) = (config.memory()?, config.threads(), Arc::new(Metrics::new()));
+        let (memory, threads, metrics) =
+            (config.memory()?, config.threads(), Arc::new(Metrics::new()));
         metrics.memory_limit.set(memory as i64);
         let store = Store::open(&config.store, metrics.clone()).await?;
         let cache = Arc::new(Cache::new(metrics.clone()));
@@ -38,7 +39,10 @@ impl Server {
         let instances = Instances::new(cache, store, resources.clone(), metrics.clone());
 
         let listener = listener::bind(config.listen).map_err(|error| {
-            format!("cannot listen on {}: {error}; choose another address with --listen", config.listen)
+            format!(
+                "cannot listen on {}: {error}; choose another address with --listen",
+                config.listen
+            )
         })?;
         if config.token.is_none() && !config.listen.ip().is_loopback() {
             tracing::warn!(
@@ -48,13 +52,30 @@ impl Server {
         tracing::info!(memory = %ByteSize(memory as u64), threads, "listening on http://{}", listener.local_addr()?);
 
         tokio::spawn(instances.clone().keep_house(config.expire_after));
-        let app = Arc::new(App { config, resources, instances, metrics, stopping: CancellationToken::new() });
-        Ok(Self { app, listener, max_connections: (memory / MEMORY_PER_CONNECTION).clamp(64, 8192) as u32 })
+        let app = Arc::new(App {
+            config,
+            resources,
+            instances,
+            metrics,
+            stopping: CancellationToken::new(),
+        });
+        Ok(Self {
+            app,
+            listener,
+            max_connections: (memory / MEMORY_PER_CONNECTION).clamp(64, 8192) as u32,
+        })
     }
 
     pub async fn serve_until(self, stop: impl Future<Output = ()>) {
-        let Self { app, listener, max_connections } = self;
-        let (router, places) = (router(app.clone()), Arc::new(Semaphore::new(max_connections as usize)));
+        let Self {
+            app,
+            listener,
+            max_connections,
+        } = self;
+        let (router, places) = (
+            router(app.clone()),
+            Arc::new(Semaphore::new(max_connections as usize)),
+        );
         let accepting = async {
             loop {
                 let place = places.clone().acquire_owned().await;
@@ -82,7 +103,10 @@ impl Server {
         app.stopping.cancel();
         drop(listener);
         tracing::info!("stopping");
-        if timeout(GRACE, places.acquire_many(max_connections)).await.is_err() {
+        if timeout(GRACE, places.acquire_many(max_connections))
+            .await
+            .is_err()
+        {
             tracing::warn!("stopped with requests still in flight");
         }
     }

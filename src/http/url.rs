@@ -31,8 +31,7 @@ impl Target {
     }
 
     pub fn id(&self) -> Result<Id, Error> {
-        let detail =
-            "there is no such instance: an id is the 32 lower-case hex digits that creating it returned";
+        let detail = "there is no such instance: an id is the 32 lower-case hex digits that creating it returned";
         self.id.flatten().ok_or_else(|| Error::not_found(detail))
     }
 }
@@ -42,17 +41,24 @@ impl<S: Send + Sync> FromRequestParts<S> for Target {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Error> {
         let path = RawPathParams::from_request_parts(parts, state).await;
-        let path = path.map_err(|_| Error::not_found("the path is not UTF-8, so it names nothing"))?;
+        let path =
+            path.map_err(|_| Error::not_found("the path is not UTF-8, so it names nothing"))?;
         let mut segments = path.iter().map(|(_, segment)| segment);
         let name = segments.next().unwrap_or_default();
-        let problem = PROBLEMS.into_iter().find(|problem| problem.name == name).ok_or_else(|| {
-            let known = PROBLEMS.map(|problem| problem.name).join(", ");
-            Error::not_found(format!(
-                "there is no problem {}; the problems are {known}",
-                quote(name.as_bytes())
-            ))
-        })?;
-        Ok(Self { problem, id: segments.next().map(Id::parse) })
+        let problem = PROBLEMS
+            .into_iter()
+            .find(|problem| problem.name == name)
+            .ok_or_else(|| {
+                let known = PROBLEMS.map(|problem| problem.name).join(", ");
+                Error::not_found(format!(
+                    "there is no problem {}; the problems are {known}",
+                    quote(name.as_bytes())
+                ))
+            })?;
+        Ok(Self {
+            problem,
+            id: segments.next().map(Id::parse),
+        })
     }
 }
 
@@ -65,7 +71,9 @@ impl Query {
         known: impl IntoIterator<Item = &'static str> + Clone,
     ) -> Result<Self, Error> {
         let mut query = Self(Vec::new());
-        for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()) {
+        for (name, value) in
+            form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes())
+        {
             let Some(name) = known.clone().into_iter().find(|known| *known == name) else {
                 let (name, known) = (quote(name.as_bytes()), Vec::from_iter(known).join(", "));
                 let known = if known.is_empty() {
@@ -73,10 +81,14 @@ impl Query {
                 } else {
                     format!("the known ones are {known}")
                 };
-                return Err(Error::malformed(format!("unknown URL parameter {name}; {known}")));
+                return Err(Error::malformed(format!(
+                    "unknown URL parameter {name}; {known}"
+                )));
             };
             if query.text(name).is_some() {
-                return Err(Error::malformed(format!("the URL gives {name} twice; give it once")));
+                return Err(Error::malformed(format!(
+                    "the URL gives {name} twice; give it once"
+                )));
             }
             query.0.push((name, value.into_owned()));
         }
@@ -84,24 +96,39 @@ impl Query {
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+        self.0
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn integer(&self, name: &str) -> Result<Option<i64>, Error> {
         // An unescaped plus sign arrives as a space: `?pops=+4`, `?pops=1e+3`.
-        Ok(self.text(name).map(|text| formats::integer(name, &text.replace(' ', "+"))).transpose()?)
+        Ok(self
+            .text(name)
+            .map(|text| formats::integer(name, &text.replace(' ', "+")))
+            .transpose()?)
     }
 
     /// A count from 1 to `max`.
     pub fn count(&self, name: &str, max: usize) -> Result<Option<usize>, Error> {
-        let Some(text) = self.text(name) else { return Ok(None) };
-        let count = self.integer(name).ok().flatten().and_then(|count| usize::try_from(count).ok());
-        count.filter(|count| (1..=max).contains(count)).map(Some).ok_or_else(|| {
-            Error::malformed(format!(
-                "{name} is {}, but it must be a whole number from 1 to {max}",
-                quote(text.as_bytes())
-            ))
-        })
+        let Some(text) = self.text(name) else {
+            return Ok(None);
+        };
+        let count = self
+            .integer(name)
+            .ok()
+            .flatten()
+            .and_then(|count| usize::try_from(count).ok());
+        count
+            .filter(|count| (1..=max).contains(count))
+            .map(Some)
+            .ok_or_else(|| {
+                Error::malformed(format!(
+                    "{name} is {}, but it must be a whole number from 1 to {max}",
+                    quote(text.as_bytes())
+                ))
+            })
     }
 
     /// Whether a JSON reply quotes its integers.
@@ -118,7 +145,10 @@ impl Query {
 
     /// The problem's parameter as the URL gives it.
     pub fn parameter(&self, field: Option<Field>) -> Result<UrlParameter, Error> {
-        let value = field.map(|field| self.integer(field.name)).transpose()?.flatten();
+        let value = field
+            .map(|field| self.integer(field.name))
+            .transpose()?
+            .flatten();
         Ok(UrlParameter { field, value })
     }
 }
@@ -132,7 +162,9 @@ pub struct UrlParameter {
 impl UrlParameter {
     /// The parameter from the body or the URL. Given in both, it must agree.
     pub fn merge(self, body: Option<Given>) -> Result<Option<Given>, Error> {
-        let (Some(Field { name, .. }), Some(value)) = (self.field, self.value) else { return Ok(body) };
+        let (Some(Field { name, .. }), Some(value)) = (self.field, self.value) else {
+            return Ok(body);
+        };
         let other = match &body {
             None => return Ok(Some(Given::Once(value))),
             Some(Given::Once(other)) => Some(other).filter(|&&other| other != value),

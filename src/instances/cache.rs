@@ -37,7 +37,10 @@ pub struct Cache {
 
 impl Cache {
     pub fn new(metrics: Arc<Metrics>) -> Self {
-        Self { slots: Mutex::new(LruCache::unbounded()), metrics }
+        Self {
+            slots: Mutex::new(LruCache::unbounded()),
+            metrics,
+        }
     }
 
     pub fn get(&self, key: Key) -> Option<Arc<Entry>> {
@@ -53,12 +56,22 @@ impl Cache {
 
     /// Every key with the time when it was last posted, in no order.
     pub fn listing(&self) -> Vec<(Key, SystemTime)> {
-        locked(&self.slots).iter().map(|(key, slot)| (*key, slot.posted)).collect()
+        locked(&self.slots)
+            .iter()
+            .map(|(key, slot)| (*key, slot.posted))
+            .collect()
     }
 
     pub fn insert(&self, entry: Arc<Entry>, posted: SystemTime) {
         self.count(&entry, 1);
-        let replaced = locked(&self.slots).put(entry.key, Slot { entry, posted, used: None });
+        let replaced = locked(&self.slots).put(
+            entry.key,
+            Slot {
+                entry,
+                posted,
+                used: None,
+            },
+        );
         replaced.inspect(|slot| self.count(&slot.entry, -1));
     }
 
@@ -69,7 +82,9 @@ impl Cache {
 
     fn count(&self, entry: &Entry, change: i64) {
         self.metrics.cache_entries.inc_by(change);
-        self.metrics.cache_bytes.inc_by(change * entry.memory.bytes() as i64);
+        self.metrics
+            .cache_bytes
+            .inc_by(change * entry.memory.bytes() as i64);
     }
 }
 
@@ -83,7 +98,9 @@ impl Reclaim for Cache {
         });
         let (mut victims, mut freed) = (Vec::new(), 0);
         while freed < bytes {
-            let Some((key, slot)) = idle.next() else { return false };
+            let Some((key, slot)) = idle.next() else {
+                return false;
+            };
             victims.push(*key);
             freed += slot.entry.memory.bytes();
         }
@@ -110,10 +127,21 @@ mod tests {
         let memory: Result<_, Refusal> = resources.run(0, |room| room.keep_cached(1024)).await;
         let [.., problem] = PROBLEMS;
         let instance = Instance::new(problem, None, vec![440]).unwrap();
-        let key = Key { problem: problem.name, id: Id::of(&instance) };
+        let key = Key {
+            problem: problem.name,
+            id: Id::of(&instance),
+        };
         let solver = (problem.build)(Isa::best(), instance);
         let freshness = Mutex::new(Freshness::since(Instant::now().into()));
-        cache.insert(Arc::new(Entry { key, solver, memory: memory.unwrap(), freshness }), SystemTime::now());
+        cache.insert(
+            Arc::new(Entry {
+                key,
+                solver,
+                memory: memory.unwrap(),
+                freshness,
+            }),
+            SystemTime::now(),
+        );
 
         let (began, held) = (Instant::now(), cache.get(key));
         assert!(!cache.reclaim(1, true), "a request holds it");

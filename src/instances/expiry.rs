@@ -24,12 +24,15 @@ impl Instances {
         // Half of the lateness that is allowed: a tenth of the age, or a second.
         let expiring = async {
             let Some(age) = expire_after else { return };
-            every((age / 20).clamp(Duration::from_millis(500), Duration::from_hours(24)), || async {
-                for problem in PROBLEMS {
-                    // The store has logged a failure, and the next round tries again.
-                    self.expire(problem, age).await.ok();
-                }
-            })
+            every(
+                (age / 20).clamp(Duration::from_millis(500), Duration::from_hours(24)),
+                || async {
+                    for problem in PROBLEMS {
+                        // The store has logged a failure, and the next round tries again.
+                        self.expire(problem, age).await.ok();
+                    }
+                },
+            )
             .await;
         };
         tokio::join!(sweeping, expiring);
@@ -38,16 +41,30 @@ impl Instances {
     async fn expire(&self, problem: &'static Problem, age: Duration) -> Result<(), Error> {
         let is_expired = |posted: SystemTime| posted.elapsed().is_ok_and(|elapsed| elapsed >= age);
         let delete = |id: Id| async move {
-            let key = Key { problem: problem.name, id };
+            let key = Key {
+                problem: problem.name,
+                id,
+            };
             let _turn = self.turn(key).await?;
             // It may have been posted again since it was listed.
-            if self.posted(key).await?.is_some_and(is_expired) { self.remove(key).await } else { Ok(()) }
+            if self.posted(key).await?.is_some_and(is_expired) {
+                self.remove(key).await
+            } else {
+                Ok(())
+            }
         };
         let mut after = None;
         loop {
-            let ids = Vec::from_iter(self.list(problem, after, PAGE, is_expired).await?.into_keys());
+            let ids = Vec::from_iter(
+                self.list(problem, after, PAGE, is_expired)
+                    .await?
+                    .into_keys(),
+            );
             after = ids.get(PAGE - 1).copied();
-            stream::iter(ids).map(Ok).try_for_each_concurrent(AT_ONCE, delete).await?;
+            stream::iter(ids)
+                .map(Ok)
+                .try_for_each_concurrent(AT_ONCE, delete)
+                .await?;
             if after.is_none() {
                 return Ok(());
             }

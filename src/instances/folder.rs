@@ -21,7 +21,10 @@ pub struct Folder {
 impl Folder {
     pub fn open(root: &Path) -> io::Result<Self> {
         let root = std::path::absolute(root)?;
-        let missing = root.ancestors().take_while(|folder| !folder.exists()).count();
+        let missing = root
+            .ancestors()
+            .take_while(|folder| !folder.exists())
+            .count();
         fs::create_dir_all(&root)?;
         for parent in root.ancestors().skip(1).take(missing) {
             File::open(parent)?.sync_all()?;
@@ -32,7 +35,10 @@ impl Folder {
         }
         // Without locks, as on some network file systems, only old files are ever swept.
         in_use.lock_shared().ok();
-        Ok(Self { root, _in_use: in_use })
+        Ok(Self {
+            root,
+            _in_use: in_use,
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -60,8 +66,9 @@ impl Folder {
 
 /// Removes object_store's temporary files, `name#1`, that are at least `age` old.
 fn sweep(root: &Path, age: Duration) {
-    let folders =
-        PROBLEMS.iter().filter_map(|problem| fs::read_dir(root.join(record::FOLDER).join(problem.name)).ok());
+    let folders = PROBLEMS
+        .iter()
+        .filter_map(|problem| fs::read_dir(root.join(record::FOLDER).join(problem.name)).ok());
     for file in folders.flatten().flatten() {
         let name = file.file_name();
         let stem = name.to_str().and_then(|name| Some(name.split_once('#')?.0));

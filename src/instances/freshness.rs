@@ -27,7 +27,10 @@ pub struct Freshness {
 impl Freshness {
     /// For an entry that the store is known to have held at `checked`.
     pub fn since(checked: Instant) -> Self {
-        Self { checked, running: None }
+        Self {
+            checked,
+            running: None,
+        }
     }
 
     /// Starts `check` if one is due, and returns what the caller must wait for, if anything.
@@ -41,7 +44,12 @@ impl Freshness {
         if age < CHECK_AFTER {
             return None;
         }
-        let start = || (Instant::now(), tokio::spawn(check()).map(drop).boxed().shared());
+        let start = || {
+            (
+                Instant::now(),
+                tokio::spawn(check()).map(drop).boxed().shared(),
+            )
+        };
         let (began, done) = self.running.get_or_insert_with(start);
         (age >= TRUST_FOR).then(|| timeout_at(*began + WAIT_FOR, done.clone()).map(drop))
     }

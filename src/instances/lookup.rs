@@ -12,8 +12,15 @@ use crate::solvers::Problem;
 
 impl Instances {
     /// The built instance, from the cache or else from the store.
-    pub async fn get(self: &Arc<Self>, problem: &'static Problem, id: Id) -> Result<Arc<Entry>, Error> {
-        let key = Key { problem: problem.name, id };
+    pub async fn get(
+        self: &Arc<Self>,
+        problem: &'static Problem,
+        id: Id,
+    ) -> Result<Arc<Entry>, Error> {
+        let key = Key {
+            problem: problem.name,
+            id,
+        };
         if let Some(entry) = self.cached(key).await {
             self.metrics.cache_hits.inc();
             return Ok(entry);
@@ -30,7 +37,11 @@ impl Instances {
     async fn cached(self: &Arc<Self>, key: Key) -> Option<Arc<Entry>> {
         let entry = self.cache.get(key)?;
         let check = || self.clone().recheck(entry.clone());
-        let Some(wait) = self.store.as_ref().and_then(|_| locked(&entry.freshness).poll(check)) else {
+        let Some(wait) = self
+            .store
+            .as_ref()
+            .and_then(|_| locked(&entry.freshness).poll(check))
+        else {
             return Some(entry);
         };
         wait.await;
@@ -66,14 +77,27 @@ impl Instances {
                 outcome
             })
         };
-        (rebuilds.entry(key).or_insert_with(|| start().shared()).clone(), joined)
+        (
+            rebuilds
+                .entry(key)
+                .or_insert_with(|| start().shared())
+                .clone(),
+            joined,
+        )
     }
 
-    async fn rebuild(self: Arc<Self>, problem: &'static Problem, key: Key) -> Result<Arc<Entry>, Error> {
+    async fn rebuild(
+        self: Arc<Self>,
+        problem: &'static Problem,
+        key: Key,
+    ) -> Result<Arc<Entry>, Error> {
         if let Some(entry) = self.cache.get(key) {
             return Ok(entry);
         }
-        let (store, began) = (self.store.as_ref().ok_or(Error::NotFound(key))?, Instant::now());
+        let (store, began) = (
+            self.store.as_ref().ok_or(Error::NotFound(key))?,
+            Instant::now(),
+        );
         let found = store.get(key).await?.ok_or(Error::NotFound(key))?;
         let (size, posted) = (found.meta.size as usize, found.meta.last_modified.into());
         if size > record::MAX_BYTES {
@@ -84,7 +108,8 @@ impl Instances {
         let (this, bytes) = (self.clone(), store.read(found).await?);
         let build = move |room: &mut Room| {
             room.reserve(Self::peak_bytes(problem, size / 8))?;
-            let instance = record::read(problem, key.id, &bytes).ok_or_else(|| this.corrupt(key))?;
+            let instance =
+                record::read(problem, key.id, &bytes).ok_or_else(|| this.corrupt(key))?;
             this.build_entry(key, instance, room, began)
         };
         let entry = self.resources.run(size, build).await?;

@@ -83,7 +83,15 @@ impl Instances {
         metrics: Arc<Metrics>,
     ) -> Arc<Self> {
         let (turns, rebuilds, runtime) = (Turns::default(), Mutex::default(), Handle::current());
-        Arc::new(Self { cache, store, turns, rebuilds, resources, metrics, runtime })
+        Arc::new(Self {
+            cache,
+            store,
+            turns,
+            rebuilds,
+            resources,
+            metrics,
+            runtime,
+        })
     }
 
     /// The most memory in use while an instance of `values` values is built.
@@ -111,8 +119,15 @@ impl Instances {
     }
 
     /// Builds on the calling thread unless the instance is cached, then stores it in the background.
-    pub fn create(self: &Arc<Self>, instance: Instance, room: &mut Room) -> Result<Detached<Created>, Error> {
-        let key = Key { problem: instance.problem().name, id: Id::of(&instance) };
+    pub fn create(
+        self: &Arc<Self>,
+        instance: Instance,
+        room: &mut Room,
+    ) -> Result<Detached<Created>, Error> {
+        let key = Key {
+            problem: instance.problem().name,
+            id: Id::of(&instance),
+        };
         let entry = match self.cache.get(key) {
             Some(entry) => entry,
             None => self.build_entry(key, instance, room, Instant::now())?,
@@ -124,7 +139,12 @@ impl Instances {
             if let Some(store) = &this.store {
                 let header = Bytes::from(record::header(entry.solver.instance()));
                 store
-                    .put(key, [header, Bytes::from_owner(Values(entry.clone()))].into_iter().collect())
+                    .put(
+                        key,
+                        [header, Bytes::from_owner(Values(entry.clone()))]
+                            .into_iter()
+                            .collect(),
+                    )
                     .await?;
             }
             *locked(&entry.freshness) = Freshness::since(began);
@@ -153,9 +173,15 @@ impl Instances {
             return store.list(problem.name, after, limit, wanted).await;
         }
         let mut cached = self.cache.listing();
-        cached.retain(|&(key, posted)| key.problem == problem.name && Some(key.id) > after && wanted(posted));
+        cached.retain(|&(key, posted)| {
+            key.problem == problem.name && Some(key.id) > after && wanted(posted)
+        });
         cached.sort_unstable_by_key(|(key, _)| key.id);
-        Ok(cached.into_iter().take(limit).map(|(key, posted)| (key.id, posted)).collect())
+        Ok(cached
+            .into_iter()
+            .take(limit)
+            .map(|(key, posted)| (key.id, posted))
+            .collect())
     }
 
     fn build_entry(
@@ -165,10 +191,18 @@ impl Instances {
         room: &mut Room,
         checked: Instant,
     ) -> Result<Arc<Entry>, Error> {
-        room.reserve(Self::peak_bytes(instance.problem(), instance.values().len()))?;
+        room.reserve(Self::peak_bytes(
+            instance.problem(),
+            instance.values().len(),
+        ))?;
         let solver = self.build(instance);
         let memory = room.keep_cached(FIXED_BYTES + solver.bytes())?;
-        Ok(Arc::new(Entry { key, solver, memory, freshness: Mutex::new(Freshness::since(checked)) }))
+        Ok(Arc::new(Entry {
+            key,
+            solver,
+            memory,
+            freshness: Mutex::new(Freshness::since(checked)),
+        }))
     }
 
     /// When the instance was last posted, if it exists.
@@ -190,16 +224,24 @@ impl Instances {
     }
 
     async fn turn(&self, key: Key) -> Result<impl Send + use<>, Error> {
-        let patience =
-            if self.store.as_ref().is_some_and(Store::is_remote) { TURN_PATIENCE } else { Duration::MAX };
-        timeout(patience, self.turns.take(key)).await.map_err(|_| Error::StoreUnavailable)
+        let patience = if self.store.as_ref().is_some_and(Store::is_remote) {
+            TURN_PATIENCE
+        } else {
+            Duration::MAX
+        };
+        timeout(patience, self.turns.take(key))
+            .await
+            .map_err(|_| Error::StoreUnavailable)
     }
 
     fn detach<T: Send + 'static>(
         &self,
         task: impl Future<Output = Result<T, Error>> + Send + 'static,
     ) -> Detached<T> {
-        self.runtime.spawn(task).map(|joined| joined.unwrap_or(Err(Refusal::Panicked.into()))).boxed()
+        self.runtime
+            .spawn(task)
+            .map(|joined| joined.unwrap_or(Err(Refusal::Panicked.into())))
+            .boxed()
     }
 }
 

@@ -17,8 +17,10 @@ const MAGIC: [u8; 8] = *b"SOLVERD1";
 /// The size of the largest record.
 pub const MAX_BYTES: usize = MAGIC.len() + 8 * (1 + MAX_COUNT);
 
-const _: () =
-    assert!(cfg!(target_endian = "little"), "values are hashed, stored and sent as they lie in memory");
+const _: () = assert!(
+    cfg!(target_endian = "little"),
+    "values are hashed, stored and sent as they lie in memory"
+);
 
 /// The first half of the BLAKE3 hash of the problem's name, a zero byte, the parameter and the values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,17 +30,26 @@ impl Id {
     /// O(N).
     pub fn of(instance: &Instance) -> Self {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(instance.problem().name.as_bytes()).update(&[0]);
-        hasher.update(cast_slice(instance.parameter().as_slice())).update(cast_slice(instance.values()));
+        hasher
+            .update(instance.problem().name.as_bytes())
+            .update(&[0]);
+        hasher
+            .update(cast_slice(instance.parameter().as_slice()))
+            .update(cast_slice(instance.values()));
         let [first_half, _]: [[u8; 16]; 2] = bytemuck::cast(*hasher.finalize().as_bytes());
         Self(u128::from_be_bytes(first_half))
     }
 
     /// Reads exactly 32 lower-case hex digits.
     pub fn parse(text: &str) -> Option<Self> {
-        let well_formed =
-            text.len() == 32 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-        u128::from_str_radix(text, 16).ok().filter(|_| well_formed).map(Self)
+        let well_formed = text.len() == 32
+            && text
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        u128::from_str_radix(text, 16)
+            .ok()
+            .filter(|_| well_formed)
+            .map(Self)
     }
 }
 
@@ -55,7 +66,9 @@ pub fn header(instance: &Instance) -> Vec<u8> {
 
 /// The instance, if `record` is exactly the record of `id`.
 pub fn read(problem: &'static Problem, id: Id, record: &[u8]) -> Option<Instance> {
-    let (mut words, []) = record.strip_prefix(&MAGIC)?.as_chunks() else { return None };
+    let (mut words, []) = record.strip_prefix(&MAGIC)?.as_chunks() else {
+        return None;
+    };
     let parameter = match problem.parameter {
         Some(_) => Some(i64::from_le_bytes(*words.split_off_first()?)),
         None => None,
@@ -64,7 +77,9 @@ pub fn read(problem: &'static Problem, id: Id, record: &[u8]) -> Option<Instance
     if !values.is_sorted_by(|left, right| left < right) {
         return None;
     }
-    Instance::new(problem, parameter, values).ok().filter(|instance| Id::of(instance) == id)
+    Instance::new(problem, parameter, values)
+        .ok()
+        .filter(|instance| Id::of(instance) == id)
 }
 
 #[cfg(test)]
@@ -75,16 +90,26 @@ mod tests {
     #[test]
     fn any_flipped_bit_or_cut_is_noticed() {
         for problem in PROBLEMS {
-            let instance =
-                Instance::new(problem, problem.example.parameter, problem.example.list.to_vec()).unwrap();
-            let (id, record) =
-                (Id::of(&instance), [&header(&instance), cast_slice(instance.values())].concat());
-            assert_eq!(read(problem, id, &record).unwrap().values(), instance.values());
+            let instance = Instance::new(
+                problem,
+                problem.example.parameter,
+                problem.example.list.to_vec(),
+            )
+            .unwrap();
+            let (id, record) = (
+                Id::of(&instance),
+                [&header(&instance), cast_slice(instance.values())].concat(),
+            );
+            assert_eq!(
+                read(problem, id, &record).unwrap().values(),
+                instance.values()
+            );
             for bit in 0..8 * record.len() {
                 let mut flipped = record.clone();
                 flipped[bit / 8] ^= 1 << (bit % 8);
                 assert!(
-                    read(problem, id, &flipped).is_none() && read(problem, id, &record[..bit / 8]).is_none()
+                    read(problem, id, &flipped).is_none()
+                        && read(problem, id, &record[..bit / 8]).is_none()
                 );
             }
         }

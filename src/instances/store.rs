@@ -14,7 +14,9 @@ use futures_util::TryStreamExt;
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
-use object_store::{ClientConfigKey, GetResult, ObjectStore, ObjectStoreExt, PutPayload, RetryConfig};
+use object_store::{
+    ClientConfigKey, GetResult, ObjectStore, ObjectStoreExt, PutPayload, RetryConfig,
+};
 
 use super::folder::Folder;
 use super::record::{self, Id};
@@ -52,9 +54,17 @@ impl FromStr for Location {
         };
         let (name, prefix) = rest.split_once('/').unwrap_or((rest, ""));
         let plain = !name.is_empty()
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-        let prefix = Path::parse(prefix).ok().filter(|_| scheme == "s3" && plain).ok_or(EXPECTED)?;
-        Ok(Self::Bucket { name: name.to_owned(), prefix })
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
+        let prefix = Path::parse(prefix)
+            .ok()
+            .filter(|_| scheme == "s3" && plain)
+            .ok_or(EXPECTED)?;
+        Ok(Self::Bucket {
+            name: name.to_owned(),
+            prefix,
+        })
     }
 }
 
@@ -89,15 +99,27 @@ impl Store {
             Location::None => return Ok(None),
             Location::Folder(path) => {
                 let folder = Folder::open(path).map_err(|error| refusal(&error))?;
-                let files =
-                    LocalFileSystem::new_with_prefix(folder.root()).map_err(|error| refusal(&error))?;
-                (Box::new(files.with_fsync(true)), Path::default(), Some(Arc::new(folder)))
+                let files = LocalFileSystem::new_with_prefix(folder.root())
+                    .map_err(|error| refusal(&error))?;
+                (
+                    Box::new(files.with_fsync(true)),
+                    Path::default(),
+                    Some(Arc::new(folder)),
+                )
             }
-            Location::Bucket { name, prefix } => {
-                (bucket(name).map_err(|error| refusal(&error))?, prefix.clone(), None)
-            }
+            Location::Bucket { name, prefix } => (
+                bucket(name).map_err(|error| refusal(&error))?,
+                prefix.clone(),
+                None,
+            ),
         };
-        let store = Self { objects, prefix, folder, failing: AtomicBool::new(false), metrics };
+        let store = Self {
+            objects,
+            prefix,
+            folder,
+            failing: AtomicBool::new(false),
+            metrics,
+        };
         match store.probe().await {
             Err(error) if is_full(&error) => {
                 tracing::warn!("the store is full, so nothing new can be stored")
@@ -111,7 +133,8 @@ impl Store {
     async fn probe(&self) -> Outcome<()> {
         for problem in PROBLEMS {
             let path = self.folder_of(problem.name).join(PROBE);
-            self.timed(0, self.objects.put(&path, PutPayload::new())).await?;
+            self.timed(0, self.objects.put(&path, PutPayload::new()))
+                .await?;
             self.found(self.objects.delete(&path)).await?;
         }
         self.confirm().await
@@ -124,7 +147,11 @@ impl Store {
 
     /// Fails if the last call did and the store is still out of reach.
     pub async fn check_recovered(&self) -> Result<(), Error> {
-        if self.failing.load(Ordering::Relaxed) { self.report(self.confirm().await) } else { Ok(()) }
+        if self.failing.load(Ordering::Relaxed) {
+            self.report(self.confirm().await)
+        } else {
+            Ok(())
+        }
     }
 
     /// When the record was written, if it is there.
@@ -144,8 +171,14 @@ impl Store {
 
     /// Replaces the record whole, and durably.
     pub async fn put(&self, key: Key, record: PutPayload) -> Result<(), Error> {
-        self.report(self.timed(record.content_length(), self.objects.put(&self.path(key), record)).await)
-            .map(drop)
+        self.report(
+            self.timed(
+                record.content_length(),
+                self.objects.put(&self.path(key), record),
+            )
+            .await,
+        )
+        .map(drop)
     }
 
     /// Durable, and not an error if the record is not there.
@@ -165,7 +198,9 @@ impl Store {
     ) -> Result<BTreeMap<Id, SystemTime>, Error> {
         let (folder, mut page) = (self.folder_of(problem), BTreeMap::new());
         let mut objects = match after {
-            Some(id) => self.objects.list_with_offset(Some(&folder), &folder.clone().join(id.to_string())),
+            Some(id) => self
+                .objects
+                .list_with_offset(Some(&folder), &folder.clone().join(id.to_string())),
             None => self.objects.list(Some(&folder)),
         };
         // S3 lists in order, a thousand to a call. A folder has no order, so all of it is read.
@@ -208,14 +243,23 @@ impl Store {
     /// Fails if the bucket or the folder itself cannot be found.
     async fn confirm(&self) -> Outcome<()> {
         if self.is_remote() {
-            self.timed(0, self.objects.list(Some(&self.folder_of(PROBE))).try_next()).await?;
+            self.timed(
+                0,
+                self.objects.list(Some(&self.folder_of(PROBE))).try_next(),
+            )
+            .await?;
         }
         self.on_folder(Folder::confirm).await
     }
 
     /// Does nothing for a bucket.
-    async fn on_folder(&self, chore: impl FnOnce(&Folder) -> io::Result<()> + Send + 'static) -> Outcome<()> {
-        let Some(folder) = self.folder.clone() else { return Ok(()) };
+    async fn on_folder(
+        &self,
+        chore: impl FnOnce(&Folder) -> io::Result<()> + Send + 'static,
+    ) -> Outcome<()> {
+        let Some(folder) = self.folder.clone() else {
+            return Ok(());
+        };
         blocking_io(move || chore(&folder)).await.map_err(generic)
     }
 
@@ -225,7 +269,9 @@ impl Store {
             return call.await;
         }
         let limit = PATIENCE + Duration::from_secs((bytes / SLOWEST_TRANSFER) as u64);
-        tokio::time::timeout(limit, call).await.unwrap_or_else(|_| Err(generic(ErrorKind::TimedOut.into())))
+        tokio::time::timeout(limit, call)
+            .await
+            .unwrap_or_else(|_| Err(generic(ErrorKind::TimedOut.into())))
     }
 
     /// Logs a failure's cause, which clients are not told.
@@ -234,23 +280,46 @@ impl Store {
         outcome.map_err(|error| {
             self.metrics.store_errors.inc();
             tracing::error!(cause = with_causes(&error), "a store call failed");
-            if is_full(&error) { Error::StoreFull } else { Error::StoreUnavailable }
+            if is_full(&error) {
+                Error::StoreFull
+            } else {
+                Error::StoreUnavailable
+            }
         })
     }
 }
 
 fn bucket(name: &str) -> Outcome<Box<dyn ObjectStore>> {
-    #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far sooner")]
-    rustls::crypto::ring::default_provider().install_default().ok();
-    let retry = RetryConfig { max_retries: 3, retry_timeout: PATIENCE, ..RetryConfig::default() };
-    let builder = AmazonS3Builder::from_env().with_bucket_name(name).with_retry(retry);
+    #[allow(
+        deprecated,
+        reason = "ring lacks only post-quantum key exchange, and builds far sooner"
+    )]
+    rustls::crypto::ring::default_provider()
+        .install_default()
+        .ok();
+    let retry = RetryConfig {
+        max_retries: 3,
+        retry_timeout: PATIENCE,
+        ..RetryConfig::default()
+    };
+    let builder = AmazonS3Builder::from_env()
+        .with_bucket_name(name)
+        .with_retry(retry);
     Ok(Box::new(
-        builder.with_config(AmazonS3ConfigKey::Client(ClientConfigKey::ConnectTimeout), "1s").build()?,
+        builder
+            .with_config(
+                AmazonS3ConfigKey::Client(ClientConfigKey::ConnectTimeout),
+                "1s",
+            )
+            .build()?,
     ))
 }
 
 fn generic(error: io::Error) -> object_store::Error {
-    object_store::Error::Generic { store: "store", source: error.into() }
+    object_store::Error::Generic {
+        store: "store",
+        source: error.into(),
+    }
 }
 
 fn causes(error: &object_store::Error) -> impl Iterator<Item = &(dyn std::error::Error + 'static)> {
@@ -259,9 +328,18 @@ fn causes(error: &object_store::Error) -> impl Iterator<Item = &(dyn std::error:
 
 /// The message, and the root cause if the message leaves it out.
 fn with_causes(error: &object_store::Error) -> String {
-    let (message, root) =
-        (error.to_string(), causes(error).last().map(ToString::to_string).unwrap_or_default());
-    if message.contains(&root) { message } else { format!("{message}: {root}") }
+    let (message, root) = (
+        error.to_string(),
+        causes(error)
+            .last()
+            .map(ToString::to_string)
+            .unwrap_or_default(),
+    );
+    if message.contains(&root) {
+        message
+    } else {
+        format!("{message}: {root}")
+    }
 }
 
 fn is_full(error: &object_store::Error) -> bool {

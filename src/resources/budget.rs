@@ -16,7 +16,10 @@ pub struct Budget {
 impl Budget {
     pub fn new(bytes: usize) -> Self {
         let units = (bytes / UNIT).min(u32::MAX as usize);
-        Self { capacity: units * UNIT, free: Arc::new(Semaphore::new(units)) }
+        Self {
+            capacity: units * UNIT,
+            free: Arc::new(Semaphore::new(units)),
+        }
     }
 
     pub fn capacity(&self) -> usize {
@@ -29,7 +32,13 @@ impl Budget {
 
     /// Waits its turn for `bytes`, which must be within the capacity.
     pub async fn reserve(&self, bytes: usize) -> Reservation {
-        Reservation(self.free.clone().acquire_many_owned(bytes.div_ceil(UNIT) as u32).await.ok())
+        Reservation(
+            self.free
+                .clone()
+                .acquire_many_owned(bytes.div_ceil(UNIT) as u32)
+                .await
+                .ok(),
+        )
     }
 
     /// Raises one of this budget's reservations to at least `bytes`, if there is room now.
@@ -38,8 +47,9 @@ impl Budget {
         if units == 0 {
             return true;
         }
-        let more =
-            u32::try_from(units).ok().and_then(|units| self.free.clone().try_acquire_many_owned(units).ok());
+        let more = u32::try_from(units)
+            .ok()
+            .and_then(|units| self.free.clone().try_acquire_many_owned(units).ok());
         match (&mut reservation.0, more) {
             (_, None) => return false,
             (Some(held), Some(more)) => held.merge(more),
@@ -60,6 +70,10 @@ impl Reservation {
 
     /// Moves `bytes`, or as much as it has, into a reservation of their own.
     pub fn split(&mut self, bytes: usize) -> Self {
-        Self(self.0.as_mut().and_then(|held| held.split(bytes.div_ceil(UNIT).min(held.num_permits()))))
+        Self(
+            self.0
+                .as_mut()
+                .and_then(|held| held.split(bytes.div_ceil(UNIT).min(held.num_permits()))),
+        )
     }
 }

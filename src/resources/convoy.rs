@@ -17,11 +17,16 @@ pub struct Convoy(Arc<Mutex<Vec<Job>>>);
 
 impl Convoy {
     /// The job's result, or `None` if it panicked.
-    pub async fn run<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    pub async fn run<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Option<T> {
         let (sender, result) = oneshot::channel();
         self.join(Box::new(move || {
             if !sender.is_closed() {
-                catch_unwind(AssertUnwindSafe(job)).map(|result| sender.send(result)).ok();
+                catch_unwind(AssertUnwindSafe(job))
+                    .map(|result| sender.send(result))
+                    .ok();
             }
         }));
         result.await.ok()

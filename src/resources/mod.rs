@@ -54,7 +54,11 @@ pub enum Refusal {
         "this request needs {} for {purpose}, which gets {sixteenths}/16 of the memory; raise --memory to at least {}MiB, or use a smaller instance or batch",
         ByteSize(*.needed as u64), least_mebibytes(*.needed, *.sixteenths)
     )]
-    NeverFits { purpose: &'static str, needed: usize, sixteenths: usize },
+    NeverFits {
+        purpose: &'static str,
+        needed: usize,
+        sixteenths: usize,
+    },
     #[error("a job panicked")]
     Panicked,
 }
@@ -82,13 +86,20 @@ struct Lane {
 impl Lane {
     fn new(permits: usize, bodies: usize, work: usize) -> Self {
         let (permits, queue) = (Arc::new(Semaphore::new(permits)), Semaphore::new(QUEUE));
-        Self { permits, queue, bodies: Budget::new(bodies), work: Budget::new(work) }
+        Self {
+            permits,
+            queue,
+            bodies: Budget::new(bodies),
+            work: Budget::new(work),
+        }
     }
 
     /// Waits for `turn` in the bounded queue.
     async fn wait<T>(&self, turn: impl Future<Output = T>) -> Result<T, Refusal> {
         let _place = self.queue.try_acquire().map_err(|_| Refusal::Overloaded)?;
-        timeout(PATIENCE, turn).await.map_err(|_| Refusal::Overloaded)
+        timeout(PATIENCE, turn)
+            .await
+            .map_err(|_| Refusal::Overloaded)
     }
 }
 
@@ -108,7 +119,11 @@ impl Resources {
     ) -> Result<Arc<Self>, ThreadPoolBuildError> {
         Ok(Arc::new(Self {
             small: Lane::new(16 * threads, memory / 32, memory / 32),
-            large: Lane::new(threads, memory / 16 * BODY_SIXTEENTHS, memory / 16 * WORK_SIXTEENTHS),
+            large: Lane::new(
+                threads,
+                memory / 16 * BODY_SIXTEENTHS,
+                memory / 16 * WORK_SIXTEENTHS,
+            ),
             pool: ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .thread_name(|n| format!("solver-{n}"))
@@ -120,8 +135,16 @@ impl Resources {
 
     /// The memory that is spoken for.
     pub fn reserved(&self) -> usize {
-        let budgets = [&self.small.bodies, &self.small.work, &self.large.bodies, &self.large.work];
-        budgets.into_iter().map(|budget| budget.capacity() - budget.free()).sum()
+        let budgets = [
+            &self.small.bodies,
+            &self.small.work,
+            &self.large.bodies,
+            &self.large.work,
+        ];
+        budgets
+            .into_iter()
+            .map(|budget| budget.capacity() - budget.free())
+            .sum()
     }
 
     /// The largest input that could ever be held.
@@ -157,14 +180,20 @@ impl Resources {
         E: From<Refusal> + Send + 'static,
         J: FnMut(&mut Room) -> Result<T, E> + Send + 'static,
     {
-        let mut need = Need { small: input_bytes <= SMALL_BYTES, bytes: 0 };
+        let mut need = Need {
+            small: input_bytes <= SMALL_BYTES,
+            bytes: 0,
+        };
         loop {
             let (permit, mut room) = self.lane(need.small).wait(self.admit(need)).await?;
             let resources = self.clone();
             let attempt = move || {
                 let _permit = permit;
-                let outcome =
-                    if need.small { job(&mut room) } else { resources.pool.install(|| job(&mut room)) };
+                let outcome = if need.small {
+                    job(&mut room)
+                } else {
+                    resources.pool.install(|| job(&mut room))
+                };
                 match room.unmet {
                     Some(need) if outcome.is_err() => Err((job, need)),
                     _ => Ok(outcome),
@@ -199,7 +228,12 @@ impl Resources {
     fn try_grow(&self, held: &mut Reservation, Need { small, bytes }: Need, urgent: bool) -> bool {
         let work = &self.lane(small).work;
         while !work.try_grow(held, bytes) {
-            if small || !self.cache.reclaim(bytes.saturating_sub(held.bytes() + work.free()).max(1), urgent) {
+            if small
+                || !self.cache.reclaim(
+                    bytes.saturating_sub(held.bytes() + work.free()).max(1),
+                    urgent,
+                )
+            {
                 return false;
             }
         }

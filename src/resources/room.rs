@@ -23,7 +23,13 @@ pub struct Room {
 
 impl Room {
     pub(super) fn new(resources: Arc<Resources>, small: bool, held: Reservation) -> Self {
-        Self { resources, small, held, pinned: 0, unmet: None }
+        Self {
+            resources,
+            small,
+            held,
+            pinned: 0,
+            unmet: None,
+        }
     }
 
     /// Makes sure that the job may hold `bytes` in all, evicting from the cache if need be.
@@ -32,7 +38,11 @@ impl Room {
         let (needed, limit) = (bytes + self.pinned, self.resources.large.work.capacity());
         let small = self.small && bytes <= self.resources.small.work.capacity() / 4;
         if !small && needed > limit {
-            return Err(Refusal::NeverFits { purpose: "its work", needed, sixteenths: WORK_SIXTEENTHS });
+            return Err(Refusal::NeverFits {
+                purpose: "its work",
+                needed,
+                sixteenths: WORK_SIXTEENTHS,
+            });
         }
         let need = Need { small, bytes };
         if small == self.small && self.resources.try_grow(&mut self.held, need, false) {
@@ -54,7 +64,14 @@ impl Room {
 
     /// For a job that turns out to be more work than its size suggested.
     pub fn leave_small_lane(&mut self) -> Result<(), Refusal> {
-        if self.small { self.stop(Need { small: false, bytes: 0 }) } else { Ok(()) }
+        if self.small {
+            self.stop(Need {
+                small: false,
+                bytes: 0,
+            })
+        } else {
+            Ok(())
+        }
     }
 
     /// Hands over part of what is reserved, for a reply that outlives the job.
@@ -64,8 +81,15 @@ impl Room {
 
     /// Like [`keep`](Self::keep), for a structure that goes into the cache, whichever lane built it.
     pub fn keep_cached(&mut self, bytes: usize) -> Result<Reservation, Refusal> {
-        let mut kept = if self.small { Reservation::default() } else { self.keep(bytes) };
-        let need = Need { small: false, bytes };
+        let mut kept = if self.small {
+            Reservation::default()
+        } else {
+            self.keep(bytes)
+        };
+        let need = Need {
+            small: false,
+            bytes,
+        };
         if !self.resources.try_grow(&mut kept, need, false) {
             self.stop(need)?;
         }

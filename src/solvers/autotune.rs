@@ -11,13 +11,25 @@ pub static PROBLEM: Problem = Problem {
     name: "autotune",
     title: "Autotune",
     summary: "What must be added to a sample to reach the nearest good frequency. A tie goes up.",
-    list: Field { name: "frequencies", noun: "a frequency", min: -MAX_VALUE },
+    list: Field {
+        name: "frequencies",
+        noun: "a frequency",
+        min: -MAX_VALUE,
+    },
     merges_repeats: true,
     parameter: None,
-    query: Field { name: "queries", noun: "a sample", min: -MAX_VALUE },
+    query: Field {
+        name: "queries",
+        noun: "a sample",
+        min: -MAX_VALUE,
+    },
     contest: &[Part::ListCount, Part::QueryCount, Part::List, Part::Queries],
     step: ["frequency", "shift"],
-    example: Example { parameter: None, list: &[2, 6], queries: &[3, 4, 5] },
+    example: Example {
+        parameter: None,
+        list: &[2, 6],
+        queries: &[3, 4, 5],
+    },
     build: |_, instance| Box::new(Autotune::build(instance)),
     peak_bytes_per_value: 28,
 };
@@ -52,8 +64,14 @@ impl Autotune {
     }
 
     fn build(instance: Instance) -> Self {
-        let midpoints = instance.values().array_windows().map(|[low, high]| (low + high + 1) >> 1);
-        Self { midpoints: Search::new(&Vec::from_iter(midpoints)), instance }
+        let midpoints = instance
+            .values()
+            .array_windows()
+            .map(|[low, high]| (low + high + 1) >> 1);
+        Self {
+            midpoints: Search::new(&Vec::from_iter(midpoints)),
+            instance,
+        }
     }
 }
 
@@ -78,9 +96,15 @@ impl Solver for Autotune {
         let (frequencies, nearest) = (self.instance.values(), self.midpoints.rank(sample));
         let chosen = frequencies[nearest];
         let beyond = nearest.checked_add_signed((sample - chosen).signum() as isize);
-        let other =
-            beyond.filter(|&index| index != nearest).and_then(|index| frequencies.get(index).copied());
-        Box::new([chosen].into_iter().chain(other).map(move |frequency| [frequency, frequency - sample]))
+        let other = beyond
+            .filter(|&index| index != nearest)
+            .and_then(|index| frequencies.get(index).copied());
+        Box::new(
+            [chosen]
+                .into_iter()
+                .chain(other)
+                .map(move |frequency| [frequency, frequency - sample]),
+        )
     }
 }
 
@@ -98,20 +122,36 @@ mod tests {
     #[test]
     fn answers_and_explanations_match_a_scan() {
         let mut rng = fastrand::Rng::with_seed(4);
-        for (size, span) in SIZES.into_iter().flat_map(|size| SPANS.map(|span| (size, span + 1))) {
-            let range = if span == MAX_VALUE { -span..=span } else { -span / 2..=span - span / 2 };
+        for (size, span) in SIZES
+            .into_iter()
+            .flat_map(|size| SPANS.map(|span| (size, span + 1)))
+        {
+            let range = if span == MAX_VALUE {
+                -span..=span
+            } else {
+                -span / 2..=span - span / 2
+            };
             let good = spread(&mut rng, size, range);
             let mut sorted = good.clone();
             sorted.sort_unstable();
-            sorted.extend(sorted.clone().array_windows().map(|[low, high]| low.midpoint(*high)));
+            sorted.extend(
+                sorted
+                    .clone()
+                    .array_windows()
+                    .map(|[low, high]| low.midpoint(*high)),
+            );
             let mut samples = near(&mut rng, &sorted, 20 + 2000 / size, -MAX_VALUE..=MAX_VALUE);
             samples.extend([-MAX_VALUE, MAX_VALUE]);
 
-            let chosen: Vec<_> = samples.iter().map(|&x| nearest(good.iter().copied(), x).unwrap()).collect();
+            let chosen: Vec<_> = samples
+                .iter()
+                .map(|&x| nearest(good.iter().copied(), x).unwrap())
+                .collect();
             let shifts: Vec<_> = chosen.iter().map(|[_, shift]| *shift).collect();
             let solver = check(instance(&PROBLEM, 0, &good), &samples, None, &shifts);
             for (&sample, chosen) in samples.iter().zip(chosen) {
-                let opposite = |frequency: &i64| (frequency - sample).signum() * chosen[1].signum() < 0;
+                let opposite =
+                    |frequency: &i64| (frequency - sample).signum() * chosen[1].signum() < 0;
                 let other = nearest(good.iter().copied().filter(opposite), sample);
                 assert_eq!(
                     Vec::from_iter(solver.steps(sample, 0)),

@@ -15,11 +15,22 @@ pub struct Buckets {
 impl Buckets {
     /// The values in order of bucket. O(N).
     pub fn sort(values: &[i64]) -> (Self, Vec<i64>) {
-        let (min, max) = values.iter().fold((i64::MAX, i64::MIN), |(min, max), &x| (min.min(x), max.max(x)));
+        let (min, max) = values.iter().fold((i64::MAX, i64::MIN), |(min, max), &x| {
+            (min.min(x), max.max(x))
+        });
         let shift = u64::BITS - (max.abs_diff(min) / BUCKETS as u64).leading_zeros();
-        let mut buckets = Self { min, shift, starts: [0; BUCKETS] };
-        values.iter().for_each(|&value| buckets.starts[buckets.of(value)] += 1);
-        buckets.starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut buckets = Self {
+            min,
+            shift,
+            starts: [0; BUCKETS],
+        };
+        values
+            .iter()
+            .for_each(|&value| buckets.starts[buckets.of(value)] += 1);
+        buckets
+            .starts
+            .iter_mut()
+            .fold(0, |start, count| start + std::mem::replace(count, start));
 
         let (mut sorted, mut next) = (vec![0; values.len()], buckets.starts);
         for &value in values {

@@ -32,14 +32,20 @@ impl Instance {
         parallel::sort(&mut values);
         if problem.merges_repeats {
             values.dedup();
-        } else if let Some([repeated, _]) = values.array_windows().find(|[left, right]| left == right) {
+        } else if let Some([repeated, _]) =
+            values.array_windows().find(|[left, right]| left == right)
+        {
             let (name, noun) = (list.name, list.noun);
             return Err(Error::Invalid(format!(
                 "{name} repeats {repeated}, but {noun} may be listed only once"
             )));
         }
         values.shrink_to_fit();
-        Ok(Self { problem, parameter, values })
+        Ok(Self {
+            problem,
+            parameter,
+            values,
+        })
     }
 
     pub fn problem(&self) -> &'static Problem {

@@ -43,23 +43,32 @@ pub struct Field {
 impl Field {
     /// Checks a lone value.
     pub fn check(&self, value: i64) -> Result<(), Error> {
-        self.broken_rule(value, None)
-            .map_or(Ok(()), |rule| Err(Error::Invalid(format!("{} {rule}", self.name))))
+        self.broken_rule(value, None).map_or(Ok(()), |rule| {
+            Err(Error::Invalid(format!("{} {rule}", self.name)))
+        })
     }
 
     /// Checks the part of a list that starts at index `first`. A `ceiling` is a name and a value.
-    pub fn check_all(&self, first: usize, values: &[i64], ceiling: Option<(&str, i64)>) -> Result<(), Error> {
+    pub fn check_all(
+        &self,
+        first: usize,
+        values: &[i64],
+        ceiling: Option<(&str, i64)>,
+    ) -> Result<(), Error> {
         let max = ceiling.map_or(MAX_VALUE, |(_, ceiling)| ceiling - 1);
         // Without a branch, so that it compiles to vector code: a value outside makes a difference negative.
-        let signs = values
-            .iter()
-            .fold(0, |signs, value| signs | value.wrapping_sub(self.min) | max.wrapping_sub(*value));
+        let signs = values.iter().fold(0, |signs, value| {
+            signs | value.wrapping_sub(self.min) | max.wrapping_sub(*value)
+        });
         if signs >= 0 {
             return Ok(());
         }
-        let broken =
-            (first..).zip(values).find_map(|(at, &value)| Some((at, self.broken_rule(value, ceiling)?)));
-        broken.map_or(Ok(()), |(at, rule)| Err(Error::Invalid(format!("{}[{at}] {rule}", self.name))))
+        let broken = (first..)
+            .zip(values)
+            .find_map(|(at, &value)| Some((at, self.broken_rule(value, ceiling)?)));
+        broken.map_or(Ok(()), |(at, rule)| {
+            Err(Error::Invalid(format!("{}[{at}] {rule}", self.name)))
+        })
     }
 
     fn broken_rule(&self, value: i64, ceiling: Option<(&str, i64)>) -> Option<String> {
@@ -118,7 +127,9 @@ impl Problem {
     }
 
     fn parameter_as(&self, role: Role) -> Option<Field> {
-        self.parameter.filter(|parameter| parameter.role == role).map(|parameter| parameter.field)
+        self.parameter
+            .filter(|parameter| parameter.role == role)
+            .map(|parameter| parameter.field)
     }
 }
 

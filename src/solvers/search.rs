@@ -121,13 +121,24 @@ impl<K: Key> Level<K> {
         let len = keys.len();
         let mut nodes = bytemuck::zeroed_vec(len / K::PER_NODE + 2);
         let (slots, padding) = bytemuck::cast_slice_mut::<Node, K>(&mut nodes).split_at_mut(len);
-        slots.iter_mut().zip(keys).for_each(|(slot, key)| *slot = key);
+        slots
+            .iter_mut()
+            .zip(keys)
+            .for_each(|(slot, key)| *slot = key);
         padding.fill(K::PADDING);
-        Self { nodes, len, key: std::marker::PhantomData }
+        Self {
+            nodes,
+            len,
+            key: std::marker::PhantomData,
+        }
     }
 
     fn parent(&self) -> Self {
-        Self::new(self.keys().chunks_exact(K::PER_NODE).map(|node| node[K::PER_NODE - 1]))
+        Self::new(
+            self.keys()
+                .chunks_exact(K::PER_NODE)
+                .map(|node| node[K::PER_NODE - 1]),
+        )
     }
 
     #[inline(always)]
@@ -153,13 +164,21 @@ impl Table {
     /// `None` if a bucket would be crowded. Offsets run from 0 to `span`.
     fn new<K: Key>(keys: &[K], span: i64, buckets: usize) -> Option<Self> {
         let density = ((buckets as u128) << 64) / (span as u128 + 1);
-        let mut table = Self { density: density.try_into().unwrap_or(u64::MAX), firsts: Vec::new() };
-        if keys.windows(K::PER_NODE + 1).any(|run| table.bucket(run[0]) == table.bucket(run[K::PER_NODE])) {
+        let mut table = Self {
+            density: density.try_into().unwrap_or(u64::MAX),
+            firsts: Vec::new(),
+        };
+        if keys
+            .windows(K::PER_NODE + 1)
+            .any(|run| table.bucket(run[0]) == table.bucket(run[K::PER_NODE]))
+        {
             return None;
         }
         let mut counts = vec![0; buckets.max(1)];
         keys.iter().for_each(|&key| counts[table.bucket(key)] += 1);
-        counts.iter_mut().fold(0, |first, count| first + std::mem::replace(count, first));
+        counts
+            .iter_mut()
+            .fold(0, |first, count| first + std::mem::replace(count, first));
         table.firsts = counts;
         Some(table)
     }
@@ -182,8 +201,10 @@ struct Tree<K> {
 
 impl<K: Key> Tree<K> {
     fn new(keys: &[i64], range: Range<i64>) -> Self {
-        let (mut top, mut lower) =
-            (Level::new(keys.iter().map(|key| K::from_offset(key - range.start))), Vec::new());
+        let (mut top, mut lower) = (
+            Level::new(keys.iter().map(|key| K::from_offset(key - range.start))),
+            Vec::new(),
+        );
         loop {
             // A table over the leaves must be small beside them, and pays only if it stays in the cache.
             let buckets = match lower.len() {
@@ -192,7 +213,12 @@ impl<K: Key> Tree<K> {
                 _ => top.len,
             };
             if let Some(table) = Table::new(top.keys(), range.end - range.start, buckets) {
-                return Self { range, table, top, lower };
+                return Self {
+                    range,
+                    table,
+                    top,
+                    lower,
+                };
             }
             let parent = top.parent();
             lower.push(std::mem::replace(&mut top, parent));
@@ -203,7 +229,10 @@ impl<K: Key> Tree<K> {
     fn ranks(&self, cpu: impl Cpu, queries: &[i64]) -> [u32; BLOCK] {
         let (Range { start, end }, table) = (self.range.clone(), &self.table);
         let (mut all_offsets, mut all_ranks) = ([K::zeroed(); BLOCK], [0; BLOCK]);
-        let (offsets, ranks) = (&mut all_offsets[..queries.len()], &mut all_ranks[..queries.len()]);
+        let (offsets, ranks) = (
+            &mut all_offsets[..queries.len()],
+            &mut all_ranks[..queries.len()],
+        );
         for (offset, &query) in offsets.iter_mut().zip(queries) {
             *offset = K::from_offset(query.max(start).min(end) - start);
         }
@@ -216,7 +245,9 @@ impl<K: Key> Tree<K> {
         for level in self.lower.iter().rev() {
             let nodes = &level.nodes[..];
             if size_of_val(nodes) > CACHED_BYTES {
-                ranks.iter().for_each(|&rank| cpu.prefetch(&nodes[rank as usize]));
+                ranks
+                    .iter()
+                    .for_each(|&rank| cpu.prefetch(&nodes[rank as usize]));
             }
             for (rank, &offset) in ranks.iter_mut().zip(&*offsets) {
                 let node = bytemuck::cast_slice(std::slice::from_ref(&nodes[*rank as usize]));
@@ -232,7 +263,12 @@ impl<K: Key> Tree<K> {
     }
 
     fn bytes(&self) -> usize {
-        let nodes: usize = self.lower.iter().chain([&self.top]).map(|level| level.nodes.len()).sum();
+        let nodes: usize = self
+            .lower
+            .iter()
+            .chain([&self.top])
+            .map(|level| level.nodes.len())
+            .sum();
         nodes * size_of::<Node>() + size_of_val(&self.table.firsts[..])
     }
 }
@@ -248,15 +284,26 @@ mod tests {
     #[test]
     fn ranks_match_partition_point() {
         let mut rng = fastrand::Rng::with_seed(2);
-        for (size, span) in [0].iter().chain(&SIZES).flat_map(|&size| SPANS.map(|span| (size, span))) {
+        for (size, span) in [0]
+            .iter()
+            .chain(&SIZES)
+            .flat_map(|&size| SPANS.map(|span| (size, span)))
+        {
             let low = rng.i64(-span..=0);
             let mut keys = spread(&mut rng, size, low..=low + span);
             keys.sort_unstable();
             let search = Search::new(&keys);
-            assert!(keys.iter().enumerate().all(|(index, &key)| search.key(index) == key));
+            assert!(
+                keys.iter()
+                    .enumerate()
+                    .all(|(index, &key)| search.key(index) == key)
+            );
             let mut queries = near(&mut rng, &keys, 500, low - 2..=low + span + 2);
             queries.extend([i64::MIN, i64::MAX]);
-            for (isa, block) in queries.chunks(BLOCK).flat_map(|block| Isa::both().map(|isa| (isa, block))) {
+            for (isa, block) in queries
+                .chunks(BLOCK)
+                .flat_map(|block| Isa::both().map(|isa| (isa, block)))
+            {
                 for (query, rank) in block.iter().zip(search.ranks(isa, block)) {
                     assert_eq!(
                         rank as usize,

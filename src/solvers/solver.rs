@@ -55,17 +55,21 @@ pub trait Solver: Send + Sync {
         let is_dense = bytes > SORT_ABOVE_BYTES && share * SORT_BYTES_PER_QUERY > bytes;
         let sorts = is_dense && !matches!(given, Some(Given::Each(_)));
         let size = if sorts { share } else { PIECE };
-        let pieces = parallel::map(count, queries.chunks_mut(size).enumerate(), |(number, piece)| {
-            if sorts {
-                let (buckets, mut sorted) = Buckets::sort(piece);
-                // After an error, the piece is done again in order, to name the first query that fails.
-                if self.answer_part(isa, 0, &mut sorted, given).is_ok() {
-                    buckets.restore(piece, &sorted);
-                    return Ok(());
+        let pieces = parallel::map(
+            count,
+            queries.chunks_mut(size).enumerate(),
+            |(number, piece)| {
+                if sorts {
+                    let (buckets, mut sorted) = Buckets::sort(piece);
+                    // After an error, the piece is done again in order, to name the first query that fails.
+                    if self.answer_part(isa, 0, &mut sorted, given).is_ok() {
+                        buckets.restore(piece, &sorted);
+                        return Ok(());
+                    }
                 }
-            }
-            self.answer_part(isa, number * size, piece, given)
-        });
+                self.answer_part(isa, number * size, piece, given)
+            },
+        );
         pieces.into_iter().collect::<Result<(), _>>()?;
         Ok(queries)
     }
@@ -79,7 +83,9 @@ pub trait Solver: Send + Sync {
         given: Option<&Given>,
     ) -> Result<(), Error> {
         let problem = self.instance().problem();
-        problem.query.check_all(first, queries, problem.ceiling(self.instance().parameter()))?;
+        problem
+            .query
+            .check_all(first, queries, problem.ceiling(self.instance().parameter()))?;
         let shared = [self.parameter_for(first, given); BLOCK];
         for (start, block) in (first..).step_by(BLOCK).zip(queries.chunks_mut(BLOCK)) {
             let parameters = match given {
@@ -88,7 +94,9 @@ pub trait Solver: Send + Sync {
             };
             self.answer_block(isa, block, parameters).map_err(|at| {
                 let (index, query) = (start + at, block[at]);
-                Error::Overflow(format!("queries[{index}] is {query}, and its answer is above 2^63 - 1"))
+                Error::Overflow(format!(
+                    "queries[{index}] is {query}, and its answer is above 2^63 - 1"
+                ))
             })?;
         }
         Ok(())
@@ -104,7 +112,9 @@ pub trait Solver: Send + Sync {
         match self.instance().problem().per_query().zip(given) {
             None => Ok(()),
             Some((field, Given::Once(value))) => field.check(*value),
-            Some((field, Given::Each(values))) if values.len() == queries => field.check_all(0, values, None),
+            Some((field, Given::Each(values))) if values.len() == queries => {
+                field.check_all(0, values, None)
+            }
             Some((field, Given::Each(values))) => Err(Error::Invalid(format!(
                 "{} has {} values, but it must have one for each of the {queries} queries",
                 field.name,

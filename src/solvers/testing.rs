@@ -9,8 +9,8 @@ use crate::cpu::Isa;
 
 /// Sizes on both sides of the node, leaf and level boundaries, and of the switch to rayon.
 pub const SIZES: [usize; 33] = [
-    1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257, 272, 273, 1023, 1024,
-    1025, 4095, 4097, 8191, 8192, 8193, 32_768, 65_537,
+    1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257, 272, 273,
+    1023, 1024, 1025, 4095, 4097, 8191, 8192, 8193, 32_768, 65_537,
 ];
 
 /// Widths of the range of values: full of ties, on both sides of the 32-bit limits, and the widest.
@@ -29,9 +29,14 @@ pub const SPANS: [i64; 10] = [
 
 /// Values that are uniform or in tight clusters, by chance, and that start with both ends of the range.
 pub fn spread(rng: &mut Rng, count: usize, range: RangeInclusive<i64>) -> Vec<i64> {
-    let centres: Vec<i64> = (0..rng.usize(..2) * 3).map(|_| rng.i64(range.clone())).collect();
+    let centres: Vec<i64> = (0..rng.usize(..2) * 3)
+        .map(|_| rng.i64(range.clone()))
+        .collect();
     let mut values = near(rng, &centres, count, range.clone());
-    values.iter_mut().zip([*range.start(), *range.end()]).for_each(|(value, end)| *value = end);
+    values
+        .iter_mut()
+        .zip([*range.start(), *range.end()])
+        .for_each(|(value, end)| *value = end);
     values
 }
 
@@ -59,7 +64,11 @@ pub fn check(
         let answers = solver.answer_batch(isa, queries.to_vec(), given).unwrap();
         assert_eq!(answers.len(), expected.len());
         let wrong = (0..answers.len()).find(|&at| answers[at] != expected[at]);
-        assert_eq!(wrong.map(|at| (queries[at], answers[at], expected[at])), None, "{isa:?} on {instance:?}");
+        assert_eq!(
+            wrong.map(|at| (queries[at], answers[at], expected[at])),
+            None,
+            "{isa:?} on {instance:?}"
+        );
         solver
     });
     solver
@@ -69,17 +78,29 @@ pub fn check(
 fn structures_keep_to_their_memory() {
     let mut rng = Rng::with_seed(3);
     let count = 50_000;
-    let ladder: Vec<i64> = (1..=count).map(|step| step * (MAX_VALUE / (count + 1))).collect();
+    let ladder: Vec<i64> = (1..=count)
+        .map(|step| step * (MAX_VALUE / (count + 1)))
+        .collect();
     let random: Vec<i64> = (0..count).map(|_| rng.i64(1..MAX_VALUE)).collect();
     for (problem, limit) in PROBLEMS.into_iter().zip([48, 48, 24]) {
         assert!(problem.peak_bytes_per_value <= 3 * limit);
         for values in [&ladder, &random] {
             let solver = (problem.build)(Isa::best(), instance(problem, MAX_VALUE, values));
-            assert!(solver.bytes() <= limit * values.len(), "{}: {} bytes", problem.name, solver.bytes());
+            assert!(
+                solver.bytes() <= limit * values.len(),
+                "{}: {} bytes",
+                problem.name,
+                solver.bytes()
+            );
         }
     }
 }
 
 pub fn instance(problem: &'static Problem, parameter: i64, values: &[i64]) -> Instance {
-    Instance::new(problem, problem.parameter.map(|_| parameter), values.to_vec()).unwrap()
+    Instance::new(
+        problem,
+        problem.parameter.map(|_| parameter),
+        values.to_vec(),
+    )
+    .unwrap()
 }

@@ -10,7 +10,8 @@ fn crowd_out(server: &Server, in_use: &Example) {
         server.create(&post("/v1/autotune/instances", binary(&frequencies)).typed(BINARY));
         server.check([(in_use.query(), in_use.answered())]);
         assert!(
-            server.metric("solverd_memory_reserved_bytes") <= server.metric("solverd_memory_limit_bytes")
+            server.metric("solverd_memory_reserved_bytes")
+                <= server.metric("solverd_memory_limit_bytes")
         );
         server.metric("solverd_cache_evictions_total") > 5
     });
@@ -19,7 +20,9 @@ fn crowd_out(server: &Server, in_use: &Example) {
 #[test]
 fn an_evicted_instance_still_answers() {
     let folder = tempfile::tempdir().unwrap();
-    let server = Store::folder(&folder).serve(&["--memory", "16MiB"]).with_examples();
+    let server = Store::folder(&folder)
+        .serve(&["--memory", "16MiB"])
+        .with_examples();
     crowd_out(&server, &CIRCUS);
     let misses = server.metric("solverd_cache_misses_total");
     server.check(EXAMPLES.map(|example| (example.query(), example.answered())));
@@ -34,7 +37,11 @@ fn an_evicted_instance_still_answers() {
 fn with_no_store_nothing_is_written_and_an_evicted_instance_is_forgotten() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = solverd();
-    let server = Server::run(command.current_dir(&folder).args(["--store", "none", "--memory", "16MiB"]));
+    let server = Server::run(
+        command
+            .current_dir(&folder)
+            .args(["--store", "none", "--memory", "16MiB"]),
+    );
     let server = server.with_examples();
     crowd_out(&server, &CIRCUS);
     assert_eq!(server.page("/v1/wrong-queue/instances"), (vec![], None));
@@ -51,11 +58,19 @@ fn a_crowd_causes_one_rebuild() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::folder(&folder);
     let even = binary(&Vec::from_iter((1..=300_000).map(|n| 2 * n)));
-    let path = store.serve(&[]).create(&post("/v1/wrong-queue/instances?pops=1", even).typed(BINARY));
+    let path = store
+        .serve(&[])
+        .create(&post("/v1/wrong-queue/instances?pops=1", even).typed(BINARY));
 
     let server = store.serve(&[]);
     together(1..=24, |index| {
-        server.check([(post(format!("{path}/queries"), format!("[{index}]")), answers(&[2 * index - 1]))]);
+        server.check([(
+            post(format!("{path}/queries"), format!("[{index}]")),
+            answers(&[2 * index - 1]),
+        )]);
     });
-    assert_eq!(server.metric(r#"solverd_build_duration_seconds_count{problem="wrong-queue"}"#), 1);
+    assert_eq!(
+        server.metric(r#"solverd_build_duration_seconds_count{problem="wrong-queue"}"#),
+        1
+    );
 }

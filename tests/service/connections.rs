@@ -16,12 +16,19 @@ fn impatient() -> Server {
 
 /// Runs a client that stalls, and one that moves a few bytes at a time, against a server each.
 fn stall_and_trickle(client: impl Fn(&Server, usize) + Sync) {
-    together([0, 4], |bytes_at_a_time| client(&impatient(), bytes_at_a_time));
+    together([0, 4], |bytes_at_a_time| {
+        client(&impatient(), bytes_at_a_time)
+    });
 }
 
 fn trickle_until_news(wire: &mut Wire, bytes_at_a_time: usize) {
     eventually("the server gives up", || {
-        wire.has_news() || wire.0.get_mut().write_all(&vec![b' '; bytes_at_a_time]).is_err()
+        wire.has_news()
+            || wire
+                .0
+                .get_mut()
+                .write_all(&vec![b' '; bytes_at_a_time])
+                .is_err()
     });
 }
 
@@ -53,10 +60,18 @@ fn a_reader_that_stalls_or_trickles_is_dropped_and_gives_its_memory_back() {
         let at_rest = server.metric(RESERVED);
         // Twenty megabytes of answers, which is more than the kernel will hold for a socket.
         let queries = "9\n".repeat(1_000_000);
-        let mut wire = Wire::post(server, &WRONG_QUEUE.at("/queries?pops=1e18"), Some(queries.len()), &[]);
+        let mut wire = Wire::post(
+            server,
+            &WRONG_QUEUE.at("/queries?pops=1e18"),
+            Some(queries.len()),
+            &[],
+        );
         wire.send(queries);
         wire.head().assert(Status(200));
-        assert!(server.metric(RESERVED) > at_rest + MIB, "an unread reply counts against the budget");
+        assert!(
+            server.metric(RESERVED) > at_rest + MIB,
+            "an unread reply counts against the budget"
+        );
         eventually("the memory is back", || {
             // It fails if the server has hung up already.
             let _ = wire.0.read_exact(&mut vec![0; 100 * bytes_at_a_time]);
@@ -81,9 +96,15 @@ fn a_slow_but_steady_upload_may_outlast_the_timeout() {
 fn a_connection_serves_one_request_after_another() {
     let server = Server::start(&[]).with_examples();
     let mut wire = Wire::open(&server);
-    for (body, expected) in [("[4]", answers(&[2])), ("[9]", Error("invalid", "")), ("[5]", answers(&[3]))] {
+    for (body, expected) in [
+        ("[4]", answers(&[2])),
+        ("[9]", Error("invalid", "")),
+        ("[5]", answers(&[3])),
+    ] {
         let path = CIRCUS.at("/queries");
-        wire.send(format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 3\r\n\r\n{body}"));
+        wire.send(format!(
+            "POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 3\r\n\r\n{body}"
+        ));
         wire.reply().assert(expected);
     }
 }
@@ -93,12 +114,19 @@ fn a_signal_stops_the_server_once_requests_in_flight_have_finished() {
     for signal in ["TERM", "INT"] {
         let mut server = Server::start(&[]).with_examples();
         let mut idle = Wire::open(&server);
-        let mut busy = Wire::post(&server, &CIRCUS.at("/queries"), Some(6), &["Expect: 100-continue"]);
+        let mut busy = Wire::post(
+            &server,
+            &CIRCUS.at("/queries"),
+            Some(6),
+            &["Expect: 100-continue"],
+        );
         busy.head().assert(Status(100));
 
         server.process.signal(signal);
         idle.drain();
-        eventually("it stops accepting", || TcpStream::connect(&server.address).is_err());
+        eventually("it stops accepting", || {
+            TcpStream::connect(&server.address).is_err()
+        });
         busy.send("[4, 5]");
         busy.reply().assert(CIRCUS.answered());
         drop((idle, busy));

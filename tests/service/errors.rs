@@ -11,21 +11,34 @@ fn routing_errors_are_problem_details() {
         (get("/docs/nothing.js"), Error("not_found", "")),
         (get("/v1/circus/solve"), Error("method_not_allowed", "")),
         (post("/healthz", ""), Error("method_not_allowed", "")),
-        (get("/v1/circus/instances?limit=1&limit=2"), Error("malformed", "limit")),
+        (
+            get("/v1/circus/instances?limit=1&limit=2"),
+            Error("malformed", "limit"),
+        ),
     ]);
 }
 
 #[test]
 fn broken_http_gets_problem_details_too() {
     let server = Server::start(&[]);
-    let head = |rest: &str| format!("POST /v1/autotune/instances HTTP/1.1\r\nHost: localhost\r\n{rest}");
+    let head =
+        |rest: &str| format!("POST /v1/autotune/instances HTTP/1.1\r\nHost: localhost\r\n{rest}");
     for (request, code) in [
         ("good morning\r\n\r\n".to_owned(), "malformed"),
         (head("no colon\r\n\r\n"), "malformed"),
         (head("Content-Length: some\r\n\r\n"), "malformed"),
-        (head("Transfer-Encoding: chunked\r\n\r\nxyz\r\n"), "malformed"),
-        (head(&format!("{}\r\n", "Extra: 1\r\n".repeat(500))), "too_large"),
-        (format!("GET /{} HTTP/1.1\r\n\r\n", "a".repeat(70_000)), "too_large"),
+        (
+            head("Transfer-Encoding: chunked\r\n\r\nxyz\r\n"),
+            "malformed",
+        ),
+        (
+            head(&format!("{}\r\n", "Extra: 1\r\n".repeat(500))),
+            "too_large",
+        ),
+        (
+            format!("GET /{} HTTP/1.1\r\n\r\n", "a".repeat(70_000)),
+            "too_large",
+        ),
     ] {
         let mut wire = Wire::open(&server);
         wire.send(request);
@@ -38,7 +51,10 @@ fn an_upload_that_is_cut_short_stores_nothing() {
     let server = Server::start(&[]);
     let mut wire = Wire::post(&server, "/v1/autotune/instances", Some(100), &[]);
     wire.send("2\n6\n");
-    wire.0.get_ref().shutdown(std::net::Shutdown::Write).unwrap();
+    wire.0
+        .get_ref()
+        .shutdown(std::net::Shutdown::Write)
+        .unwrap();
     wire.reply().assert(Error("malformed", ""));
     server.check([(AUTOTUNE.create(), Status(201))]);
 }
@@ -52,13 +68,28 @@ fn an_error_quotes_little_of_its_cause_and_escapes_it() {
         let (long, in_url) = (nuisance.repeat(200_000), nuisance.repeat(400));
         let in_url = String::from_iter(form_urlencoded::byte_serialize(in_url.as_bytes()));
         server.check([
-            (create(format!("1\n2{long}\n")), Error("malformed", "line 2")),
+            (
+                create(format!("1\n2{long}\n")),
+                Error("malformed", "line 2"),
+            ),
             (create(json!([long]).to_string()), Error("malformed", "")),
-            (create(json!({long: [1]}).to_string()), Error("malformed", "field")),
+            (
+                create(json!({long: [1]}).to_string()),
+                Error("malformed", "field"),
+            ),
             (get(format!("/{in_url}")), Error("not_found", "")),
-            (get(format!("/v1/circus/instances/{in_url}")), Error("not_found", "")),
-            (get(format!("/v1/circus/instances?{in_url}=1")), Error("malformed", "limit")),
-            (get(format!("/v1/circus/instances?limit={in_url}")), Error("malformed", "limit")),
+            (
+                get(format!("/v1/circus/instances/{in_url}")),
+                Error("not_found", ""),
+            ),
+            (
+                get(format!("/v1/circus/instances?{in_url}=1")),
+                Error("malformed", "limit"),
+            ),
+            (
+                get(format!("/v1/circus/instances?limit={in_url}")),
+                Error("malformed", "limit"),
+            ),
         ]);
     }
     let long = "x\t\"".repeat(1500);
@@ -69,6 +100,13 @@ fn an_error_quotes_little_of_its_cause_and_escapes_it() {
         ("origin", "forbidden"),
         ("host", "forbidden"),
     ];
-    server.check(headers.map(|(name, code)| (AUTOTUNE.create().header(name, &long), Error(code, ""))));
-    assert!(!server.process.log().contains(|c: char| c.is_control() && c != '\n'));
+    server.check(
+        headers.map(|(name, code)| (AUTOTUNE.create().header(name, &long), Error(code, ""))),
+    );
+    assert!(
+        !server
+            .process
+            .log()
+            .contains(|c: char| c.is_control() && c != '\n')
+    );
 }

@@ -17,7 +17,13 @@ crate::store::store_tests!(in_a_folder);
 fn the_default_store_is_made_in_the_working_folder() {
     let folder = tempdir().unwrap();
     Server::run(solverd().env_remove("SOLVERD_STORE").current_dir(&folder)).with_examples();
-    assert!(folder.path().join("solverd-data/v1/circus").join(CIRCUS.id).is_file());
+    assert!(
+        folder
+            .path()
+            .join("solverd-data/v1/circus")
+            .join(CIRCUS.id)
+            .is_file()
+    );
 }
 
 #[test]
@@ -28,7 +34,10 @@ fn a_store_that_cannot_be_written_stops_start_up() {
     fs::write(&obstacle, "").unwrap();
     for store in [&obstacle.join("data"), &obstacle, folder.path()] {
         let message = refusal_to_start(solverd().arg("--store").arg(store));
-        assert!(message.contains(store.to_str().unwrap()) && message.contains("--store"), "{message}");
+        assert!(
+            message.contains(store.to_str().unwrap()) && message.contains("--store"),
+            "{message}"
+        );
     }
 }
 
@@ -37,10 +46,17 @@ fn leftovers_are_swept_unless_another_server_may_be_writing_them() {
     let folder = tempdir().unwrap();
     let store = Store::folder(&folder);
     let first = store.serve(&[]).with_examples();
-    let [old, recent, foreign] = [format!("{}#1", CIRCUS.id), format!("{}#2", CIRCUS.id), "notes.txt".into()]
-        .map(|name| folder.path().join("v1/circus").join(name));
+    let [old, recent, foreign] = [
+        format!("{}#1", CIRCUS.id),
+        format!("{}#2", CIRCUS.id),
+        "notes.txt".into(),
+    ]
+    .map(|name| folder.path().join("v1/circus").join(name));
     for (path, hours) in [(&old, 2), (&recent, 0), (&foreign, 2)] {
-        File::create(path).unwrap().set_modified(SystemTime::now() - Duration::from_hours(hours)).unwrap();
+        File::create(path)
+            .unwrap()
+            .set_modified(SystemTime::now() - Duration::from_hours(hours))
+            .unwrap();
     }
 
     let second = store.serve(&[]);
@@ -61,7 +77,12 @@ fn a_folder_that_has_vanished_is_unavailable_not_empty() {
     store.serve(&[]).with_examples();
     let server = store.serve(&[]);
     fs::rename(&folder, &elsewhere).unwrap();
-    let calls = [CIRCUS.query(), CIRCUS.create(), delete(CIRCUS.at("")), get("/v1/circus/instances")];
+    let calls = [
+        CIRCUS.query(),
+        CIRCUS.create(),
+        delete(CIRCUS.at("")),
+        get("/v1/circus/instances"),
+    ];
     server.check(calls.map(|call| (call, Error("store_unavailable", ""))));
     fs::rename(&elsewhere, &folder).unwrap();
     server.check([(CIRCUS.query(), CIRCUS.answered())]);

@@ -13,15 +13,22 @@ fn an_instance_lives_from_create_to_delete_under_its_pinned_id() {
         (AUTOTUNE, 2, json!({}), vec![2, 6]),
     ] {
         let (id, problem) = (example.id, example.problem);
-        let description = Json(json!({"id": id, "problem": problem, "size": size, "parameters": parameters}));
+        let description =
+            Json(json!({"id": id, "problem": problem, "size": size, "parameters": parameters}));
         assert_eq!(server.create(&example.create()), example.at(""));
         server.check([
             (example.create(), Status(200)),
             (example.create(), description.clone()),
             (example.create().accept(TEXT), Text(format!("{id}\n"))),
             (get(example.at("")), description),
-            (get(example.at("/values")), Json(example.instance.parse().unwrap())),
-            (get(example.at("/values")).accept(TEXT), Text(lines(&values))),
+            (
+                get(example.at("/values")),
+                Json(example.instance.parse().unwrap()),
+            ),
+            (
+                get(example.at("/values")).accept(TEXT),
+                Text(lines(&values)),
+            ),
             (get(example.at("/values")).accept(BINARY), Binary(values)),
             (example.query(), example.answered()),
             (delete(example.at("")), Status(204)),
@@ -39,8 +46,18 @@ fn an_instance_lives_from_create_to_delete_under_its_pinned_id() {
 #[test]
 fn the_id_is_the_same_in_any_order_and_format() {
     let rows = [
-        (CIRCUS, "", JSON, r#"{"ropes": [6, 0, 3, 6], "target": 8}"#.into()),
-        (CIRCUS, "?target=8", JSON, r#"{"ropes": [6, 0, 3], "target": "8"}"#.into()),
+        (
+            CIRCUS,
+            "",
+            JSON,
+            r#"{"ropes": [6, 0, 3, 6], "target": 8}"#.into(),
+        ),
+        (
+            CIRCUS,
+            "?target=8",
+            JSON,
+            r#"{"ropes": [6, 0, 3], "target": "8"}"#.into(),
+        ),
         (CIRCUS, "?target=8", JSON, r#"{"ropes": [6, 0, 3]}"#.into()),
         (CIRCUS, "?target=8", JSON, "[3, 6, 0]".into()),
         (CIRCUS, "?target=8", TEXT, "3\n6\n0\n".into()),
@@ -55,10 +72,12 @@ fn the_id_is_the_same_in_any_order_and_format() {
         (AUTOTUNE, "", TEXT, "2 1\n2\n6\n3\n".into()),
         (AUTOTUNE, "", BINARY, binary(&[6, 2])),
     ];
-    Server::start(&[]).check(rows.map(|(Example { problem, id, .. }, parameter, media_type, body)| {
-        let call = post(format!("/v1/{problem}/instances{parameter}"), body).typed(media_type);
-        (call.accept(TEXT), Text(format!("{id}\n")))
-    }));
+    Server::start(&[]).check(rows.map(
+        |(Example { problem, id, .. }, parameter, media_type, body)| {
+            let call = post(format!("/v1/{problem}/instances{parameter}"), body).typed(media_type);
+            (call.accept(TEXT), Text(format!("{id}\n")))
+        },
+    ));
 }
 
 #[test]
@@ -66,38 +85,115 @@ fn a_bad_instance_is_refused_and_stores_nothing() {
     let server = Server::start(&[]);
     let create = |rest: &str, body: &str| post(format!("/v1/{rest}"), body);
     server.check([
-        (create("circus/instances", "[0, 3]"), Error("malformed", "target")),
-        (create("circus/instances", r#"{"target": 8}"#), Error("malformed", "ropes")),
-        (create("circus/instances?target=9", CIRCUS.instance), Error("malformed", "target")),
-        (create("circus/instances?target=9", "3 8\n0\n3\n6\n"), Error("malformed", "target")),
-        (create("circus/instances?target=eight", "[0]"), Error("malformed", "target")),
-        (create("circus/instances?target=0", "[0]"), Error("invalid", "target")),
-        (create("circus/instances?target=1000000000000000001", "[0]"), Error("invalid", "target")),
-        (create("circus/instances?target=8", "[0, 8]"), Error("invalid", "ropes[1]")),
-        (create("circus/instances?target=8", "[-1]"), Error("invalid", "-1")),
-        (create("circus/instances?target=8", "[]"), Error("invalid", "ropes")),
-        (create("wrong-queue/instances", "[2]"), Error("malformed", "pops")),
-        (create("wrong-queue/instances?pops=-1", "[2]"), Error("invalid", "pops")),
-        (create("wrong-queue/instances?pops=1", "[0]"), Error("invalid", "indices[0]")),
-        (create("wrong-queue/instances?pops=1", "[77, 2, 77]"), Error("invalid", "77")),
-        (create("wrong-queue/instances", r#"{"pops": [1], "indices": [2]}"#), Error("malformed", "pops")),
-        (create("autotune/instances", ""), Error("malformed", "empty")),
-        (create("autotune/instances", "[1, 2"), Error("malformed", "")),
-        (create("autotune/instances", "[4.5]"), Error("malformed", "4.5")),
-        (create("autotune/instances", "[1000000000000000001]"), Error("invalid", "frequencies[0]")),
-        (create("autotune/instances", "[-99999999999999999999999]"), Error("invalid", "")),
+        (
+            create("circus/instances", "[0, 3]"),
+            Error("malformed", "target"),
+        ),
+        (
+            create("circus/instances", r#"{"target": 8}"#),
+            Error("malformed", "ropes"),
+        ),
+        (
+            create("circus/instances?target=9", CIRCUS.instance),
+            Error("malformed", "target"),
+        ),
+        (
+            create("circus/instances?target=9", "3 8\n0\n3\n6\n"),
+            Error("malformed", "target"),
+        ),
+        (
+            create("circus/instances?target=eight", "[0]"),
+            Error("malformed", "target"),
+        ),
+        (
+            create("circus/instances?target=0", "[0]"),
+            Error("invalid", "target"),
+        ),
+        (
+            create("circus/instances?target=1000000000000000001", "[0]"),
+            Error("invalid", "target"),
+        ),
+        (
+            create("circus/instances?target=8", "[0, 8]"),
+            Error("invalid", "ropes[1]"),
+        ),
+        (
+            create("circus/instances?target=8", "[-1]"),
+            Error("invalid", "-1"),
+        ),
+        (
+            create("circus/instances?target=8", "[]"),
+            Error("invalid", "ropes"),
+        ),
+        (
+            create("wrong-queue/instances", "[2]"),
+            Error("malformed", "pops"),
+        ),
+        (
+            create("wrong-queue/instances?pops=-1", "[2]"),
+            Error("invalid", "pops"),
+        ),
+        (
+            create("wrong-queue/instances?pops=1", "[0]"),
+            Error("invalid", "indices[0]"),
+        ),
+        (
+            create("wrong-queue/instances?pops=1", "[77, 2, 77]"),
+            Error("invalid", "77"),
+        ),
+        (
+            create("wrong-queue/instances", r#"{"pops": [1], "indices": [2]}"#),
+            Error("malformed", "pops"),
+        ),
+        (
+            create("autotune/instances", ""),
+            Error("malformed", "empty"),
+        ),
+        (
+            create("autotune/instances", "[1, 2"),
+            Error("malformed", ""),
+        ),
+        (
+            create("autotune/instances", "[4.5]"),
+            Error("malformed", "4.5"),
+        ),
+        (
+            create("autotune/instances", "[1000000000000000001]"),
+            Error("invalid", "frequencies[0]"),
+        ),
+        (
+            create("autotune/instances", "[-99999999999999999999999]"),
+            Error("invalid", ""),
+        ),
     ]);
     server.check(EXAMPLES.map(|Example { problem, .. }| {
-        (get(format!("/v1/{problem}/instances")), Json(json!({"instances": [], "next": null})))
+        (
+            get(format!("/v1/{problem}/instances")),
+            Json(json!({"instances": [], "next": null})),
+        )
     }));
 }
 
 #[test]
 fn an_id_is_found_only_under_its_own_problem_and_spelling() {
     let server = Server::start(&[]).with_examples();
-    let ids = [AUTOTUNE.id, &CIRCUS.id[1..], &CIRCUS.id.to_uppercase(), &format!("{}0", CIRCUS.id), "%FF"];
-    server.check(ids.map(|id| (get(format!("/v1/circus/instances/{id}")), Error("not_found", ""))));
-    server.check([(delete("/v1/circus/instances/nonsense"), Error("not_found", ""))]);
+    let ids = [
+        AUTOTUNE.id,
+        &CIRCUS.id[1..],
+        &CIRCUS.id.to_uppercase(),
+        &format!("{}0", CIRCUS.id),
+        "%FF",
+    ];
+    server.check(ids.map(|id| {
+        (
+            get(format!("/v1/circus/instances/{id}")),
+            Error("not_found", ""),
+        )
+    }));
+    server.check([(
+        delete("/v1/circus/instances/nonsense"),
+        Error("not_found", ""),
+    )]);
 }
 
 #[test]
@@ -107,16 +203,35 @@ fn a_list_gives_each_problems_ids_and_when_they_were_posted() {
     for example in EXAMPLES {
         let path = format!("/v1/{}/instances", example.problem);
         assert_eq!(server.page(&path), (vec![example.id.to_owned()], None));
-        assert_eq!(server.page(&format!("{path}?limit=1")), (vec![example.id.to_owned()], None));
-        assert_eq!(server.page(&format!("{path}?after={}", example.id)), (vec![], None));
+        assert_eq!(
+            server.page(&format!("{path}?limit=1")),
+            (vec![example.id.to_owned()], None)
+        );
+        assert_eq!(
+            server.page(&format!("{path}?after={}", example.id)),
+            (vec![], None)
+        );
         let page = server.send(&get(path)).json();
-        let posted = humantime::parse_rfc3339(page["instances"][0]["posted"].as_str().unwrap()).unwrap();
+        let posted =
+            humantime::parse_rfc3339(page["instances"][0]["posted"].as_str().unwrap()).unwrap();
         assert!((earliest..=SystemTime::now()).contains(&posted));
     }
     server.check([
-        (get("/v1/circus/instances?limit=0"), Error("malformed", "limit")),
-        (get("/v1/circus/instances?limit=1001"), Error("malformed", "limit")),
-        (get("/v1/circus/instances?limit=many"), Error("malformed", "limit")),
-        (get("/v1/circus/instances?after=nonsense"), Error("malformed", "after")),
+        (
+            get("/v1/circus/instances?limit=0"),
+            Error("malformed", "limit"),
+        ),
+        (
+            get("/v1/circus/instances?limit=1001"),
+            Error("malformed", "limit"),
+        ),
+        (
+            get("/v1/circus/instances?limit=many"),
+            Error("malformed", "limit"),
+        ),
+        (
+            get("/v1/circus/instances?after=nonsense"),
+            Error("malformed", "after"),
+        ),
     ]);
 }

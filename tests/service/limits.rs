@@ -14,12 +14,21 @@ pub fn padded_queries(length: usize) -> Vec<u8> {
 fn max_body_holds_however_the_body_comes() {
     let server = Server::start(&["--max-body", "1MiB"]).with_examples();
     let path = CIRCUS.at("/queries");
-    for (length, expected) in [(MIB, CIRCUS.answered()), (MIB + 1, Error("too_large", "--max-body"))] {
+    for (length, expected) in [
+        (MIB, CIRCUS.answered()),
+        (MIB + 1, Error("too_large", "--max-body")),
+    ] {
         let body = padded_queries(length);
         server.check([
             (post(&path, &*body), expected.clone()),
-            (post(&path, gzip(&body)).header("content-encoding", "gzip"), expected.clone()),
-            (post(&path, zstd(&body)).header("content-encoding", "zstd"), expected.clone()),
+            (
+                post(&path, gzip(&body)).header("content-encoding", "gzip"),
+                expected.clone(),
+            ),
+            (
+                post(&path, zstd(&body)).header("content-encoding", "zstd"),
+                expected.clone(),
+            ),
         ]);
         let mut wire = Wire::post(&server, &path, None, &[]);
         wire.send_chunked(&body, 50_000);
@@ -36,10 +45,19 @@ fn what_memory_could_never_hold_is_too_large() {
     wire.send_chunked(&body, MIB);
     wire.reply().assert(too_large());
     server.check([
-        (post(&path, zstd(&body)).header("content-encoding", "zstd"), too_large()),
+        (
+            post(&path, zstd(&body)).header("content-encoding", "zstd"),
+            too_large(),
+        ),
         (post(&path, body), too_large()),
         // The body fits, but the structure would not.
-        (post("/v1/circus/instances?target=1e9", lines(&Vec::from_iter(0..500_000))), too_large()),
+        (
+            post(
+                "/v1/circus/instances?target=1e9",
+                lines(&Vec::from_iter(0..500_000)),
+            ),
+            too_large(),
+        ),
         (CIRCUS.query(), CIRCUS.answered()),
     ]);
 }
@@ -49,9 +67,18 @@ fn a_list_or_a_batch_holds_at_most_ten_million() {
     let zeros = |count| "0\n".repeat(count);
     let server = Server::start(&["--memory", "2GiB"]).with_examples();
     server.check([
-        (post(AUTOTUNE.at("/queries"), zeros(10_000_001)), Error("too_large", "10")),
-        (post("/v1/autotune/instances", zeros(10_000_001)), Error("too_large", "10")),
-        (post(AUTOTUNE.at("/queries"), zeros(10_000_000)), Text("2\n".repeat(10_000_000))),
+        (
+            post(AUTOTUNE.at("/queries"), zeros(10_000_001)),
+            Error("too_large", "10"),
+        ),
+        (
+            post("/v1/autotune/instances", zeros(10_000_001)),
+            Error("too_large", "10"),
+        ),
+        (
+            post(AUTOTUNE.at("/queries"), zeros(10_000_000)),
+            Text("2\n".repeat(10_000_000)),
+        ),
     ]);
 }
 
@@ -59,21 +86,42 @@ fn a_list_or_a_batch_holds_at_most_ten_million() {
 fn absurd_input_is_refused_in_little_memory() {
     let create = |body: String| post("/v1/autotune/instances", body);
     Server::start(&["--memory", "16MiB"]).check([
-        (post("/v1/autotune/solve", "1000000000000 1\n2\n3\n"), Error("too_large", "")),
-        (post("/v1/autotune/solve", "9000000 1\n2\n3\n"), Error("malformed", "")),
+        (
+            post("/v1/autotune/solve", "1000000000000 1\n2\n3\n"),
+            Error("too_large", ""),
+        ),
+        (
+            post("/v1/autotune/solve", "9000000 1\n2\n3\n"),
+            Error("malformed", ""),
+        ),
         (create("[".repeat(MIB)), Error("malformed", "")),
-        (create(format!("[{}]", "9".repeat(1_000_000))), Error("invalid", "")),
+        (
+            create(format!("[{}]", "9".repeat(1_000_000))),
+            Error("invalid", ""),
+        ),
         (create("[1e999999999]".into()), Error("invalid", "")),
     ]);
 }
 
 #[test]
 fn an_early_refusal_reaches_a_client_that_uploads_everything_first() {
-    let server = Server::start(&["--max-body", "48MiB", "--memory", "1GiB", "--token", "sesame"]);
+    let server = Server::start(&[
+        "--max-body",
+        "48MiB",
+        "--memory",
+        "1GiB",
+        "--token",
+        "sesame",
+    ]);
     let token = "Authorization: Bearer sesame";
     for (path, length, header, code) in [
         ("/v1/autotune/instances", 64 * MIB, token, "too_large"),
-        ("/v1/autotune/instances", 32 * MIB, "Authorization: Bearer barley", "unauthorized"),
+        (
+            "/v1/autotune/instances",
+            32 * MIB,
+            "Authorization: Bearer barley",
+            "unauthorized",
+        ),
         ("/v1/sudoku/instances", 32 * MIB, token, "not_found"),
         (&CIRCUS.at("/queries"), 32 * MIB, token, "not_found"),
     ] {
@@ -86,7 +134,12 @@ fn an_early_refusal_reaches_a_client_that_uploads_everything_first() {
 #[test]
 fn a_client_that_asks_first_is_spared_the_upload() {
     let server = Server::start(&[]);
-    let mut wire = Wire::post(&server, "/v1/autotune/instances", Some(1 << 40), &["Expect: 100-continue"]);
+    let mut wire = Wire::post(
+        &server,
+        "/v1/autotune/instances",
+        Some(1 << 40),
+        &["Expect: 100-continue"],
+    );
     wire.reply().assert(Error("too_large", ""));
 }
 
@@ -96,13 +149,18 @@ fn a_large_request_with_no_room_is_shed_while_small_ones_go_on() {
     let (path, body) = (CIRCUS.at("/queries"), padded_queries(3 * MIB));
     let mut hog = Wire::post(&server, &path, Some(body.len()), &[]);
     hog.send(&body[..body.len() - 1]);
-    eventually("the body has its memory", || server.metric("solverd_memory_reserved_bytes") >= body.len());
+    eventually("the body has its memory", || {
+        server.metric("solverd_memory_reserved_bytes") >= body.len()
+    });
 
     let large = post(&path, &*body);
     std::thread::scope(|scope| {
         let shed = scope.spawn(|| server.check([(large.clone(), Error("overloaded", ""))]));
         eventually("the large request is refused", || {
-            server.check([(CIRCUS.query(), CIRCUS.answered()), (get("/readyz"), Status(200))]);
+            server.check([
+                (CIRCUS.query(), CIRCUS.answered()),
+                (get("/readyz"), Status(200)),
+            ]);
             shed.is_finished()
         });
     });

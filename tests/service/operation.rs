@@ -8,16 +8,25 @@ use crate::support::*;
 #[test]
 fn every_flag_is_also_a_variable() {
     let help = String::from_utf8(solverd().arg("--help").output().unwrap().stdout).unwrap();
-    let flags =
-        "listen store expire-after memory max-body threads token cors-origin log-format stall-timeout";
+    let flags = "listen store expire-after memory max-body threads token cors-origin log-format stall-timeout";
     for flag in flags.split(' ') {
         let variable = format!("SOLVERD_{}", flag.to_uppercase().replace('-', "_"));
-        assert!(help.contains(&format!("--{flag}")) && help.contains(&variable), "{flag}");
+        assert!(
+            help.contains(&format!("--{flag}")) && help.contains(&variable),
+            "{flag}"
+        );
     }
     let variables = [("SOLVERD_MAX_BODY", "1KiB"), ("SOLVERD_MEMORY", "32MiB")];
     let server = Server::run(solverd().envs(variables).args(["--memory", "64MiB"]));
-    server.check([(post("/v1/autotune/instances", "1\n".repeat(513)), Error("too_large", "--max-body"))]);
-    assert_eq!(server.metric("solverd_memory_limit_bytes"), 64 * MIB, "a flag beats its variable");
+    server.check([(
+        post("/v1/autotune/instances", "1\n".repeat(513)),
+        Error("too_large", "--max-body"),
+    )]);
+    assert_eq!(
+        server.metric("solverd_memory_limit_bytes"),
+        64 * MIB,
+        "a flag beats its variable"
+    );
 }
 
 #[test]
@@ -43,12 +52,27 @@ fn a_bad_setting_stops_start_up_and_is_named() {
 #[test]
 fn healthcheck_succeeds_only_while_the_server_is_ready() {
     let is_healthy = |address: &str| {
-        solverd().env("SOLVERD_LISTEN", address).arg("healthcheck").output().unwrap().status.success()
+        solverd()
+            .env("SOLVERD_LISTEN", address)
+            .arg("healthcheck")
+            .output()
+            .unwrap()
+            .status
+            .success()
     };
     let mut server = Server::start(&["--token", "sesame"]);
     assert!(is_healthy(&server.address));
-    assert!(is_healthy(&server.address.replace("127.0.0.1", "0.0.0.0")), "as in the image");
-    assert!(solverd().args(["healthcheck", "--listen", &server.address]).status().unwrap().success());
+    assert!(
+        is_healthy(&server.address.replace("127.0.0.1", "0.0.0.0")),
+        "as in the image"
+    );
+    assert!(
+        solverd()
+            .args(["healthcheck", "--listen", &server.address])
+            .status()
+            .unwrap()
+            .success()
+    );
     server.process.kill();
     assert!(!is_healthy(&server.address));
 
@@ -57,7 +81,9 @@ fn healthcheck_succeeds_only_while_the_server_is_ready() {
     std::thread::spawn(move || {
         let (mut stream, _) = stopping.accept().unwrap();
         assert!(stream.read(&mut [0; 1024]).unwrap() > 0);
-        stream.write_all(b"HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n\r\n").unwrap();
+        stream
+            .write_all(b"HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n\r\n")
+            .unwrap();
     });
     assert!(!is_healthy(&address));
 }
@@ -69,16 +95,26 @@ fn a_request_id_ties_each_reply_to_a_line_of_the_log() {
         let id_of = |call: Call| server.send(&call).header("x-request-id").to_owned();
         let labelled = |id: &str| id_of(CIRCUS.solve().header("x-request-id", id));
         let probe = id_of(get("/healthz"));
-        let ids = [id_of(CIRCUS.solve()), id_of(get("/nowhere")), labelled("mine-17"), labelled("a \"b\"")];
+        let ids = [
+            id_of(CIRCUS.solve()),
+            id_of(get("/nowhere")),
+            labelled("mine-17"),
+            labelled("a \"b\""),
+        ];
         assert_eq!(ids[2], "mine-17");
         assert!(!ids[3].contains(' '), "a malformed id is replaced");
         eventually("each id is logged once", || {
-            ids.iter().all(|id| server.process.log().matches(id).count() == 1)
+            ids.iter()
+                .all(|id| server.process.log().matches(id).count() == 1)
         });
 
         let log = server.process.log();
         assert!(!log.contains(&probe), "probes would drown the log");
-        assert!(log.lines().all(|line| line.parse::<Value>().is_ok() == (format == "json")), "{log}");
+        assert!(
+            log.lines()
+                .all(|line| line.parse::<Value>().is_ok() == (format == "json")),
+            "{log}"
+        );
     }
 }
 
@@ -97,11 +133,23 @@ fn metrics_count_by_route_pattern_and_never_hold_what_a_client_wrote() {
     ]);
     let route = r#"route="/v1/{problem}/instances/{id}/queries""#;
     for (series, value) in [
-        (&*format!(r#"solverd_requests_total{{method="POST",{route},status="200"}}"#), 2),
-        (&format!(r#"solverd_requests_total{{method="POST",{route},status="422"}}"#), 1),
-        (&format!("solverd_request_duration_seconds_count{{{route}}}"), 3),
+        (
+            &*format!(r#"solverd_requests_total{{method="POST",{route},status="200"}}"#),
+            2,
+        ),
+        (
+            &format!(r#"solverd_requests_total{{method="POST",{route},status="422"}}"#),
+            1,
+        ),
+        (
+            &format!("solverd_request_duration_seconds_count{{{route}}}"),
+            3,
+        ),
         (r#"solverd_queries_total{problem="circus"}"#, 4),
-        (r#"solverd_build_duration_seconds_count{problem="autotune"}"#, 1),
+        (
+            r#"solverd_build_duration_seconds_count{problem="autotune"}"#,
+            1,
+        ),
         ("solverd_cache_hits_total", 3),
         ("solverd_cache_entries", 3),
         ("solverd_cache_evictions_total", 0),
@@ -111,10 +159,14 @@ fn metrics_count_by_route_pattern_and_never_hold_what_a_client_wrote() {
         assert_eq!(server.metric(series), value, "{series}");
     }
     assert!(
-        (1..=server.metric("solverd_memory_reserved_bytes")).contains(&server.metric("solverd_cache_bytes"))
+        (1..=server.metric("solverd_memory_reserved_bytes"))
+            .contains(&server.metric("solverd_cache_bytes"))
     );
     let metrics = server.send(&get("/metrics")).text().to_lowercase();
-    assert!(!metrics.contains("graffiti") && !metrics.contains(CIRCUS.id), "{metrics}");
+    assert!(
+        !metrics.contains("graffiti") && !metrics.contains(CIRCUS.id),
+        "{metrics}"
+    );
 }
 
 #[test]
@@ -122,7 +174,16 @@ fn the_pages_are_served() {
     let server = Server::start(&[]);
     for path in ["/", "/docs", "/docs/"] {
         let reply = server.send(&get(path));
-        assert_eq!((reply.status, reply.media_type()), (200, "text/html"), "{path}");
+        assert_eq!(
+            (reply.status, reply.media_type()),
+            (200, "text/html"),
+            "{path}"
+        );
     }
-    assert!(server.send(&get("/")).header("content-security-policy").contains("default-src"));
+    assert!(
+        server
+            .send(&get("/"))
+            .header("content-security-policy")
+            .contains("default-src")
+    );
 }

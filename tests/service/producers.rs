@@ -8,19 +8,51 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/produc
 
 /// Every other file holds 500, 1000 and 1500.
 const REFUSED: [(&str, &str, &str); 13] = [
-    ("csv-none.csv", "malformed", r#"line 2: `""` is a missing value"#),
-    ("jq-nulls.txt", "malformed", "line 1: `null` is a missing value"),
+    (
+        "csv-none.csv",
+        "malformed",
+        r#"line 2: `""` is a missing value"#,
+    ),
+    (
+        "jq-nulls.txt",
+        "malformed",
+        "line 1: `null` is a missing value",
+    ),
     ("jq-stream.json", "malformed", "jq -s"),
-    ("libreoffice-error.csv", "malformed", "line 1: `#DIV/0!` is a missing value"),
-    ("libreoffice-grouped.csv", "malformed", "line 2: `1,500` has grouped digits"),
-    ("libreoffice-rounded.csv", "malformed", "line 2: `1.23E+11` is a rounded display"),
+    (
+        "libreoffice-error.csv",
+        "malformed",
+        "line 1: `#DIV/0!` is a missing value",
+    ),
+    (
+        "libreoffice-grouped.csv",
+        "malformed",
+        "line 2: `1,500` has grouped digits",
+    ),
+    (
+        "libreoffice-rounded.csv",
+        "malformed",
+        "line 2: `1.23E+11` is a rounded display",
+    ),
     ("numpy-floats.i64", "invalid", "[0]"),
-    ("numpy-thousandths.txt", "malformed", "line 1: `500.000` has grouped digits"),
+    (
+        "numpy-thousandths.txt",
+        "malformed",
+        "line 1: `500.000` has grouped digits",
+    ),
     ("numpy.npy", "malformed", "tobytes()"),
     ("pandas-index.csv", "malformed", "index=False"),
-    ("pandas-nan.csv", "malformed", r#"line 2: `""` is a missing value"#),
+    (
+        "pandas-nan.csv",
+        "malformed",
+        r#"line 2: `""` is a missing value"#,
+    ),
     ("pandas-one-row.csv", "malformed", "index=False"),
-    ("seq-rounded.txt", "malformed", "line 1: `1.23457e+06` is a rounded display"),
+    (
+        "seq-rounded.txt",
+        "malformed",
+        "line 1: `1.23457e+06` is a rounded display",
+    ),
 ];
 
 #[test]
@@ -30,12 +62,24 @@ fn files_read_like_the_clean_one_or_say_what_to_send() {
     let clean = server.send(&post(create, "[500, 1000, 1500]")).json();
     let query = server.create(&post(create, "[0]")) + "/queries";
 
-    let mut names = Vec::from_iter(fs::read_dir(FOLDER).unwrap().map(|file| file.unwrap().file_name()));
+    let mut names = Vec::from_iter(
+        fs::read_dir(FOLDER)
+            .unwrap()
+            .map(|file| file.unwrap().file_name()),
+    );
     names.retain(|name| name != "make.sh" && name != ".gitattributes");
-    assert!(REFUSED.iter().all(|(refused, ..)| names.iter().any(|name| name == refused)));
+    assert!(
+        REFUSED
+            .iter()
+            .all(|(refused, ..)| names.iter().any(|name| name == refused))
+    );
     for name in names.iter().map(|name| name.to_str().unwrap()) {
         let body = fs::read(format!("{FOLDER}/{name}")).unwrap();
-        let media_type = if name.ends_with(".i64") { BINARY } else { "application/octet-stream" };
+        let media_type = if name.ends_with(".i64") {
+            BINARY
+        } else {
+            "application/octet-stream"
+        };
         let call = |path: &str| post(path, body.clone()).typed(media_type).accept(JSON);
         let (created, answered) = match REFUSED.iter().find(|(refused, ..)| *refused == name) {
             Some(&(_, code, words)) => (Error(code, words), Error(code, words)),

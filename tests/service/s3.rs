@@ -29,7 +29,10 @@ fn a_wrong_bucket_or_key_stops_start_up() {
     ] {
         let message = refusal_to_start(Store::bucket(&minio).solverd().env(variable, value));
         assert!(message.contains(named), "{message}");
-        assert!(!message.contains(Minio::SECRET) && !message.contains("wrongsecret"), "{message}");
+        assert!(
+            !message.contains(Minio::SECRET) && !message.contains("wrongsecret"),
+            "{message}"
+        );
     }
 }
 
@@ -53,7 +56,10 @@ fn check_outage(begin: impl Fn(&mut Minio), end: impl Fn(&mut Minio)) {
         let refusals = scope.spawn(|| {
             together(&needing_the_store, |(call, _)| {
                 server.check([(call.clone(), Error("store_unavailable", ""))]);
-                assert!(start.elapsed() < Duration::from_secs(10), "{call} was refused late");
+                assert!(
+                    start.elapsed() < Duration::from_secs(10),
+                    "{call} was refused late"
+                );
             })
         });
         // It lasts until the cached instance is well overdue for a check against the store.
@@ -69,7 +75,9 @@ fn check_outage(begin: impl Fn(&mut Minio), end: impl Fn(&mut Minio)) {
     assert!(server.metric("solverd_store_errors_total") > 0);
 
     end(&mut minio);
-    eventually("the server recovers", || server.send(&AUTOTUNE.query()).status != 503);
+    eventually("the server recovers", || {
+        server.send(&AUTOTUNE.query()).status != 503
+    });
     server.check(needing_the_store);
 }
 
@@ -82,7 +90,10 @@ fn the_cache_answers_while_the_store_is_down() {
 #[test]
 #[ignore = "needs minio"]
 fn the_cache_answers_while_the_store_hangs() {
-    check_outage(|minio| minio.process.signal("STOP"), |minio| minio.process.signal("CONT"));
+    check_outage(
+        |minio| minio.process.signal("STOP"),
+        |minio| minio.process.signal("CONT"),
+    );
 }
 
 #[test]
@@ -95,17 +106,24 @@ fn the_cache_answers_while_the_bucket_is_gone() {
         fs::rename(folder.with_extension(from), folder.with_extension(to)).unwrap();
         minio.revive();
     };
-    check_outage(|minio| move_bucket(minio, "", "gone"), |minio| move_bucket(minio, "gone", ""));
+    check_outage(
+        |minio| move_bucket(minio, "", "gone"),
+        |minio| move_bucket(minio, "gone", ""),
+    );
 }
 
 /// Starts a server that reaches MinIO through a relay, which runs `on_call` before passing each call on.
 fn serve_through_relay(minio: &Minio, on_call: impl Fn() + Clone + Send + 'static) -> Server {
-    let (relay, address) = (TcpListener::bind("127.0.0.1:0").unwrap(), minio.address.clone());
+    let (relay, address) = (
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+        minio.address.clone(),
+    );
     let endpoint = format!("http://{}", relay.local_addr().unwrap());
     thread::spawn(move || -> io::Result<()> {
         loop {
             let (mut server, mut store) = (relay.accept()?.0, TcpStream::connect(&address)?);
-            let (mut replies, mut back, on_call) = (store.try_clone()?, server.try_clone()?, on_call.clone());
+            let (mut replies, mut back, on_call) =
+                (store.try_clone()?, server.try_clone()?, on_call.clone());
             thread::spawn(move || io::copy(&mut replies, &mut back));
             thread::spawn(move || -> io::Result<()> {
                 let mut buffer = [0; 16 * 1024];
@@ -119,7 +137,11 @@ fn serve_through_relay(minio: &Minio, on_call: impl Fn() + Clone + Send + 'stati
             });
         }
     });
-    Server::run(Store::bucket(minio).solverd().env("AWS_ENDPOINT_URL", endpoint))
+    Server::run(
+        Store::bucket(minio)
+            .solverd()
+            .env("AWS_ENDPOINT_URL", endpoint),
+    )
 }
 
 #[test]
@@ -132,8 +154,14 @@ fn a_page_costs_one_call_however_many_instances_follow_it() {
     let server = serve_through_relay(&minio, move || _ = counter.fetch_add(1, SeqCst));
     for first in [1, 1020] {
         calls.store(0, SeqCst);
-        let (page, _) = server.page(&format!("/v1/autotune/instances?limit=20&after={}", ids[first - 1]));
-        assert_eq!((&page[..], calls.load(SeqCst)), (&ids[first..first + 20], 1));
+        let (page, _) = server.page(&format!(
+            "/v1/autotune/instances?limit=20&after={}",
+            ids[first - 1]
+        ));
+        assert_eq!(
+            (&page[..], calls.load(SeqCst)),
+            (&ids[first..first + 20], 1)
+        );
     }
 }
 
@@ -141,7 +169,10 @@ fn a_page_costs_one_call_however_many_instances_follow_it() {
 #[ignore = "needs minio"]
 fn a_cached_instance_in_steady_use_does_not_wait_for_the_store() {
     let minio = Minio::start();
-    let (answered, overtaken) = (Arc::new(AtomicUsize::new(0)), Arc::new(std::sync::Mutex::new(Vec::new())));
+    let (answered, overtaken) = (
+        Arc::new(AtomicUsize::new(0)),
+        Arc::new(std::sync::Mutex::new(Vec::new())),
+    );
     let (progress, report) = (Arc::clone(&answered), Arc::clone(&overtaken));
     // Each call is held up for a second, to count the queries that are answered meanwhile.
     let server = serve_through_relay(&minio, move || {
@@ -158,5 +189,8 @@ fn a_cached_instance_in_steady_use_does_not_wait_for_the_store() {
         overtaken.lock().unwrap().len() >= 3
     });
     let overtaken = overtaken.lock().unwrap();
-    assert!(overtaken.iter().all(|&queries| queries > 1), "{overtaken:?}");
+    assert!(
+        overtaken.iter().all(|&queries| queries > 1),
+        "{overtaken:?}"
+    );
 }

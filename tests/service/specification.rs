@@ -13,7 +13,10 @@ static SPECIFICATION: LazyLock<Value> = LazyLock::new(|| {
     fn inline(value: &Value, root: &Value) -> Value {
         match (value, value["$ref"].as_str()) {
             (_, Some(target)) => inline(root.pointer(&target[1..]).expect(target), root),
-            (Value::Object(map), _) => map.iter().map(|(key, item)| (key, inline(item, root))).collect(),
+            (Value::Object(map), _) => map
+                .iter()
+                .map(|(key, item)| (key, inline(item, root)))
+                .collect(),
             (Value::Array(items), _) => items.iter().map(|item| inline(item, root)).collect(),
             _ => value.clone(),
         }
@@ -23,7 +26,11 @@ static SPECIFICATION: LazyLock<Value> = LazyLock::new(|| {
 });
 
 fn entries(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    object.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+    object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, value)| (key.as_str(), value))
 }
 
 fn items(array: &Value) -> impl Iterator<Item = &Value> {
@@ -39,9 +46,18 @@ struct Operation {
 
 fn operations() -> impl Iterator<Item = Operation> {
     entries(&SPECIFICATION["paths"]).flat_map(|(path, item)| {
-        let path = path.replace("{id}", item["parameters"][0]["example"].as_str().unwrap_or_default());
+        let path = path.replace(
+            "{id}",
+            item["parameters"][0]["example"]
+                .as_str()
+                .unwrap_or_default(),
+        );
         let specified = entries(item).filter(|(method, _)| METHODS.contains(method));
-        specified.map(move |(method, described)| Operation { method, path: path.clone(), described })
+        specified.map(move |(method, described)| Operation {
+            method,
+            path: path.clone(),
+            described,
+        })
     })
 }
 
@@ -53,23 +69,43 @@ impl Operation {
             return vec![Call::new(self.method, path)];
         }
         let content = entries(&self.described["requestBody"]["content"]);
-        let calls = content.filter(|(media_type, _)| *media_type != BINARY).map(|(media_type, media)| {
-            assert!(fits(&media["example"], &media["schema"]), "{path}: the example of {media_type}");
-            let example = &media["example"];
-            post(&path, example.as_str().map_or(example.to_string(), str::to_owned)).typed(media_type)
-        });
+        let calls =
+            content
+                .filter(|(media_type, _)| *media_type != BINARY)
+                .map(|(media_type, media)| {
+                    assert!(
+                        fits(&media["example"], &media["schema"]),
+                        "{path}: the example of {media_type}"
+                    );
+                    let example = &media["example"];
+                    post(
+                        &path,
+                        example.as_str().map_or(example.to_string(), str::to_owned),
+                    )
+                    .typed(media_type)
+                });
         calls.collect()
     }
 
     /// Checks that the reply is described, and returns the example of it.
     fn check(&self, reply: &Reply) -> &Value {
         let (responses, status) = (&self.described["responses"], reply.status.to_string());
-        let response = responses.get(&status).or(responses.get(format!("{}XX", &status[..1])));
-        let media =
-            &response.unwrap_or_else(|| panic!("{}: {reply}", self.path))["content"][reply.media_type()];
-        assert!(media.is_object() || reply.status == 204, "{}: {reply}", self.path);
+        let response = responses
+            .get(&status)
+            .or(responses.get(format!("{}XX", &status[..1])));
+        let media = &response.unwrap_or_else(|| panic!("{}: {reply}", self.path))["content"]
+            [reply.media_type()];
+        assert!(
+            media.is_object() || reply.status == 204,
+            "{}: {reply}",
+            self.path
+        );
         if reply.media_type().ends_with("json") {
-            assert!(fits(&reply.json(), &media["schema"]), "{}: {reply}", self.path);
+            assert!(
+                fits(&reply.json(), &media["schema"]),
+                "{}: {reply}",
+                self.path
+            );
         }
         &media["example"]
     }
@@ -85,14 +121,25 @@ fn fits(value: &Value, schema: &Value) -> bool {
         Value::Null => ("null", true),
         Value::Bool(_) => ("boolean", true),
         Value::Number(number) => ("integer", number.is_i64()),
-        Value::String(_) => {
-            ("string", schema.get("enum").is_none_or(|all| items(all).any(|one| one == value)))
-        }
-        Value::Array(values) => ("array", values.iter().all(|item| fits(item, &schema["items"]))),
+        Value::String(_) => (
+            "string",
+            schema
+                .get("enum")
+                .is_none_or(|all| items(all).any(|one| one == value)),
+        ),
+        Value::Array(values) => (
+            "array",
+            values.iter().all(|item| fits(item, &schema["items"])),
+        ),
         Value::Object(fields) => {
-            let complete = items(&schema["required"]).all(|name| fields.contains_key(name.as_str().unwrap()));
-            let described = |known: &Value| fields.iter().all(|(name, field)| fits(field, &known[name]));
-            ("object", complete && schema.get("properties").is_none_or(described))
+            let complete =
+                items(&schema["required"]).all(|name| fields.contains_key(name.as_str().unwrap()));
+            let described =
+                |known: &Value| fields.iter().all(|(name, field)| fits(field, &known[name]));
+            (
+                "object",
+                complete && schema.get("properties").is_none_or(described),
+            )
         }
     };
     parts_fit && (schema["type"] == kind || items(&schema["type"]).any(|one| one == kind))
@@ -109,9 +156,10 @@ fn the_server_serves_this_specification() {
 fn every_example_gets_the_reply_that_is_shown() {
     let server = Server::start(&[]);
     for operation in operations() {
-        let successes =
-            entries(&operation.described["responses"]).filter(|(status, _)| status.starts_with('2'));
-        let offered = successes.flat_map(|(_, response)| entries(&response["content"]).map(|(name, _)| name));
+        let successes = entries(&operation.described["responses"])
+            .filter(|(status, _)| status.starts_with('2'));
+        let offered =
+            successes.flat_map(|(_, response)| entries(&response["content"]).map(|(name, _)| name));
         for media_type in BTreeSet::from_iter(offered.chain(["*/*"])) {
             for call in operation.calls("") {
                 let reply = server.send(&call.clone().accept(media_type));
@@ -126,12 +174,17 @@ fn every_example_gets_the_reply_that_is_shown() {
                 }
             }
         }
-        if items(&operation.described["parameters"]).any(|parameter| parameter["name"] == "integers") {
+        if items(&operation.described["parameters"])
+            .any(|parameter| parameter["name"] == "integers")
+        {
             operation.check(&server.send(&operation.calls("?integers=string")[0]));
         }
     }
-    let refused = &SPECIFICATION["components"]["responses"]["Refused"]["content"]["application/problem+json"];
-    let reply = server.with_examples().send(&post(CIRCUS.at("/queries"), "[4, 5, 9]"));
+    let refused =
+        &SPECIFICATION["components"]["responses"]["Refused"]["content"]["application/problem+json"];
+    let reply = server
+        .with_examples()
+        .send(&post(CIRCUS.at("/queries"), "[4, 5, 9]"));
     assert_eq!(reply.json(), refused["example"]);
 }
 
@@ -139,11 +192,15 @@ fn every_example_gets_the_reply_that_is_shown() {
 fn the_methods_are_the_specified_ones() {
     let server = Server::start(&[]);
     for Operation { path, .. } in operations() {
-        let specified =
-            BTreeSet::from_iter(operations().filter(|other| other.path == path).map(|o| o.method));
+        let specified = BTreeSet::from_iter(
+            operations()
+                .filter(|other| other.path == path)
+                .map(|o| o.method),
+        );
         let reply = server.send(&Call::new("PATCH", &path));
         let allow = reply.header("allow").to_lowercase();
-        let allowed = BTreeSet::from_iter(METHODS.into_iter().filter(|method| allow.contains(method)));
+        let allowed =
+            BTreeSet::from_iter(METHODS.into_iter().filter(|method| allow.contains(method)));
         assert_eq!(allowed, specified, "{path}");
     }
 }
@@ -154,7 +211,12 @@ fn the_token_is_needed_where_it_is_specified() {
     for operation in operations() {
         let reply = server.send(&operation.calls("")[0]);
         operation.check(&reply);
-        assert_eq!(reply.status == 401, operation.described["security"] != json!([]), "{}", operation.path);
+        assert_eq!(
+            reply.status == 401,
+            operation.described["security"] != json!([]),
+            "{}",
+            operation.path
+        );
     }
 }
 
@@ -162,7 +224,11 @@ fn the_token_is_needed_where_it_is_specified() {
 fn known_names(reply: &Reply) -> BTreeSet<String> {
     reply.assert(Error("malformed", "bogus"));
     let error = reply.json();
-    let list = error["detail"].as_str().unwrap().rsplit_once(" are ").map_or("", |(_, list)| list);
+    let list = error["detail"]
+        .as_str()
+        .unwrap()
+        .rsplit_once(" are ")
+        .map_or("", |(_, list)| list);
     list.split_terminator(", ").map(str::to_owned).collect()
 }
 
@@ -170,19 +236,30 @@ fn known_names(reply: &Reply) -> BTreeSet<String> {
 fn the_parameters_and_fields_are_the_specified_ones() {
     let server = Server::start(&[]).with_examples();
     for operation in operations().filter(|operation| operation.path.starts_with("/v1/")) {
-        let Operation { path, described, .. } = &operation;
-        let parameters = items(&described["parameters"]).map(|one| one["name"].as_str().unwrap().to_owned());
+        let Operation {
+            path, described, ..
+        } = &operation;
+        let parameters =
+            items(&described["parameters"]).map(|one| one["name"].as_str().unwrap().to_owned());
         assert_eq!(
             known_names(&server.send(&operation.calls("?bogus=1")[0])),
             parameters.collect(),
             "{path}"
         );
         if let Some(body) = described.get("requestBody") {
-            let fields =
-                entries(&body["content"][JSON]["schema"]["properties"]).map(|(name, _)| name.to_owned());
-            assert_eq!(known_names(&server.send(&post(path, r#"{"bogus": 1}"#))), fields.collect(), "{path}");
+            let fields = entries(&body["content"][JSON]["schema"]["properties"])
+                .map(|(name, _)| name.to_owned());
+            assert_eq!(
+                known_names(&server.send(&post(path, r#"{"bogus": 1}"#))),
+                fields.collect(),
+                "{path}"
+            );
             let takes_binary = server.send(&post(path, binary(&[1])).typed(BINARY)).status != 415;
-            assert_eq!(takes_binary, body["content"].get(BINARY).is_some(), "{path}");
+            assert_eq!(
+                takes_binary,
+                body["content"].get(BINARY).is_some(),
+                "{path}"
+            );
         }
     }
 }
@@ -196,22 +273,39 @@ fn every_problem_has_all_its_paths_and_its_own_limits() {
         let root = format!("/v1/{}", problem["name"].as_str().unwrap());
         paths.extend(["solve", "explain", "instances"].map(|rest| format!("{root}/{rest}")));
         paths.extend(
-            ["", "/values", "/queries", "/explain"].map(|rest| format!("{root}/instances/{{id}}{rest}")),
+            ["", "/values", "/queries", "/explain"]
+                .map(|rest| format!("{root}/instances/{{id}}{rest}")),
         );
 
         let solve = format!("{root}/solve");
-        let schema = &SPECIFICATION["paths"][&solve]["post"]["requestBody"]["content"][JSON]["schema"];
+        let schema =
+            &SPECIFICATION["paths"][&solve]["post"]["requestBody"]["content"][JSON]["schema"];
         assert!(fits(&problem["example"], schema), "{problem}");
         server.check([(post(solve, problem["example"].to_string()), Status(200))]);
         let list = &schema["properties"][problem["list"]["name"].as_str().unwrap()];
-        assert_eq!(list["uniqueItems"] == true, problem["list"]["repeats"] == "refused");
-        for (limits, array) in
-            [(&problem["list"], list), (&problem["query"], &schema["properties"]["queries"])]
-        {
-            let specified = [&array["items"]["minimum"], &array["items"]["maximum"], &array["maxItems"]];
-            assert_eq!(["min", "max", "max_count"].map(|name| &limits[name]), specified, "{root}");
+        assert_eq!(
+            list["uniqueItems"] == true,
+            problem["list"]["repeats"] == "refused"
+        );
+        for (limits, array) in [
+            (&problem["list"], list),
+            (&problem["query"], &schema["properties"]["queries"]),
+        ] {
+            let specified = [
+                &array["items"]["minimum"],
+                &array["items"]["maximum"],
+                &array["maxItems"],
+            ];
+            assert_eq!(
+                ["min", "max", "max_count"].map(|name| &limits[name]),
+                specified,
+                "{root}"
+            );
         }
     }
     let specified = entries(&SPECIFICATION["paths"]).map(|(path, _)| path.to_owned());
-    assert_eq!(paths, specified.filter(|path| path.starts_with("/v1/")).collect());
+    assert_eq!(
+        paths,
+        specified.filter(|path| path.starts_with("/v1/")).collect()
+    );
 }

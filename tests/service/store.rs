@@ -32,7 +32,10 @@ pub(crate) use store_tests;
 
 pub fn creates_and_deletes_outlast_a_kill(store: &Store) {
     let mut server = store.serve(&[]).with_examples();
-    server.check([(delete(AUTOTUNE.at("")), Status(204)), (delete(AUTOTUNE.at("")), Status(204))]);
+    server.check([
+        (delete(AUTOTUNE.at("")), Status(204)),
+        (delete(AUTOTUNE.at("")), Status(204)),
+    ]);
     server.process.kill();
     store.serve(&[]).check([
         (CIRCUS.create(), Status(200)),
@@ -46,12 +49,18 @@ pub fn creates_and_deletes_outlast_a_kill(store: &Store) {
 pub fn records_of_format_v1_are_read_and_written(store: &Store) {
     for example in EXAMPLES {
         let Example { problem, id, .. } = example;
-        let fixture = format!("{}/tests/fixtures/store-v1/v1/{problem}/{id}", env!("CARGO_MANIFEST_DIR"));
+        let fixture = format!(
+            "{}/tests/fixtures/store-v1/v1/{problem}/{id}",
+            env!("CARGO_MANIFEST_DIR")
+        );
         let record = std::fs::read(fixture).unwrap();
         store.write([(example.at(""), record.clone())]);
         store.serve(&[]).check([
             (example.query(), example.answered()),
-            (get(example.at("/values")), Json(example.instance.parse().unwrap())),
+            (
+                get(example.at("/values")),
+                Json(example.instance.parse().unwrap()),
+            ),
             (delete(example.at("")), Status(204)),
             (example.create(), Status(201)),
         ]);
@@ -70,14 +79,25 @@ pub fn a_damaged_record_is_corrupt_until_it_is_posted_again(store: &Store) {
     };
     let cut = |bytes: usize| whole[..whole.len() - bytes].to_vec();
     let anothers = store.read(&WRONG_QUEUE.at("")).unwrap();
-    for damaged in [flipped(0), flipped(8), flipped(24), cut(3), cut(8), cut(whole.len()), anothers] {
+    for damaged in [
+        flipped(0),
+        flipped(8),
+        flipped(24),
+        cut(3),
+        cut(8),
+        cut(whole.len()),
+        anothers,
+    ] {
         store.write([(path.clone(), damaged)]);
         store.serve(&[]).check([
             (CIRCUS.query(), Error("corrupt", "again")),
             (get(&path), Error("corrupt", "")),
             (get(CIRCUS.at("/values")), Error("corrupt", "")),
             (AUTOTUNE.query(), AUTOTUNE.answered()),
-            (CIRCUS.create().accept(TEXT), Text(format!("{}\n", CIRCUS.id))),
+            (
+                CIRCUS.create().accept(TEXT),
+                Text(format!("{}\n", CIRCUS.id)),
+            ),
             (CIRCUS.query(), CIRCUS.answered()),
         ]);
         assert_eq!(store.read(&path).as_ref(), Some(&whole));
@@ -87,15 +107,22 @@ pub fn a_damaged_record_is_corrupt_until_it_is_posted_again(store: &Store) {
 pub fn an_instance_expires_unless_it_is_posted_again(store: &Store) {
     let server = store.serve(&["--expire-after", "4s"]);
     let start = Instant::now();
-    server.check([(CIRCUS.create(), Status(201)), (AUTOTUNE.create(), Status(201))]);
-    let posted = || server.send(&get("/v1/circus/instances")).json()["instances"][0]["posted"].to_string();
+    server.check([
+        (CIRCUS.create(), Status(201)),
+        (AUTOTUNE.create(), Status(201)),
+    ]);
+    let posted =
+        || server.send(&get("/v1/circus/instances")).json()["instances"][0]["posted"].to_string();
     let first_posted = posted();
     // Queries do not renew an instance.
     eventually("the instance that is only queried expires", || {
         server.check([(CIRCUS.create(), Status(200))]);
         server.send(&AUTOTUNE.query()).is(&Error("not_found", ""))
     });
-    assert!(start.elapsed() > Duration::from_secs(3), "it expired early, even by S3's whole seconds");
+    assert!(
+        start.elapsed() > Duration::from_secs(3),
+        "it expired early, even by S3's whole seconds"
+    );
     assert_eq!(store.read(&AUTOTUNE.at("")), None);
     assert!(posted() > first_posted);
     server.check([(CIRCUS.query(), CIRCUS.answered())]);
@@ -110,7 +137,10 @@ pub fn races_on_one_id_leave_the_cache_agreeing_with_the_store(store: &Store) {
         let query = post(format!("{path}/queries"), "[0]");
         let create = post("/v1/autotune/instances", format!("[{frequency}]"));
         let mut racers = vec![
-            (&query, [answers(&[frequency]), Error("not_found", "")].to_vec()),
+            (
+                &query,
+                [answers(&[frequency]), Error("not_found", "")].to_vec(),
+            ),
             (&create, [Status(200), Status(201)].to_vec()),
         ];
         racers.truncate(1 + frequency as usize % 2);
@@ -119,9 +149,16 @@ pub fn races_on_one_id_leave_the_cache_agreeing_with_the_store(store: &Store) {
         fastrand::Rng::with_seed(frequency as u64).shuffle(&mut racers);
         together(racers, |(call, allowed)| {
             let reply = server.send(call);
-            assert!(allowed.iter().any(|expected| reply.is(expected)), "{call}: {reply}");
+            assert!(
+                allowed.iter().any(|expected| reply.is(expected)),
+                "{call}: {reply}"
+            );
         });
-        let agreed = if store.read(&path).is_some() { answers(&[frequency]) } else { Error("not_found", "") };
+        let agreed = if store.read(&path).is_some() {
+            answers(&[frequency])
+        } else {
+            Error("not_found", "")
+        };
         server.check([(query, agreed)]);
     }
 }
@@ -131,10 +168,22 @@ pub fn a_list_pages_past_a_thousand(store: &Store) {
     let server = store.serve(&[]);
     let page = |parameters: &str| server.page(&format!("/v1/autotune/instances{parameters}"));
     assert_eq!(page(""), (ids[..100].to_vec(), Some(ids[99].clone())));
-    assert_eq!(page("?limit=1000"), (ids[..1000].to_vec(), Some(ids[999].clone())));
-    assert_eq!(page(&format!("?limit=1000&after={}", ids[999])), (ids[1000..].to_vec(), None));
-    assert_eq!(page(&format!("?limit=1000&after={}", ids[49])), (ids[50..].to_vec(), None));
-    assert_eq!(page(&format!("?limit=1&after={}", "0".repeat(32))).0, ids[..1]);
+    assert_eq!(
+        page("?limit=1000"),
+        (ids[..1000].to_vec(), Some(ids[999].clone()))
+    );
+    assert_eq!(
+        page(&format!("?limit=1000&after={}", ids[999])),
+        (ids[1000..].to_vec(), None)
+    );
+    assert_eq!(
+        page(&format!("?limit=1000&after={}", ids[49])),
+        (ids[50..].to_vec(), None)
+    );
+    assert_eq!(
+        page(&format!("?limit=1&after={}", "0".repeat(32))).0,
+        ids[..1]
+    );
     assert_eq!(server.page("/v1/circus/instances"), (vec![], None));
 }
 

@@ -10,8 +10,12 @@ use crate::formats::scan::{self, Layout};
 pub fn read(text: &[u8], shape: Shape) -> Option<Numbers> {
     let text = text.trim_ascii();
     match (shape, list_layout(text)) {
-        (Shape::Instance | Shape::Batch, Some(layout)) => scan::read(text, layout).map(Numbers::List),
-        (Shape::Instance, None) if is_uneven(text) => scan::read(text, Layout::Spaced).map(Numbers::Contest),
+        (Shape::Instance | Shape::Batch, Some(layout)) => {
+            scan::read(text, layout).map(Numbers::List)
+        }
+        (Shape::Instance, None) if is_uneven(text) => {
+            scan::read(text, Layout::Spaced).map(Numbers::Contest)
+        }
         (Shape::Solve, _) => scan::read(text, Layout::Spaced).map(Numbers::Contest),
         _ => None,
     }
@@ -30,7 +34,11 @@ fn list_layout(text: &[u8]) -> Option<Layout> {
 
 /// Whether the lines hold different numbers of values. A contest input shows it within three.
 fn is_uneven(text: &[u8]) -> bool {
-    let mut widths =
-        lines(text).take(3).map(|line| scan::count_numbers(line.text)).filter(|&width| width > 0);
-    widths.next().is_some_and(|first| widths.any(|width| width != first))
+    let mut widths = lines(text)
+        .take(3)
+        .map(|line| scan::count_numbers(line.text))
+        .filter(|&width| width > 0);
+    widths
+        .next()
+        .is_some_and(|first| widths.any(|width| width != first))
 }

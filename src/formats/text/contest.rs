@@ -13,9 +13,20 @@ pub fn divide(
     problem: &Problem,
     line_of: impl Fn(usize) -> usize,
 ) -> Result<Input, Error> {
-    let promise = |part, at| format!("line {} promises {} {}", line_of(at), numbers[at], noun(part, problem));
+    let promise = |part, at| {
+        format!(
+            "line {} promises {} {}",
+            line_of(at),
+            numbers[at],
+            noun(part, problem)
+        )
+    };
     let promises = |counts: &[(Part, usize)]| {
-        counts.iter().map(|&(part, at)| promise(part, at)).collect::<Vec<_>>().join(" and ")
+        counts
+            .iter()
+            .map(|&(part, at)| promise(part, at))
+            .collect::<Vec<_>>()
+            .join(" and ")
     };
     // The counts met so far, each with its index.
     let mut counts = Vec::new();
@@ -24,11 +35,19 @@ pub fn divide(
     for (step, &part) in problem.contest.iter().enumerate() {
         let (left, parts_left) = (numbers.len() - next, &problem.contest[step..]);
         let in_header = list.start == 0;
-        let span = if matches!(part, Part::ListCount | Part::List) { &mut list } else { &mut queries };
+        let span = if matches!(part, Part::ListCount | Part::List) {
+            &mut list
+        } else {
+            &mut queries
+        };
         match part {
             Part::List | Part::Queries => {
                 if span.count > left || span.count < left && parts_left.len() == 1 {
-                    refuse!("{}; {} found: {left}", promises(&counts), noun(part, problem));
+                    refuse!(
+                        "{}; {} found: {left}",
+                        promises(&counts),
+                        noun(part, problem)
+                    );
                 }
                 if span.count > MAX_COUNT {
                     return Err(Error::too_many(noun(part, problem)));
@@ -37,7 +56,10 @@ pub fn divide(
                 next += span.count;
                 continue;
             }
-            _ if left == 0 && shape == Shape::Instance && parts_left == [Part::QueryCount, Part::Queries] => {
+            _ if left == 0
+                && shape == Shape::Instance
+                && parts_left == [Part::QueryCount, Part::Queries] =>
+            {
                 break;
             }
             _ if left == 0 => {
@@ -65,9 +87,17 @@ pub fn divide(
         }
         next += 1;
     }
-    let kept_queries = if shape == Shape::Solve { queries.range() } else { 0..0 };
+    let kept_queries = if shape == Shape::Solve {
+        queries.range()
+    } else {
+        0..0
+    };
     let (list, queries) = separate(numbers, list.range(), kept_queries);
-    Ok(Input { list, parameter, queries })
+    Ok(Input {
+        list,
+        parameter,
+        queries,
+    })
 }
 
 /// Where a list lies among the numbers. Its count is known before its start.
@@ -84,7 +114,11 @@ impl Span {
 }
 
 /// Two ranges of `numbers`. The shorter is copied, and the longer keeps the allocation.
-fn separate(mut numbers: Vec<i64>, first: Range<usize>, second: Range<usize>) -> (Vec<i64>, Vec<i64>) {
+fn separate(
+    mut numbers: Vec<i64>,
+    first: Range<usize>,
+    second: Range<usize>,
+) -> (Vec<i64>, Vec<i64>) {
     if first.len() < second.len() {
         let (second, first) = separate(numbers, second, first);
         return (first, second);
@@ -97,12 +131,20 @@ fn separate(mut numbers: Vec<i64>, first: Range<usize>, second: Range<usize>) ->
 
 /// What a contest input of this problem holds, for a refusal.
 pub fn describe(problem: &Problem) -> String {
-    let parts: Vec<_> = problem.contest.iter().map(|&part| phrase(part, problem)).collect();
+    let parts: Vec<_> = problem
+        .contest
+        .iter()
+        .map(|&part| phrase(part, problem))
+        .collect();
     format!("A contest input holds {}", parts.join(", "))
 }
 
 fn phrase(part: Part, problem: &Problem) -> String {
-    let article = if matches!(part, Part::ListCount | Part::QueryCount) { "the number of" } else { "the" };
+    let article = if matches!(part, Part::ListCount | Part::QueryCount) {
+        "the number of"
+    } else {
+        "the"
+    };
     format!("{article} {}", noun(part, problem))
 }
 
@@ -110,6 +152,8 @@ fn noun(part: Part, problem: &Problem) -> &'static str {
     match part {
         Part::ListCount | Part::List => problem.list.name,
         Part::QueryCount | Part::Queries => "queries",
-        Part::Parameter => problem.parameter.map_or("parameter", |parameter| parameter.field.name),
+        Part::Parameter => problem
+            .parameter
+            .map_or("parameter", |parameter| parameter.field.name),
     }
 }

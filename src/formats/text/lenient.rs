@@ -8,10 +8,15 @@ use crate::solvers::MAX_COUNT;
 
 const TABLE: &str = "a list is one column or one row, not a table. Send just the one column, with no index \
                      (pandas: index=False), no thousands separators and no decimal commas";
-const EVEN_CONTEST: &str = ". If it is a contest input, give each value of its lists a line of its own";
+const EVEN_CONTEST: &str =
+    ". If it is a contest input, give each value of its lists a line of its own";
 
 pub fn read(text: &[u8], shape: Shape) -> Result<Numbers, Error> {
-    let most = if shape == Shape::Batch { MAX_COUNT } else { MAX_NUMBERS };
+    let most = if shape == Shape::Batch {
+        MAX_COUNT
+    } else {
+        MAX_NUMBERS
+    };
     let mut values = Vec::with_capacity(scan::count_numbers(text).min(most));
     let mut rows = Rows::default();
     for line in data(text) {
@@ -48,8 +53,16 @@ pub fn read(text: &[u8], shape: Shape) -> Result<Numbers, Error> {
             quote(line.text)
         ),
         (_, Some(line), _) | (_, _, Some(line)) if values.len() > width => {
-            let or = if shape == Shape::Instance && rows.punctuated.is_none() { EVEN_CONTEST } else { "" };
-            refuse!("line {}: {} holds several values, but {TABLE}{or}", line.number, quote(line.text))
+            let or = if shape == Shape::Instance && rows.punctuated.is_none() {
+                EVEN_CONTEST
+            } else {
+                ""
+            };
+            refuse!(
+                "line {}: {} holds several values, but {TABLE}{or}",
+                line.number,
+                quote(line.text)
+            )
         }
         _ if width > 1 => check_row(text, first, width)?,
         _ => {}
@@ -59,7 +72,10 @@ pub fn read(text: &[u8], shape: Shape) -> Result<Numbers, Error> {
 
 /// The line that holds the number at `index`.
 pub fn line_of(text: &[u8], index: usize) -> usize {
-    data(text).flat_map(|line| line.cells().map(move |_| line.number)).nth(index).unwrap_or(1)
+    data(text)
+        .flat_map(|line| line.cells().map(move |_| line.number))
+        .nth(index)
+        .unwrap_or(1)
 }
 
 /// The lines from the first number on.
@@ -76,7 +92,11 @@ fn read_cell(line: Line, cell: Cell, is_first: bool) -> Result<i64, Error> {
             quote(line.text)
         );
     }
-    let shown = if cell.text.is_empty() { b"\"\"" } else { cell.text };
+    let shown = if cell.text.is_empty() {
+        b"\"\""
+    } else {
+        cell.text
+    };
     number::written(cell.text).map_err(|flaw| flaw.at(format_args!("line {}", line.number), shown))
 }
 
@@ -106,7 +126,10 @@ impl<'a> Rows<'a> {
 /// Refuses a lone row that may be something other than a list of `width` values.
 fn check_row(text: &[u8], row: Line, width: usize) -> Result<(), Error> {
     let place = format!("line {}: {}", row.number, quote(row.text));
-    let separator = row.cells().nth(1).map_or(Separator::Space, |cell| cell.separator);
+    let separator = row
+        .cells()
+        .nth(1)
+        .map_or(Separator::Space, |cell| cell.separator);
     for cell in row.cells().skip(1) {
         if cell.separator != separator {
             refuse!(
@@ -115,7 +138,9 @@ fn check_row(text: &[u8], row: Line, width: usize) -> Result<(), Error> {
             );
         }
         if cell.separators > 1 {
-            refuse!("{place} has an empty cell between tabs, a missing value; leave it out or fill it in");
+            refuse!(
+                "{place} has an empty cell between tabs, a missing value; leave it out or fill it in"
+            );
         }
     }
     if matches!(separator, Separator::Space | Separator::Comma) && is_one_grouped_number(row) {
@@ -125,9 +150,15 @@ fn check_row(text: &[u8], row: Line, width: usize) -> Result<(), Error> {
     }
     // The row's last cells may be empty.
     let widths = width..=width.max(row.slots(separator));
-    let header = lines(text).take(row.number - 1).filter(|line| line.is_title()).last();
+    let header = lines(text)
+        .take(row.number - 1)
+        .filter(|line| line.is_title())
+        .last();
     if let Some(header) = header.filter(|header| widths.contains(&header.columns(separator))) {
-        refuse!("{place} is one row under the header on line {}, but {TABLE}", header.number);
+        refuse!(
+            "{place} is one row under the header on line {}, but {TABLE}",
+            header.number
+        );
     }
     Ok(())
 }
@@ -135,8 +166,14 @@ fn check_row(text: &[u8], row: Line, width: usize) -> Result<(), Error> {
 /// `1,000,000`, `1 050.00` or India's `1,00,000`, given away by a group that starts with a zero.
 fn is_one_grouped_number(row: Line) -> bool {
     let groups = || row.cells().map(|cell| cell.text);
-    let sizes = || groups().skip(1).map(|group| number::split_digits(group).0.len());
-    groups().take(1).all(|first| number::is_leading_group(number::split_sign(first).1))
+    let sizes = || {
+        groups()
+            .skip(1)
+            .map(|group| number::split_digits(group).0.len())
+    };
+    groups()
+        .take(1)
+        .all(|first| number::is_leading_group(number::split_sign(first).1))
         && sizes().all(|size| size == 2 || size == 3)
         && sizes().last() == Some(3)
         && groups().any(|group| group.starts_with(b"0"))

@@ -53,7 +53,10 @@ pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = Line<'_>> {
     (1..).map_while(move |number| {
         rest.first()?;
         let (text, after) = rest.split_at(memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
-        rest = after.strip_prefix(b"\r\n").or(after.get(1..)).unwrap_or_default();
+        rest = after
+            .strip_prefix(b"\r\n")
+            .or(after.get(1..))
+            .unwrap_or_default();
         Some(Line { number, text })
     })
 }
@@ -69,7 +72,9 @@ impl<'a> Line<'a> {
                     Some(next) => {
                         if next > separator && !separator.is_punctuation() {
                             (separator, separators) = (next, 1);
-                        } else if next.is_punctuation() || (next, separator) == (Separator::Tab, next) {
+                        } else if next.is_punctuation()
+                            || (next, separator) == (Separator::Tab, next)
+                        {
                             separators += 1;
                         }
                         rest = &rest[1..];
@@ -80,18 +85,32 @@ impl<'a> Line<'a> {
                     },
                 }
             }
-            if matches!(rest, [b'#'] | [b'#', b' ' | b'\t', ..] | [b'"', b'#', b' ', ..]) {
+            if matches!(
+                rest,
+                [b'#'] | [b'#', b' ' | b'\t', ..] | [b'"', b'#', b' ', ..]
+            ) {
                 return None;
             }
-            let quoted = if rest[0] == b'"' { memchr(b'"', &rest[1..]).map_or(0, |end| end + 2) } else { 0 };
-            let unquoted = rest[quoted..].iter().take_while(|&&byte| Separator::of(byte).is_none()).count();
+            let quoted = if rest[0] == b'"' {
+                memchr(b'"', &rest[1..]).map_or(0, |end| end + 2)
+            } else {
+                0
+            };
+            let unquoted = rest[quoted..]
+                .iter()
+                .take_while(|&&byte| Separator::of(byte).is_none())
+                .count();
             let text;
             (text, rest) = rest.split_at(quoted + unquoted);
             let text = match trim(text) {
                 [b'"', inside @ .., b'"'] => trim(inside),
                 text => text,
             };
-            Some(Cell { separator, separators, text })
+            Some(Cell {
+                separator,
+                separators,
+                text,
+            })
         })
     }
 
@@ -117,7 +136,13 @@ impl<'a> Line<'a> {
         let separates = |cell: &Cell| cell.separator == separator;
         match separator {
             Separator::Space => self.cells().count(),
-            _ => 1 + self.cells().filter(separates).map(|cell| cell.separators).sum::<usize>(),
+            _ => {
+                1 + self
+                    .cells()
+                    .filter(separates)
+                    .map(|cell| cell.separators)
+                    .sum::<usize>()
+            }
         }
     }
 }
@@ -125,8 +150,8 @@ impl<'a> Line<'a> {
 /// Quotes and gaps aside, a digit, a sign or a point. A dash counts as a sign, and digits may be of any script.
 fn starts_like_a_number(text: &[u8]) -> bool {
     let start = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    let start =
-        start.trim_start_matches(|c: char| c.is_whitespace() || is_blank(c) || ",;\"'‘’“”„".contains(c));
+    let start = start
+        .trim_start_matches(|c: char| c.is_whitespace() || is_blank(c) || ",;\"'‘’“”„".contains(c));
     start.starts_with(|first: char| first.is_numeric() || "+-.\u{2212}‐‑‒–－".contains(first))
 }
 
@@ -150,7 +175,10 @@ fn trim(mut text: &[u8]) -> &[u8] {
 
 fn after_padding(text: &[u8]) -> Option<&[u8]> {
     text.first().filter(|byte| !byte.is_ascii_graphic())?;
-    (1..=text.len().min(3)).rev().find(|&end| is_padding(&text[..end])).map(|end| &text[end..])
+    (1..=text.len().min(3))
+        .rev()
+        .find(|&end| is_padding(&text[..end]))
+        .map(|end| &text[end..])
 }
 
 fn before_padding(text: &[u8]) -> Option<&[u8]> {

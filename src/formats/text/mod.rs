@@ -25,7 +25,12 @@ enum Numbers {
 }
 
 /// `maybe_joined` says that the client may have been `curl -d`, which turns the lines `4` and `5` into `45`.
-pub fn read(text: &[u8], maybe_joined: bool, shape: Shape, problem: &Problem) -> Result<Input, Error> {
+pub fn read(
+    text: &[u8],
+    maybe_joined: bool,
+    shape: Shape,
+    problem: &Problem,
+) -> Result<Input, Error> {
     let is_one_line = |text| memchr2(b'\n', b'\r', text).is_none();
     let outcome = || read_whole(text, shape, problem);
     if !(maybe_joined && is_one_line(text)) {
@@ -56,19 +61,21 @@ pub fn read(text: &[u8], maybe_joined: bool, shape: Shape, problem: &Problem) ->
 
 fn read_whole(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
     match clean::read(text, shape).map_or_else(|| lenient::read(text, shape), Ok)? {
-        Numbers::List(values) if values.len() > MAX_COUNT => Err(Error::too_many(shape.list_name(problem))),
-        Numbers::List(values) => Ok(Input::from_list(values, shape)),
-        Numbers::Contest(numbers) => {
-            contest::divide(numbers, shape, problem, |index| lenient::line_of(text, index)).map_err(|error| {
-                let error = error.advise(&contest::describe(problem));
-                match shape {
-                    Shape::Instance => {
-                        error.advise("Uneven lines mark this text as one: a list is one column or one row")
-                    }
-                    _ => error,
-                }
-            })
+        Numbers::List(values) if values.len() > MAX_COUNT => {
+            Err(Error::too_many(shape.list_name(problem)))
         }
+        Numbers::List(values) => Ok(Input::from_list(values, shape)),
+        Numbers::Contest(numbers) => contest::divide(numbers, shape, problem, |index| {
+            lenient::line_of(text, index)
+        })
+        .map_err(|error| {
+            let error = error.advise(&contest::describe(problem));
+            match shape {
+                Shape::Instance => error
+                    .advise("Uneven lines mark this text as one: a list is one column or one row"),
+                _ => error,
+            }
+        }),
     }
 }
 
@@ -78,9 +85,21 @@ mod tests {
 
     #[test]
     fn the_clean_and_lenient_readers_agree() {
-        let numbers =
-            ["0", "7", "-7", "500", "000", "1000000000000000000", "9223372036854775808", "-0", "-", "x"];
-        let gaps = ["\n", " ", ",", "\r\n", "\t", ", ", "\r", "\n\n", " \n", ",\n", ";", "\x0c", ""];
+        let numbers = [
+            "0",
+            "7",
+            "-7",
+            "500",
+            "000",
+            "1000000000000000000",
+            "9223372036854775808",
+            "-0",
+            "-",
+            "x",
+        ];
+        let gaps = [
+            "\n", " ", ",", "\r\n", "\t", ", ", "\r", "\n\n", " \n", ",\n", ";", "\x0c", "",
+        ];
         let mut random = fastrand::Rng::with_seed(1);
         let mut pick = |choices: usize| random.usize(..choices);
         let mut taken = 0;
@@ -97,7 +116,12 @@ mod tests {
             let text = &text.as_bytes()[pick(2)..];
             for shape in [Shape::Instance, Shape::Batch, Shape::Solve] {
                 if let Some(numbers) = clean::read(text, shape) {
-                    assert_eq!(Ok(numbers), lenient::read(text, shape), "{shape:?} {}", text.escape_ascii());
+                    assert_eq!(
+                        Ok(numbers),
+                        lenient::read(text, shape),
+                        "{shape:?} {}",
+                        text.escape_ascii()
+                    );
                     taken += 1;
                 }
             }
@@ -107,12 +131,16 @@ mod tests {
 
     #[test]
     fn clean_text_never_needs_the_lenient_reader() {
-        let lists = ["4\n-5\n", "4\r\n5", "4 5\n", "4,5\r\n", "4, 5"].map(|text| (text, Shape::Batch));
-        let contests =
-            ["2 8\n0\n3\n1\n4\n", "2\n2 5\n1 1\n3\n", "1 1\r\n2\r\n3\r\n"].map(|text| (text, Shape::Solve));
+        let lists =
+            ["4\n-5\n", "4\r\n5", "4 5\n", "4,5\r\n", "4, 5"].map(|text| (text, Shape::Batch));
+        let contests = ["2 8\n0\n3\n1\n4\n", "2\n2 5\n1 1\n3\n", "1 1\r\n2\r\n3\r\n"]
+            .map(|text| (text, Shape::Solve));
         for (text, shape) in lists.into_iter().chain(contests) {
             assert!(clean::read(text.as_bytes(), shape).is_some(), "{text:?}");
-            assert!(clean::read(text.as_bytes(), Shape::Instance).is_some(), "{text:?}");
+            assert!(
+                clean::read(text.as_bytes(), Shape::Instance).is_some(),
+                "{text:?}"
+            );
         }
     }
 }

@@ -19,16 +19,38 @@ pub static PROBLEM: Problem = Problem {
     name: "circus",
     title: "Circus",
     summary: "The least depth at which to hold a temporary rope and still swing to the target.",
-    list: Field { name: "ropes", noun: "a rope", min: 0 },
+    list: Field {
+        name: "ropes",
+        noun: "a rope",
+        min: 0,
+    },
     merges_repeats: true,
     parameter: Some(Parameter {
-        field: Field { name: "target", noun: "the target", min: 1 },
+        field: Field {
+            name: "target",
+            noun: "the target",
+            min: 1,
+        },
         role: Role::Ceiling,
     }),
-    query: Field { name: "queries", noun: "a position", min: 0 },
-    contest: &[Part::ListCount, Part::Parameter, Part::List, Part::QueryCount, Part::Queries],
+    query: Field {
+        name: "queries",
+        noun: "a position",
+        min: 0,
+    },
+    contest: &[
+        Part::ListCount,
+        Part::Parameter,
+        Part::List,
+        Part::QueryCount,
+        Part::Queries,
+    ],
     step: ["rope", "depth"],
-    example: Example { parameter: Some(8), list: &[0, 3, 6], queries: &[4, 5] },
+    example: Example {
+        parameter: Some(8),
+        list: &[0, 3, 6],
+        queries: &[4, 5],
+    },
     build: |_, instance| Box::new(Circus::build(instance)),
     peak_bytes_per_value: 104,
 };
@@ -73,9 +95,17 @@ impl Circus {
         let Needs { depth, next } = Needs::find(&ropes);
         let (changes, mut choices) = nearest_usable(&ropes, &depth);
         if positions_fit(ropes[ropes.len() - 1]) {
-            choices.as_flattened_mut().iter_mut().for_each(|rope| *rope = ropes[*rope as usize] as u32);
+            choices
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|rope| *rope = ropes[*rope as usize] as u32);
         }
-        Self { instance, next, changes: Search::new(&changes), choices }
+        Self {
+            instance,
+            next,
+            changes: Search::new(&changes),
+            choices,
+        }
     }
 
     /// The position of a rope, by number.
@@ -108,7 +138,10 @@ fn nearest_usable(ropes: &[i64], depth: &[i64]) -> (Vec<i64>, Vec<[u32; 2]>) {
     let closes = |rope: u32| ropes[rope as usize] - depth[rope as usize] + 1;
     let opens = |rope: u32| ropes[rope as usize] + depth[rope as usize];
     let rights = records((0..ropes.len() as u32).map(|rope| (rope, closes(rope))), 0);
-    let mut lefts = records((0..target as u32).rev().map(|rope| (rope, -opens(rope))), -ropes[target]);
+    let mut lefts = records(
+        (0..target as u32).rev().map(|rope| (rope, -opens(rope))),
+        -ropes[target],
+    );
     lefts.reverse();
 
     let count = lefts.len() + rights.len() - 1;
@@ -116,12 +149,22 @@ fn nearest_usable(ropes: &[i64], depth: &[i64]) -> (Vec<i64>, Vec<[u32; 2]>) {
     let (mut opened, mut closed) = (0, 0);
     loop {
         let right = rights[closed];
-        choices.push([if opened == 0 { right } else { lefts[opened - 1] }, right]);
+        choices.push([
+            if opened == 0 {
+                right
+            } else {
+                lefts[opened - 1]
+            },
+            right,
+        ]);
         if changes.len() == count {
             return (changes, choices);
         }
         // The target closes after every opening, so it is never passed.
-        let (opening, closing) = (lefts.get(opened).map_or(i64::MAX, |&left| opens(left)), closes(right));
+        let (opening, closing) = (
+            lefts.get(opened).map_or(i64::MAX, |&left| opens(left)),
+            closes(right),
+        );
         changes.push(opening.min(closing));
         opened += usize::from(opening <= closing);
         closed += usize::from(opening > closing);
@@ -163,14 +206,20 @@ impl Solver for Circus {
 
     fn steps(&self, start: i64, target: i64) -> Steps<'_> {
         let [left, right] = self.choice(self.changes.rank(start), target);
-        let first = if (start - left).abs() < right - start { left } else { right };
+        let first = if (start - left).abs() < right - start {
+            left
+        } else {
+            right
+        };
         let number = self.instance.values().partition_point(|&rope| rope < first);
         // Where she hangs, how deep, and the number of the rope that she swings to next.
-        let holds =
-            iter::successors(Some((start, (first - start).abs(), number)), move |&(at, depth, rope)| {
+        let holds = iter::successors(
+            Some((start, (first - start).abs(), number)),
+            move |&(at, depth, rope)| {
                 let to = self.position(rope, target);
                 (at + depth < target).then(|| (to, (to - at).abs(), self.next[rope] as usize))
-            });
+            },
+        );
         Box::new(holds.map(|(at, depth, _)| [at, depth]))
     }
 }

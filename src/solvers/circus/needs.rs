@@ -45,9 +45,16 @@ impl Needs {
     /// `ropes` is sorted and distinct, and ends with the target.
     pub fn find(ropes: &[i64]) -> Self {
         let count = ropes.len();
-        let mut needs = Self { depth: vec![FAR; count], next: vec![0; count] };
+        let mut needs = Self {
+            depth: vec![FAR; count],
+            next: vec![0; count],
+        };
         needs.depth[count - 1] = 0;
-        let mut finder = Finder { ropes, needs, nearest: [vec![0; count], vec![0; count]] };
+        let mut finder = Finder {
+            ropes,
+            needs,
+            nearest: [vec![0; count], vec![0; count]],
+        };
         finder.sweep(Swing::Right, (0..count).rev());
         if !finder.sweep(Swing::Left, 0..count).is_empty() {
             let improved = finder.sweep(Swing::Right, (0..count).rev());
@@ -61,8 +68,11 @@ impl Finder<'_> {
     /// Tries every swing in one direction, visiting the ropes against it. Returns those that improved.
     #[inline(always)]
     fn sweep(&mut self, swing: Swing, order: impl Iterator<Item = usize>) -> Vec<u32> {
-        let (depth, next, nearest) =
-            (&mut self.needs.depth, &mut self.needs.next, &mut self.nearest[swing as usize]);
+        let (depth, next, nearest) = (
+            &mut self.needs.depth,
+            &mut self.needs.next,
+            &mut self.nearest[swing as usize],
+        );
         // Positions are mirrored if need be, so that they rise along the sweep.
         let sign = if swing == Swing::Left { 1 } else { -1 };
         // Passed ropes that are not usable yet, each with the position from which it will be. Both
@@ -94,11 +104,22 @@ impl Finder<'_> {
     /// it meets a rope that has a better one from the same side. Offers are taken in order of
     /// distance, so each rope accepts at most one from each side.
     fn settle(&mut self, improved: Vec<u32>) {
-        let mut offers =
-            BinaryHeap::with_capacity(if improved.is_empty() { 0 } else { 2 * self.ropes.len() });
-        offers.extend(improved.into_iter().flat_map(|rope| self.first_offers(rope)));
+        let mut offers = BinaryHeap::with_capacity(if improved.is_empty() {
+            0
+        } else {
+            2 * self.ropes.len()
+        });
+        offers.extend(
+            improved
+                .into_iter()
+                .flat_map(|rope| self.first_offers(rope)),
+        );
         while let Some(Reverse(Offer { distance, rope, to })) = offers.pop() {
-            let (swing, outwards) = if rope < to { (Swing::Right, -1) } else { (Swing::Left, 1) };
+            let (swing, outwards) = if rope < to {
+                (Swing::Right, -1)
+            } else {
+                (Swing::Left, 1)
+            };
             let rope = rope as usize;
             if distance >= self.nearest[swing as usize][rope] {
                 continue;
@@ -115,13 +136,22 @@ impl Finder<'_> {
     /// The offers of `to` to the nearest rope on each side that is far enough away to use it.
     fn first_offers(&self, to: u32) -> impl Iterator<Item = Reverse<Offer>> {
         let (at, depth) = (self.ropes[to as usize], self.needs.depth[to as usize]);
-        let left = self.ropes.partition_point(|&rope| rope <= at - depth).wrapping_sub(1);
+        let left = self
+            .ropes
+            .partition_point(|&rope| rope <= at - depth)
+            .wrapping_sub(1);
         let right = self.ropes.partition_point(|&rope| rope < at + depth);
-        [left, right].into_iter().filter_map(move |rope| self.offer(rope, to))
+        [left, right]
+            .into_iter()
+            .filter_map(move |rope| self.offer(rope, to))
     }
 
     fn offer(&self, rope: usize, to: u32) -> Option<Reverse<Offer>> {
         let distance = (self.ropes.get(rope)? - self.ropes[to as usize]).abs();
-        Some(Reverse(Offer { distance, rope: rope as u32, to }))
+        Some(Reverse(Offer {
+            distance,
+            rope: rope as u32,
+            to,
+        }))
     }
 }

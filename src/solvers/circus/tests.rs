@@ -30,14 +30,22 @@ fn by_recurrence(target: i64, ropes: &[i64], starts: &[i64]) -> Vec<i64> {
     while let Some(least) = (0..open.len()).min_by_key(|&at| open[at]) {
         let (need, rope) = open.swap_remove(least);
         settled.push((need, rope));
-        for (depth, other) in open.iter_mut().filter(|(_, other)| (other - rope).abs() >= need) {
+        for (depth, other) in open
+            .iter_mut()
+            .filter(|(_, other)| (other - rope).abs() >= need)
+        {
             *depth = (*other - rope).abs().min(*depth);
         }
     }
     let usable = |start: i64| {
-        settled.iter().map(move |&(need, rope)| Some((rope - start).abs()).filter(|&d| d >= need))
+        settled
+            .iter()
+            .map(move |&(need, rope)| Some((rope - start).abs()).filter(|&d| d >= need))
     };
-    starts.iter().map(|&start| usable(start).flatten().min().unwrap()).collect()
+    starts
+        .iter()
+        .map(|&start| usable(start).flatten().min().unwrap())
+        .collect()
 }
 
 /// Checks the answers, replays each route under the statement's rules, and returns the most turns in one.
@@ -47,7 +55,8 @@ fn check_routes(target: i64, ropes: &[i64], starts: &[i64]) -> usize {
     let turns = starts.iter().zip(answers).map(|(&start, answer)| {
         if ropes.len() <= 65 {
             assert!(
-                can_finish(target, ropes, start, answer) && !can_finish(target, ropes, start, answer - 1)
+                can_finish(target, ropes, start, answer)
+                    && !can_finish(target, ropes, start, answer - 1)
             );
         }
         let route: Vec<[i64; 2]> = solver.steps(start, target).take(ropes.len() + 2).collect();
@@ -58,7 +67,10 @@ fn check_routes(target: i64, ropes: &[i64], starts: &[i64]) -> usize {
         }
         assert!(route.last().is_some_and(|[at, depth]| at + depth >= target));
         let places: Vec<i64> = route.iter().map(|[at, _]| *at).chain([target]).collect();
-        places.array_windows().filter(|[before, at, after]| (before < at) != (at < after)).count()
+        places
+            .array_windows()
+            .filter(|[before, at, after]| (before < at) != (at < after))
+            .count()
     });
     turns.max().unwrap()
 }
@@ -66,8 +78,10 @@ fn check_routes(target: i64, ropes: &[i64], starts: &[i64]) -> usize {
 #[test]
 fn random_ropes_match_the_statement() {
     let mut rng = Rng::with_seed(5);
-    for (size, span) in
-        SIZES.into_iter().filter(|&size| size < 2000).flat_map(|size| SPANS.map(|span| (size, span)))
+    for (size, span) in SIZES
+        .into_iter()
+        .filter(|&size| size < 2000)
+        .flat_map(|size| SPANS.map(|span| (size, span)))
     {
         let ropes = spread(&mut rng, size, 0..=span);
         check_routes(span + 1, &ropes, &near(&mut rng, &ropes, 40, 0..=span));
@@ -83,8 +97,13 @@ fn spiral(rng: &mut Rng) -> (i64, Vec<i64>) {
         let (end, longer) = (ropes[ropes.len() - 1], swing + rng.i64(1..=swing / 16));
         let leg = (1..=rng.i64(1..=16)).map(|step| end - direction * step * longer);
         let extended = Vec::from_iter(ropes.iter().copied().chain(leg));
-        let Ok(circus) = Circus::new(target, extended.clone()) else { continue };
-        if circus.steps(extended[extended.len() - 1], target).any(|[rope, _]| rope == end) {
+        let Ok(circus) = Circus::new(target, extended.clone()) else {
+            continue;
+        };
+        if circus
+            .steps(extended[extended.len() - 1], target)
+            .any(|[rope, _]| rope == end)
+        {
             (ropes, swing, direction) = (extended, longer, -direction);
         }
     }
@@ -103,12 +122,24 @@ fn spirals_match_the_statement() {
         starts.extend(&ropes);
         by_turns[check_routes(target * scale, &ropes, &starts).min(4)] += 1;
     }
-    assert!(by_turns[3..].iter().all(|&count| count >= 10), "too few spirals: {by_turns:?}");
+    assert!(
+        by_turns[3..].iter().all(|&count| count >= 10),
+        "too few spirals: {by_turns:?}"
+    );
 }
 
 #[test]
 fn a_long_ladder_is_climbed_rope_by_rope() {
     let ropes: Vec<i64> = (0..100_000).map(|step| step * 10).collect();
-    let solver = check(instance(&PROBLEM, 1_000_000, &ropes), &ropes, None, &vec![10; ropes.len()]);
-    assert!(solver.steps(0, 1_000_000).eq(ropes.iter().map(|&rope| [rope, 10])));
+    let solver = check(
+        instance(&PROBLEM, 1_000_000, &ropes),
+        &ropes,
+        None,
+        &vec![10; ropes.len()],
+    );
+    assert!(
+        solver
+            .steps(0, 1_000_000)
+            .eq(ropes.iter().map(|&rope| [rope, 10]))
+    );
 }

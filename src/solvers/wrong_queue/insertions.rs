@@ -57,15 +57,25 @@ impl Insertions {
     /// Insertion `k`, from 0, puts its element at `offsets[k] <= k`. O(N log N).
     pub fn new(isa: Isa, mut offsets: Vec<u32>) -> Self {
         let count = offsets.len();
-        let height = (0..).take_while(|&height| node_size(height) < count).count();
+        let height = (0..)
+            .take_while(|&height| node_size(height) < count)
+            .count();
         let mut child_offsets = vec![0; count];
         let mut levels = Vec::with_capacity(height);
         for size in (1..=height).rev().map(node_size) {
             let mut lines = bytemuck::zeroed_vec(count.div_ceil(LINE));
-            let nodes =
-                offsets.chunks(size).zip(child_offsets.chunks_mut(size)).zip(lines.chunks_mut(size / LINE));
+            let nodes = offsets
+                .chunks(size)
+                .zip(child_offsets.chunks_mut(size))
+                .zip(lines.chunks_mut(size / LINE));
             parallel::map(count, nodes, |((offsets, children), lines)| {
-                dispatch!(isa, |cpu| split(cpu, offsets, size >> CHILD_BITS, children, lines));
+                dispatch!(isa, |cpu| split(
+                    cpu,
+                    offsets,
+                    size >> CHILD_BITS,
+                    children,
+                    lines
+                ));
             });
             std::mem::swap(&mut offsets, &mut child_offsets);
             levels.push(lines);
@@ -90,14 +100,19 @@ impl Insertions {
 
     /// The heap memory that it holds.
     pub fn bytes(&self) -> usize {
-        self.levels.iter().map(|lines| size_of_val(&lines[..])).sum::<usize>() + size_of_val(&self.leaves[..])
+        self.levels
+            .iter()
+            .map(|lines| size_of_val(&lines[..]))
+            .sum::<usize>()
+            + size_of_val(&self.leaves[..])
     }
 
     #[inline(always)]
     fn descend(&self, cpu: impl Cpu, from_root: &[Element]) -> [u32; BLOCK] {
         let count = from_root.len();
         // For each element: itself within its node, the node's first rank, and its later offset so far.
-        let (mut elements, mut nodes, mut offsets) = ([Element::default(); BLOCK], [0u32; BLOCK], [0; BLOCK]);
+        let (mut elements, mut nodes, mut offsets) =
+            ([Element::default(); BLOCK], [0u32; BLOCK], [0; BLOCK]);
         elements[..count].copy_from_slice(from_root);
         let (mut totals, mut children) = ([[0; 8]; BLOCK], [0u8; BLOCK]);
         // Short loops, because the processor overlaps more of their iterations.
@@ -112,22 +127,44 @@ impl Insertions {
                 children[at] = (cpu.rank_lanes(totals[at], elements[at].offset) - 1) as u8;
             }
             for at in 0..count {
-                let (Element { offset, then, later }, child) = (elements[at], usize::from(children[at]));
+                let (
+                    Element {
+                        offset,
+                        then,
+                        later,
+                    },
+                    child,
+                ) = (elements[at], usize::from(children[at]));
                 let (skipped, then) = before_and_in(child, then, |lane| totals[at][lane]);
                 let (line, within) = line_ending(lines, nodes[at] + later);
-                let total = |lane: usize| line.before[lane] + (line.masks[lane] & within).count_ones();
+                let total =
+                    |lane: usize| line.before[lane] + (line.masks[lane] & within).count_ones();
                 let (below, later) = before_and_in(child, later, total);
-                elements[at] = Element { offset: offset - skipped, then, later };
+                elements[at] = Element {
+                    offset: offset - skipped,
+                    then,
+                    later,
+                };
                 nodes[at] += child as u32 * child_size;
                 offsets[at] += below;
             }
         }
         let leaves = &self.leaves[..];
         for &node in &nodes[..count] {
-            leaves[node as usize / LEAF].0.iter().for_each(|half| cpu.prefetch(half));
+            leaves[node as usize / LEAF]
+                .0
+                .iter()
+                .for_each(|half| cpu.prefetch(half));
         }
         for at in 0..count {
-            let (Element { offset, then, later }, leaf) = (elements[at], &leaves[nodes[at] as usize / LEAF]);
+            let (
+                Element {
+                    offset,
+                    then,
+                    later,
+                },
+                leaf,
+            ) = (elements[at], &leaves[nodes[at] as usize / LEAF]);
             let rank = select(cpu, leaf.present(cpu, then), offset);
             offsets[at] += (leaf.present(cpu, later) & ((1 << rank) - 1)).count_ones();
         }
@@ -152,14 +189,24 @@ fn line_ending(lines: &[Line], count: u32) -> (&Line, u32) {
 fn before_and_in(child: usize, length: u32, total: impl Fn(usize) -> u32) -> (u32, u32) {
     // The last child ends at `length`. Its next lane wraps round to the first, which is always 0.
     let (before, next) = (total(child % 8), child + 1);
-    (before, total(next % 8) + length * (next / 8) as u32 - before)
+    (
+        before,
+        total(next % 8) + length * (next / 8) as u32 - before,
+    )
 }
 
 /// Fills a node's lines and hands each insertion to its child, by undoing them from last to first:
 /// an insertion's offset counts the ranks below its own that are not yet undone.
 #[inline(always)]
-fn split(cpu: impl Cpu, offsets: &[u32], child_size: usize, children: &mut [u32], lines: &mut [Line]) {
-    let mut counts: Lanes = std::array::from_fn(|child| offsets.len().min(child * child_size) as u32);
+fn split(
+    cpu: impl Cpu,
+    offsets: &[u32],
+    child_size: usize,
+    children: &mut [u32],
+    lines: &mut [Line],
+) {
+    let mut counts: Lanes =
+        std::array::from_fn(|child| offsets.len().min(child * child_size) as u32);
     let (mut totals, mut chosen) = ([[0; 8]; LINE], [0; LINE]);
     for (number, (offsets, line)) in offsets.chunks(LINE).zip(lines).enumerate().rev() {
         let mut masks = [0; 8];
@@ -167,7 +214,10 @@ fn split(cpu: impl Cpu, offsets: &[u32], child_size: usize, children: &mut [u32]
             (totals[at], chosen[at]) = (counts, cpu.rank_lanes(counts, offset) - 1);
             (counts, masks) = cpu.take_above(counts, masks, offset);
         }
-        *line = Line { before: counts, masks };
+        *line = Line {
+            before: counts,
+            masks,
+        };
         for (at, &offset) in offsets.iter().enumerate() {
             let (child, length) = (chosen[at], (number * LINE + at + 1) as u32);
             let (skipped, length) = before_and_in(child, length, |lane| totals[at][lane]);

@@ -13,7 +13,9 @@ mod tests;
 use std::iter;
 
 use super::search::Search;
-use super::{BLOCK, Error, Example, Field, Given, Instance, Parameter, Part, Problem, Role, Solver, Steps};
+use super::{
+    BLOCK, Error, Example, Field, Given, Instance, Parameter, Part, Problem, Role, Solver, Steps,
+};
 use crate::cpu::Isa;
 use crate::parallel;
 use insertions::{Element, Insertions};
@@ -22,16 +24,38 @@ pub static PROBLEM: Problem = Problem {
     name: "wrong-queue",
     title: "Wrong Queue",
     summary: "The number at an index of the queue 1, 2, 3, ... after pops that each delete the same indices.",
-    list: Field { name: "indices", noun: "an index", min: 1 },
+    list: Field {
+        name: "indices",
+        noun: "an index",
+        min: 1,
+    },
     merges_repeats: false,
     parameter: Some(Parameter {
-        field: Field { name: "pops", noun: "the number of pops", min: 0 },
+        field: Field {
+            name: "pops",
+            noun: "the number of pops",
+            min: 0,
+        },
         role: Role::PerQuery,
     }),
-    query: Field { name: "queries", noun: "an index", min: 1 },
-    contest: &[Part::ListCount, Part::List, Part::QueryCount, Part::Parameter, Part::Queries],
+    query: Field {
+        name: "queries",
+        noun: "an index",
+        min: 1,
+    },
+    contest: &[
+        Part::ListCount,
+        Part::List,
+        Part::QueryCount,
+        Part::Parameter,
+        Part::Queries,
+    ],
     step: ["pops", "index"],
-    example: Example { parameter: Some(2), list: &[2, 5], queries: &[3, 2, 1] },
+    example: Example {
+        parameter: Some(2),
+        list: &[2, 5],
+        queries: &[3, 2, 1],
+    },
     build: |isa, instance| Box::new(WrongQueue::build(isa, instance)),
     peak_bytes_per_value: 72,
 };
@@ -60,7 +84,10 @@ pub struct WrongQueue {
 impl WrongQueue {
     /// Takes the distinct indices that a pop deletes, counted from 1, in any order. O(N log N).
     pub fn new(indices: Vec<i64>) -> Result<Self, Error> {
-        Ok(Self::build(Isa::best(), Instance::new(&PROBLEM, Some(0), indices)?))
+        Ok(Self::build(
+            Isa::best(),
+            Instance::new(&PROBLEM, Some(0), indices)?,
+        ))
     }
 
     /// The number at `index >= 1` after `pops >= 0` pops. O(log N), whatever `pops` is.
@@ -99,9 +126,20 @@ impl WrongQueue {
         let (insertions, (starts, blocks)) = parallel::join(
             count,
             || Insertions::new(isa, offsets),
-            move || (Search::new(&starts[..=stretches]), Search::new(&blocks[..=stretches])),
+            move || {
+                (
+                    Search::new(&starts[..=stretches]),
+                    Search::new(&blocks[..=stretches]),
+                )
+            },
         );
-        Self { instance, starts, blocks, widths, insertions }
+        Self {
+            instance,
+            starts,
+            blocks,
+            widths,
+            insertions,
+        }
     }
 
     /// Where the number at `index` stood one pop earlier. O(log N).
@@ -110,7 +148,10 @@ impl WrongQueue {
         let (deleted, mut passed) = (self.instance.values(), 0);
         for step in (0..=deleted.len().ilog2()).rev().map(|bit| 1 << bit) {
             let last = passed + step - 1;
-            if deleted.get(last).is_some_and(|deleted| deleted - last as i64 <= index) {
+            if deleted
+                .get(last)
+                .is_some_and(|deleted| deleted - last as i64 <= index)
+            {
                 passed += step;
             }
         }
@@ -145,7 +186,8 @@ impl Solver for WrongQueue {
         let ranks = self.starts.ranks(isa, indices);
         for at in 0..count {
             let stretch = ranks[at].saturating_sub(1) as usize;
-            (blocks[at], elements[at].then) = (self.blocks.key(stretch) + pops[at], self.widths[stretch]);
+            (blocks[at], elements[at].then) =
+                (self.blocks.key(stretch) + pops[at], self.widths[stretch]);
         }
         for at in 0..count {
             let start = self.starts.key(ranks[at].saturating_sub(1) as usize);
@@ -162,7 +204,11 @@ impl Solver for WrongQueue {
         }
 
         let offsets = self.insertions.later_offsets(isa, elements);
-        for (at, index) in indices.iter_mut().enumerate().filter(|(_, index)| **index >= first_deleted) {
+        for (at, index) in indices
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, index)| **index >= first_deleted)
+        {
             let skipped = blocks[at].checked_mul(elements[at].later.into());
             *index = skipped
                 .and_then(|skipped| skipped.checked_add(starts[at] + i64::from(offsets[at])))

@@ -16,8 +16,10 @@ fn distinct(rng: &mut Rng, count: usize, max: i64) -> Vec<i64> {
 fn simulate(deleted: &[i64], length: usize, pops: usize) -> Vec<Vec<i64>> {
     let mut queues = vec![Vec::from_iter(1..=(length + pops * deleted.len()) as i64)];
     for pop in 0..pops {
-        let survivors =
-            queues[pop].iter().zip(1..).filter(|(_, index)| deleted.binary_search(index).is_err());
+        let survivors = queues[pop]
+            .iter()
+            .zip(1..)
+            .filter(|(_, index)| deleted.binary_search(index).is_err());
         queues.push(survivors.map(|(&number, _)| number).collect());
     }
     queues
@@ -26,7 +28,10 @@ fn simulate(deleted: &[i64], length: usize, pops: usize) -> Vec<Vec<i64>> {
 #[test]
 fn answers_and_explanations_match_the_statement() {
     let mut rng = Rng::with_seed(7);
-    for (size, sparseness) in SIZES.into_iter().flat_map(|size| [(size, 0), (size, 1), (size, 4)]) {
+    for (size, sparseness) in SIZES
+        .into_iter()
+        .flat_map(|size| [(size, 0), (size, 1), (size, 4)])
+    {
         let (most_pops, length) = (4 + 300 / size, size * (sparseness + 2) + 5);
         let deleted = match sparseness {
             0 => (0..size as i64).map(|at| 2 * at + rng.i64(2..=3)).collect(),
@@ -34,18 +39,38 @@ fn answers_and_explanations_match_the_statement() {
         };
         let queues = simulate(&deleted, length, most_pops);
         let indices: Vec<i64> = (1..=length as i64).collect();
-        let pops: Vec<i64> = indices.iter().map(|_| rng.i64(0..=most_pops as i64)).collect();
+        let pops: Vec<i64> = indices
+            .iter()
+            .map(|_| rng.i64(0..=most_pops as i64))
+            .collect();
         let number = |pops: i64, index: i64| queues[pops as usize][index as usize - 1];
-        let expected: Vec<i64> =
-            pops.iter().zip(&indices).map(|(&pops, &index)| number(pops, index)).collect();
+        let expected: Vec<i64> = pops
+            .iter()
+            .zip(&indices)
+            .map(|(&pops, &index)| number(pops, index))
+            .collect();
 
         let instance = instance(&PROBLEM, most_pops as i64, &deleted);
-        check(instance.clone(), &indices, None, &queues[most_pops][..length]);
-        let solver = check(instance, &indices, Some(&Given::Each(pops.clone())), &expected);
+        check(
+            instance.clone(),
+            &indices,
+            None,
+            &queues[most_pops][..length],
+        );
+        let solver = check(
+            instance,
+            &indices,
+            Some(&Given::Each(pops.clone())),
+            &expected,
+        );
         for at in (0..200).map(|_| rng.usize(..length)) {
             let steps: Vec<[i64; 2]> = solver.steps(indices[at], pops[at]).collect();
             assert!(steps.iter().map(|[pops, _]| *pops).eq((0..=pops[at]).rev()));
-            assert!(steps.iter().all(|&[pops, index]| number(pops, index) == expected[at]));
+            assert!(
+                steps
+                    .iter()
+                    .all(|&[pops, index]| number(pops, index) == expected[at])
+            );
         }
     }
 }
@@ -56,7 +81,11 @@ fn undo(deleted: &[i64], index: i64, pops: i64) -> i128 {
     for (passed, &next) in deleted.iter().enumerate() {
         let (passed, gap) = (passed as i128, i128::from(next) - passed as i128 - index);
         if gap > 0 {
-            let undone = if passed == 0 { pops } else { pops.min((gap + passed - 1) / passed) };
+            let undone = if passed == 0 {
+                pops
+            } else {
+                pops.min((gap + passed - 1) / passed)
+            };
             (index, pops) = (index + undone * passed, pops - undone);
         }
     }
@@ -66,8 +95,10 @@ fn undo(deleted: &[i64], index: i64, pops: i64) -> i128 {
 #[test]
 fn large_values_and_pops_are_exact_or_an_error() {
     let mut rng = Rng::with_seed(8);
-    for (size, span) in
-        SIZES.into_iter().filter(|&size| size < 9000).flat_map(|size| SPANS.map(|span| (size, span)))
+    for (size, span) in SIZES
+        .into_iter()
+        .filter(|&size| size < 9000)
+        .flat_map(|size| SPANS.map(|span| (size, span)))
     {
         let deleted = distinct(&mut rng, size, span + 1);
         let queue = WrongQueue::new(deleted.clone()).unwrap();
@@ -80,10 +111,18 @@ fn large_values_and_pops_are_exact_or_an_error() {
                     pops.push(count);
                     expected.push(answer);
                 }
-                Err(_) => assert!(matches!(queue.answer(index, count), Err(Error::Overflow(_)))),
+                Err(_) => assert!(matches!(
+                    queue.answer(index, count),
+                    Err(Error::Overflow(_))
+                )),
             }
         }
-        check(instance(&PROBLEM, 0, &deleted), &indices, Some(&Given::Each(pops)), &expected);
+        check(
+            instance(&PROBLEM, 0, &deleted),
+            &indices,
+            Some(&Given::Each(pops)),
+            &expected,
+        );
     }
 }
 
@@ -92,8 +131,13 @@ fn the_largest_answer_fits_and_the_next_names_its_query() {
     let queue = WrongQueue::new((1..=10).collect()).unwrap();
     let pops = i64::MAX / 10;
     assert_eq!(queue.answer(7, pops), Ok(i64::MAX));
-    let error = queue.answer_all([vec![7; 40_000], vec![8]].concat(), pops).unwrap_err();
-    assert_eq!(error, Error::Overflow("queries[40000] is 8, and its answer is above 2^63 - 1".into()));
+    let error = queue
+        .answer_all([vec![7; 40_000], vec![8]].concat(), pops)
+        .unwrap_err();
+    assert_eq!(
+        error,
+        Error::Overflow("queries[40000] is 8, and its answer is above 2^63 - 1".into())
+    );
 }
 
 #[test]

@@ -26,20 +26,32 @@ pub fn delete(path: impl Into<String>) -> Call {
 
 /// A POST with no `Content-Type`, until [`Call::typed`] gives one.
 pub fn post(path: impl Into<String>, body: impl Into<Vec<u8>>) -> Call {
-    Call { body: Some(body.into()), ..Call::new("POST", path) }
+    Call {
+        body: Some(body.into()),
+        ..Call::new("POST", path)
+    }
 }
 
 pub fn binary(values: &[i64]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+    values
+        .iter()
+        .flat_map(|value| value.to_le_bytes())
+        .collect()
 }
 
 impl Call {
     pub fn new(method: &str, path: impl Into<String>) -> Self {
-        Self { method: method.to_uppercase(), path: path.into(), headers: HeaderMap::new(), body: None }
+        Self {
+            method: method.to_uppercase(),
+            path: path.into(),
+            headers: HeaderMap::new(),
+            body: None,
+        }
     }
 
     pub fn header(mut self, name: &'static str, value: &str) -> Self {
-        self.headers.insert(HeaderName::from_static(name), value.parse().unwrap());
+        self.headers
+            .insert(HeaderName::from_static(name), value.parse().unwrap());
         self
     }
 
@@ -55,28 +67,45 @@ impl Call {
         static CLIENT: LazyLock<Client> = LazyLock::new(|| {
             install_tls_provider();
             // No pool: a connection must not outlive its server.
-            Client::builder().no_proxy().pool_max_idle_per_host(0).timeout(PATIENCE).build().unwrap()
+            Client::builder()
+                .no_proxy()
+                .pool_max_idle_per_host(0)
+                .timeout(PATIENCE)
+                .build()
+                .unwrap()
         });
-        let mut request = CLIENT.request(self.method.parse().unwrap(), format!("{url}{}", self.path));
+        let mut request =
+            CLIENT.request(self.method.parse().unwrap(), format!("{url}{}", self.path));
         if let Some(body) = &self.body {
             request = request.body(body.clone());
         }
         let reply = request.headers(self.headers.clone()).send();
         let reply = reply.unwrap_or_else(|error| panic!("{self}: {error:?}"));
         let (status, headers) = (reply.status().as_u16(), reply.headers().clone());
-        Reply { status, headers, body: reply.bytes().unwrap().into() }
+        Reply {
+            status,
+            headers,
+            body: reply.bytes().unwrap().into(),
+        }
     }
 }
 
 impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let body = excerpt(self.body.as_deref().unwrap_or_default());
-        write!(f, "{} {:.200} {:?} {body}", self.method, self.path, self.headers)
+        write!(
+            f,
+            "{} {:.200} {:?} {body}",
+            self.method, self.path, self.headers
+        )
     }
 }
 
 fn excerpt(body: &[u8]) -> String {
-    format!("`{}`", String::from_utf8_lossy(&body[..body.len().min(400)]).replace('\n', "\\n"))
+    format!(
+        "`{}`",
+        String::from_utf8_lossy(&body[..body.len().min(400)]).replace('\n', "\\n")
+    )
 }
 
 pub struct Reply {
@@ -99,7 +128,9 @@ pub enum Expect {
 impl Reply {
     /// The header's value, or nothing if it is absent.
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+        self.headers
+            .get(name)
+            .map_or("", |value| value.to_str().unwrap())
     }
 
     pub fn media_type(&self) -> &str {
@@ -117,11 +148,16 @@ impl Reply {
 
     #[track_caller]
     pub fn assert(&self, expected: Expect) {
-        assert!(self.is(&expected), "expected {:.400}\nbut got {self}", format!("{expected:?}"));
+        assert!(
+            self.is(&expected),
+            "expected {:.400}\nbut got {self}",
+            format!("{expected:?}")
+        );
     }
 
     pub fn is(&self, expected: &Expect) -> bool {
-        let succeeded_as = |media_type| matches!(self.status, 200 | 201) && self.media_type() == media_type;
+        let succeeded_as =
+            |media_type| matches!(self.status, 200 | 201) && self.media_type() == media_type;
         match expected {
             Expect::Status(status) => self.status == *status,
             Expect::Json(value) => succeeded_as(JSON) && self.json() == *value,
@@ -133,7 +169,8 @@ impl Reply {
 
     /// Holds every error to the whole format, whichever test provoked it.
     fn is_error(&self, code: &str, words: &str) -> bool {
-        if self.media_type() != "application/problem+json" || !statuses(code).contains(&self.status) {
+        if self.media_type() != "application/problem+json" || !statuses(code).contains(&self.status)
+        {
             return false;
         }
         let error = self.json();
@@ -168,6 +205,12 @@ fn statuses(code: &str) -> &[u16] {
 
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} {}", self.status, self.media_type(), excerpt(&self.body))
+        write!(
+            f,
+            "{} {} {}",
+            self.status,
+            self.media_type(),
+            excerpt(&self.body)
+        )
     }
 }

@@ -23,7 +23,11 @@ impl Minio {
         let folder = TempDir::new().unwrap();
         std::fs::create_dir_all(folder.path().join("data").join(Self::BUCKET)).unwrap();
         let (process, address) = launch(&folder, "127.0.0.1:0");
-        Self { process, address, folder }
+        Self {
+            process,
+            address,
+            folder,
+        }
     }
 
     /// Starts it again after a kill, with the same address and data.
@@ -39,13 +43,28 @@ impl Minio {
 fn launch(folder: &TempDir, address: &str) -> (Process, String) {
     let mut process = Process::spawn(
         Command::new("minio")
-            .args(["server", "--address", address, "--certs-dir", "certs", "data"])
+            .args([
+                "server",
+                "--address",
+                address,
+                "--certs-dir",
+                "certs",
+                "data",
+            ])
             .current_dir(folder)
-            .envs([("MINIO_ROOT_USER", Minio::KEY), ("MINIO_ROOT_PASSWORD", Minio::SECRET)])
-            .envs(["MINIO_UPDATE", "MINIO_CALLHOME_ENABLE", "MINIO_BROWSER"].map(|name| (name, "off"))),
+            .envs([
+                ("MINIO_ROOT_USER", Minio::KEY),
+                ("MINIO_ROOT_PASSWORD", Minio::SECRET),
+            ])
+            .envs(
+                ["MINIO_UPDATE", "MINIO_CALLHOME_ENABLE", "MINIO_BROWSER"]
+                    .map(|name| (name, "off")),
+            ),
     );
     let address = format!("127.0.0.1:{}", process.port_after("API: http://"));
     let url = format!("http://{address}");
-    eventually("MinIO is ready", || get("/minio/health/cluster").send(&url).status == 200);
+    eventually("MinIO is ready", || {
+        get("/minio/health/cluster").send(&url).status == 200
+    });
     (process, address)
 }

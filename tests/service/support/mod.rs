@@ -114,12 +114,18 @@ pub fn together<T: Send, R: Send>(
     };
     std::thread::scope(|scope| {
         let threads = Vec::from_iter(items.into_iter().map(|item| scope.spawn(move || run(item))));
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     })
 }
 
 /// reqwest wants this before it makes a client, even for plain HTTP.
-#[allow(deprecated, reason = "ring is the provider that the server is built with")]
+#[allow(
+    deprecated,
+    reason = "ring is the provider that the server is built with"
+)]
 fn install_tls_provider() {
     // It fails only if it has been done already.
     #[allow(deprecated, reason = "the tests speak no TLS")]

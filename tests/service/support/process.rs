@@ -14,8 +14,14 @@ pub struct Process {
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
         let log = NamedTempFile::new().unwrap();
-        let child = command.stdout(Stdio::null()).stderr(log.reopen().unwrap()).spawn();
-        Self { child: child.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")), log }
+        let child = command
+            .stdout(Stdio::null())
+            .stderr(log.reopen().unwrap())
+            .spawn();
+        Self {
+            child: child.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")),
+            log,
+        }
     }
 
     /// Its standard error so far.
@@ -28,11 +34,20 @@ impl Process {
         let mut port = None;
         eventually(&format!("the log says `{words}`"), || {
             let log = self.log();
-            assert!(self.child.try_wait().unwrap().is_none(), "it exited:\n{log}");
-            port = log.split_inclusive('\n').filter(|line| line.ends_with('\n')).find_map(|line| {
-                let (_host, rest) = line.split_once(words)?.1.split_once(':')?;
-                rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
-            });
+            assert!(
+                self.child.try_wait().unwrap().is_none(),
+                "it exited:\n{log}"
+            );
+            port = log
+                .split_inclusive('\n')
+                .filter(|line| line.ends_with('\n'))
+                .find_map(|line| {
+                    let (_host, rest) = line.split_once(words)?.1.split_once(':')?;
+                    rest.split(|c: char| !c.is_ascii_digit())
+                        .next()?
+                        .parse()
+                        .ok()
+                });
             port.is_some()
         });
         port.unwrap()
@@ -41,7 +56,13 @@ impl Process {
     /// Sends a signal, such as `TERM`.
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -s {name} {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn exit_status(&mut self) -> ExitStatus {

@@ -8,7 +8,10 @@ use super::{Call, EXAMPLES, Expect, Reply, Status, Value, get};
 /// The binary, with none of the caller's settings. Flags override the two defaults given here.
 pub fn solverd() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_solverd"));
-    command.env_clear().env("SOLVERD_LISTEN", "127.0.0.1:0").env("SOLVERD_STORE", "none");
+    command
+        .env_clear()
+        .env("SOLVERD_LISTEN", "127.0.0.1:0")
+        .env("SOLVERD_STORE", "none");
     command
 }
 
@@ -16,7 +19,10 @@ pub fn solverd() -> Command {
 pub fn refusal_to_start(command: &mut Command) -> String {
     let mut process = Process::spawn(command);
     let (status, log) = (process.exit_status(), process.log());
-    assert!(status.code().is_some_and(|code| code != 0) && !log.contains("panicked"), "{status}: {log}");
+    assert!(
+        status.code().is_some_and(|code| code != 0) && !log.contains("panicked"),
+        "{status}: {log}"
+    );
     log
 }
 
@@ -34,7 +40,11 @@ impl Server {
     pub fn run(command: &mut Command) -> Self {
         let mut process = Process::spawn(command);
         let address = format!("127.0.0.1:{}", process.port_after("listening on http://"));
-        Self { process, url: format!("http://{address}"), address }
+        Self {
+            process,
+            url: format!("http://{address}"),
+            address,
+        }
     }
 
     pub fn with_examples(self) -> Self {
@@ -53,8 +63,10 @@ impl Server {
         for (call, expected) in rows {
             let reply = self.send(&call);
             if !reply.is(&expected) {
-                failures +=
-                    &format!("{call}\n  expected {:.400}\n  but got {reply}\n", format!("{expected:?}"));
+                failures += &format!(
+                    "{call}\n  expected {:.400}\n  but got {reply}\n",
+                    format!("{expected:?}")
+                );
             }
         }
         assert!(failures.is_empty(), "{failures}");
@@ -72,8 +84,14 @@ impl Server {
     pub fn page(&self, path: &str) -> (Vec<String>, Option<String>) {
         let reply = self.send(&get(path));
         reply.assert(Status(200));
-        let (page, text) = (reply.json(), |value: &Value| value.as_str().map(str::to_owned));
-        let ids = page["instances"].as_array().unwrap().iter().map(|entry| text(&entry["id"]).unwrap());
+        let (page, text) = (reply.json(), |value: &Value| {
+            value.as_str().map(str::to_owned)
+        });
+        let ids = page["instances"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| text(&entry["id"]).unwrap());
         (ids.collect(), text(&page["next"]))
     }
 
@@ -81,7 +99,13 @@ impl Server {
     #[track_caller]
     pub fn metric(&self, series: &str) -> usize {
         let reply = self.send(&get("/metrics"));
-        let value = reply.text().lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
-        value.unwrap_or_else(|| panic!("no {series} in\n{}", reply.text())).parse::<f64>().unwrap() as usize
+        let value = reply
+            .text()
+            .lines()
+            .find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+        value
+            .unwrap_or_else(|| panic!("no {series} in\n{}", reply.text()))
+            .parse::<f64>()
+            .unwrap() as usize
     }
 }

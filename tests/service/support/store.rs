@@ -23,7 +23,10 @@ pub struct Store {
 pub fn autotune_record(frequency: i64) -> (String, Vec<u8>) {
     let values = binary(&[frequency]);
     let hash = blake3::hash(&[b"autotune\0", &values[..]].concat()).to_hex();
-    (format!("/v1/autotune/instances/{}", &hash[..32]), [b"SOLVERD1", &values[..]].concat())
+    (
+        format!("/v1/autotune/instances/{}", &hash[..32]),
+        [b"SOLVERD1", &values[..]].concat(),
+    )
 }
 
 impl Store {
@@ -42,18 +45,28 @@ impl Store {
             ("AWS_ACCESS_KEY_ID", Minio::KEY.into()),
             ("AWS_SECRET_ACCESS_KEY", Minio::SECRET.into()),
         ];
-        let bucket = variables[1..].iter().fold(AmazonS3Builder::new(), |builder, (name, value)| {
-            builder.with_config(name.to_lowercase().parse().unwrap(), value)
-        });
+        let bucket =
+            variables[1..]
+                .iter()
+                .fold(AmazonS3Builder::new(), |builder, (name, value)| {
+                    builder.with_config(name.to_lowercase().parse().unwrap(), value)
+                });
         Self::new(
             variables,
-            PrefixStore::new(bucket.with_bucket_name(Minio::BUCKET).build().unwrap(), PREFIX),
+            PrefixStore::new(
+                bucket.with_bucket_name(Minio::BUCKET).build().unwrap(),
+                PREFIX,
+            ),
         )
     }
 
     fn new(variables: Vec<(&'static str, String)>, records: impl ObjectStore) -> Self {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
-        Self { variables, records: Box::new(records), runtime }
+        Self {
+            variables,
+            records: Box::new(records),
+            runtime,
+        }
     }
 
     pub fn solverd(&self) -> Command {
@@ -68,23 +81,32 @@ impl Store {
 
     /// The record of the instance that is served at `path`.
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
-        match self.runtime.block_on(async { self.records.get(&key(path)).await?.bytes().await }) {
+        match self
+            .runtime
+            .block_on(async { self.records.get(&key(path)).await?.bytes().await })
+        {
             Err(object_store::Error::NotFound { .. }) => None,
             record => Some(record.unwrap().into()),
         }
     }
 
     pub fn write(&self, records: impl IntoIterator<Item = (String, Vec<u8>)>) {
-        self.runtime.block_on(stream::iter(records).for_each_concurrent(8, |(path, record)| async move {
-            self.records.put(&key(&path), record.into()).await.unwrap();
-        }));
+        self.runtime
+            .block_on(
+                stream::iter(records).for_each_concurrent(8, |(path, record)| async move {
+                    self.records.put(&key(&path), record.into()).await.unwrap();
+                }),
+            );
     }
 
     /// Writes `count` instances, and returns their ids in order.
     pub fn fill(&self, count: i64) -> Vec<String> {
         let mut records = Vec::from_iter((0..count).map(autotune_record));
         records.sort();
-        let ids = records.iter().map(|(path, _)| key(path).filename().unwrap().to_owned()).collect();
+        let ids = records
+            .iter()
+            .map(|(path, _)| key(path).filename().unwrap().to_owned())
+            .collect();
         self.write(records);
         ids
     }

@@ -20,8 +20,12 @@ impl Wire {
 
     /// Sends the head of a POST whose body will have `length` bytes, or else come in chunks.
     pub fn post(server: &Server, path: &str, length: Option<usize>, headers: &[&str]) -> Self {
-        let framing = length.map_or("Transfer-Encoding: chunked".into(), |n| format!("Content-Length: {n}"));
-        let headers = [headers, &["Host: localhost", &framing]].concat().join("\r\n");
+        let framing = length.map_or("Transfer-Encoding: chunked".into(), |n| {
+            format!("Content-Length: {n}")
+        });
+        let headers = [headers, &["Host: localhost", &framing]]
+            .concat()
+            .join("\r\n");
         let mut wire = Self::open(server);
         wire.send(format!("POST {path} HTTP/1.1\r\n{headers}\r\n\r\n"));
         wire
@@ -42,25 +46,43 @@ impl Wire {
     pub fn has_news(&self) -> bool {
         let stream = self.0.get_ref();
         stream.set_nonblocking(true).unwrap();
-        let silent = stream.peek(&mut [0]).is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
+        let silent = stream
+            .peek(&mut [0])
+            .is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
         stream.set_nonblocking(false).unwrap();
         !silent
     }
 
     /// Reads a reply up to its body.
     pub fn head(&mut self) -> Reply {
-        let mut lines = (&mut self.0).lines().map(Result::unwrap).take_while(|line| !line.is_empty());
-        let status = lines.next().expect("a reply").split(' ').nth(1).unwrap().parse().unwrap();
+        let mut lines = (&mut self.0)
+            .lines()
+            .map(Result::unwrap)
+            .take_while(|line| !line.is_empty());
+        let status = lines
+            .next()
+            .expect("a reply")
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .parse()
+            .unwrap();
         let headers = HeaderMap::from_iter(lines.map(|line| {
             let (name, value) = line.split_once(": ").unwrap();
             (name.parse::<HeaderName>().unwrap(), value.parse().unwrap())
         }));
-        Reply { status, headers, body: Vec::new() }
+        Reply {
+            status,
+            headers,
+            body: Vec::new(),
+        }
     }
 
     pub fn reply(&mut self) -> Reply {
         let mut reply = self.head();
-        reply.body.resize(reply.header("content-length").parse().unwrap(), 0);
+        reply
+            .body
+            .resize(reply.header("content-length").parse().unwrap(), 0);
         self.0.read_exact(&mut reply.body).unwrap();
         reply
     }
@@ -69,7 +91,11 @@ impl Wire {
     pub fn drain(&mut self) -> usize {
         let mut rest = Vec::new();
         if let Err(error) = self.0.read_to_end(&mut rest) {
-            assert_eq!(error.kind(), ErrorKind::ConnectionReset, "the connection stayed open");
+            assert_eq!(
+                error.kind(),
+                ErrorKind::ConnectionReset,
+                "the connection stayed open"
+            );
         }
         rest.len()
     }
