@@ -1,6 +1,6 @@
 //! What the fuzz targets share: a slow, plain reader of numbers, and the promises that hold for any body.
 
-use solverd::internals::{self, Error, Given, Input, PROBLEMS, Problem, Shape, Source};
+use solverd::internals::{self, Error, Input, PROBLEMS, ParameterValue, Problem, Shape, Source};
 
 /// The first byte of an input chooses the route. The rest is the body.
 pub fn route(data: &[u8]) -> Option<(Shape, &'static Problem, &[u8])> {
@@ -18,7 +18,7 @@ pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Er
     let outcome = internals::read(&source, shape, problem);
     match &outcome {
         Ok(input) => {
-            let each = if let Some(Given::Each(each)) = &input.parameter {
+            let each = if let Some(ParameterValue::Each(each)) = &input.parameter {
                 each.capacity()
             } else {
                 0

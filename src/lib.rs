@@ -1,28 +1,41 @@
 //! Exact online solvers for Circus, Wrong Queue and Autotune, and an HTTP service around them.
 //!
-//! [`solvers`] is the library, and [`run`] starts the service.
+//! [`solvers`] is the library. The default `server` feature adds `run`, which is the `solverd`
+//! command. With `default-features = false`, only the solvers are compiled.
 
-mod command;
-mod config;
+// The solvers' tables of names and rules are read only by the server.
+#![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
+
 mod cpu;
-mod formats;
-mod http;
-mod instances;
-mod metrics;
 mod parallel;
-mod resources;
 pub mod solvers;
 
-pub use command::run;
+#[cfg(feature = "server")]
+mod cli;
+#[cfg(feature = "server")]
+mod formats;
+#[cfg(feature = "server")]
+mod http;
+#[cfg(feature = "server")]
+mod instances;
+#[cfg(feature = "server")]
+mod metrics;
+#[cfg(feature = "server")]
+mod resources;
+
+#[cfg(feature = "server")]
+pub use cli::run;
 
 /// For this repository's benchmarks and fuzz targets. It may change in any release.
 #[doc(hidden)]
 pub mod internals {
     pub use crate::cpu::Isa;
+    #[cfg(feature = "server")]
     pub use crate::formats::*;
+    #[cfg(feature = "server")]
     pub use crate::instances::record;
     pub use crate::solvers::instance::Instance;
-    pub use crate::solvers::problem::{Given, Part, Problem};
+    pub use crate::solvers::problem::{ParameterValue, Part, Problem};
     pub use crate::solvers::search::Search;
     pub use crate::solvers::wrong_queue::insertions::{Element, Insertions};
 

@@ -2,7 +2,7 @@
 #![no_main]
 
 use serde_json::Value;
-use solverd::internals::{self, Format, Given, Input, Problem, Shape, Source};
+use solverd::internals::{self, Format, Input, ParameterValue, Problem, Shape, Source};
 use solverd_fuzz::{bare, integer, read, route};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -60,11 +60,11 @@ fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
     ) {
         (_, _, None, None) => None,
         ("wrong-queue", Shape::Batch | Shape::Solve, None, Some(pops)) if pops.is_array() => {
-            Some(Given::Each(list(&pops)?))
+            Some(ParameterValue::Each(list(&pops)?))
         }
         ("wrong-queue", _, None, Some(value))
         | ("circus", Shape::Instance | Shape::Solve, Some(value), None) => {
-            Some(Given::Once(number(&value)?))
+            Some(ParameterValue::Once(number(&value)?))
         }
         _ => return None,
     };

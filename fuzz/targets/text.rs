@@ -1,7 +1,7 @@
 //! Text: whatever is accepted is exactly the numbers in the file, and plain files are always accepted.
 #![no_main]
 
-use solverd::internals::{Format, Given, Input, Problem, Shape, Source};
+use solverd::internals::{Format, Input, ParameterValue, Problem, Shape, Source};
 use solverd_fuzz::{bare, integer, read, route};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -87,7 +87,7 @@ fn contest(numbers: &[i64], shape: Shape, problem: &Problem) -> Option<Input> {
     };
     (promised == queries.len() as i64).then(|| Input {
         list: list.to_vec(),
-        parameter: parameter.map(Given::Once),
+        parameter: parameter.map(ParameterValue::Once),
         queries: if shape == Shape::Solve {
             queries.to_vec()
         } else {

@@ -9,7 +9,7 @@ use super::error::refuse;
 use super::number::{self, Flaw};
 use super::scan::{self, Layout};
 use super::{Error, Input, Shape, quote};
-use crate::solvers::{Given, MAX_COUNT, Problem};
+use crate::solvers::{MAX_COUNT, ParameterValue, Problem};
 
 pub fn read(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
     let mut reader = Reader { text, rest: text };
@@ -102,9 +102,11 @@ impl<'a> Reader<'a> {
                 Slot::List => input.list = self.array(name)?,
                 Slot::Queries => input.queries = self.array(name)?,
                 Slot::Parameter if parameter_per_query && self.peek() == Some(b'[') => {
-                    input.parameter = Some(Given::Each(self.array(name)?));
+                    input.parameter = Some(ParameterValue::Each(self.array(name)?));
                 }
-                Slot::Parameter => input.parameter = Some(Given::Once(self.integer(name)?)),
+                Slot::Parameter => {
+                    input.parameter = Some(ParameterValue::Once(self.integer(name)?))
+                }
             }
             more = self.continues(b'}')?;
         }

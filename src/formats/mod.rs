@@ -20,7 +20,7 @@ pub use compression::{Compression, expand};
 pub use error::{Error, quote};
 pub use number::integer;
 
-use crate::solvers::{Given, MAX_COUNT, Problem};
+use crate::solvers::{MAX_COUNT, ParameterValue, Problem};
 use error::refuse;
 
 /// How integers are written in a body.
@@ -84,7 +84,7 @@ pub struct Input {
     /// The instance's values, in the order given.
     pub list: Vec<i64>,
     /// The parameter, if the body gives it.
-    pub parameter: Option<Given>,
+    pub parameter: Option<ParameterValue>,
     /// The batch.
     pub queries: Vec<i64>,
 }
@@ -92,7 +92,7 @@ pub struct Input {
 impl Input {
     /// The memory that it holds, apart from the list's values.
     pub fn bytes_beside_list(&self) -> usize {
-        let each = if let Some(Given::Each(values)) = &self.parameter {
+        let each = if let Some(ParameterValue::Each(values)) = &self.parameter {
             values.capacity()
         } else {
             0

@@ -10,7 +10,7 @@ const AUTOTUNE: usize = 2;
 
 enum Expect<'a> {
     /// The list, the parameter and the queries.
-    Reads(&'a [i64], Option<Given>, &'a [i64]),
+    Reads(&'a [i64], Option<ParameterValue>, &'a [i64]),
     /// Each of these holds the parts of the detail, divided by `…`.
     Malformed(&'a str),
     Invalid(&'a str),
@@ -26,8 +26,8 @@ fn guessed(body: &(impl AsRef<[u8]> + ?Sized)) -> Source<'_> {
     }
 }
 
-fn once(parameter: i64) -> Option<Given> {
-    Some(Given::Once(parameter))
+fn once(parameter: i64) -> Option<ParameterValue> {
+    Some(ParameterValue::Once(parameter))
 }
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -45,7 +45,7 @@ fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
                 (*list, parameter, *queries),
                 "{body}"
             );
-            let each = if let Some(Given::Each(each)) = &input.parameter {
+            let each = if let Some(ParameterValue::Each(each)) = &input.parameter {
                 each.capacity()
             } else {
                 0
@@ -399,7 +399,7 @@ fn lines_that_curl_may_have_joined() {
 
 #[test]
 fn json_bodies() {
-    let each = || Some(Given::Each(vec![7, 9]));
+    let each = || Some(ParameterValue::Each(vec![7, 9]));
     let deep = "[".repeat(1_000_000);
     let long_key = format!("{{\"{}\": 1}}", "k".repeat(1_000_000));
     let long_number = format!("[1, {}]", "9".repeat(1_000_000));

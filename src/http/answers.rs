@@ -15,7 +15,7 @@ use crate::formats::explanation::{self, Explained};
 use crate::formats::{Format, Shape};
 use crate::instances::Instances;
 use crate::resources::Room;
-use crate::solvers::{BATCH_BYTES_PER_QUERY, Given, Instance, MAX_COUNT, Solver};
+use crate::solvers::{BATCH_BYTES_PER_QUERY, Instance, MAX_COUNT, ParameterValue, Solver};
 
 /// The most queries in one explanation, and in one that is still a small job.
 const MAX_EXPLAINED: usize = 1000;
@@ -141,7 +141,7 @@ struct Batch<'a> {
     solver: &'a dyn Solver,
     queries: Vec<i64>,
     /// The batch's own parameter.
-    given: Option<&'a Given>,
+    given: Option<&'a ParameterValue>,
     quoted: bool,
 }
 

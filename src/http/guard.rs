@@ -17,7 +17,7 @@ use tower_http::cors::CorsLayer;
 use super::Shared;
 use super::error::{Code, Error};
 use super::observe::REQUEST_ID;
-use crate::config::Config;
+use crate::cli::config::Config;
 use crate::formats::quote;
 
 pub async fn check(State(app): Shared, request: Request, next: Next) -> Result<Response, Error> {

@@ -27,7 +27,7 @@ use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use tokio_util::sync::CancellationToken;
 
-use crate::config::Config;
+use crate::cli::config::Config;
 use crate::formats::quote;
 use crate::instances::Instances;
 use crate::metrics::Metrics;

@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::{App, connection, listener, router};
-use crate::config::Config;
+use crate::cli::config::Config;
 use crate::instances::{Cache, Instances, Store};
 use crate::metrics::Metrics;
 use crate::resources::Resources;

@@ -6,7 +6,7 @@ use axum::http::request::Parts;
 use super::error::Error;
 use crate::formats::{self, quote};
 use crate::instances::Id;
-use crate::solvers::{Field, Given, PROBLEMS, Problem};
+use crate::solvers::{Field, PROBLEMS, ParameterValue, Problem};
 
 /// The problem that a route names, and the instance if it names one.
 #[derive(Clone, Copy)]
@@ -161,14 +161,14 @@ pub struct UrlParameter {
 
 impl UrlParameter {
     /// The parameter from the body or the URL. Given in both, it must agree.
-    pub fn merge(self, body: Option<Given>) -> Result<Option<Given>, Error> {
+    pub fn merge(self, body: Option<ParameterValue>) -> Result<Option<ParameterValue>, Error> {
         let (Some(Field { name, .. }), Some(value)) = (self.field, self.value) else {
             return Ok(body);
         };
         let other = match &body {
-            None => return Ok(Some(Given::Once(value))),
-            Some(Given::Once(other)) => Some(other).filter(|&&other| other != value),
-            Some(Given::Each(others)) => others.iter().find(|&&other| other != value),
+            None => return Ok(Some(ParameterValue::Once(value))),
+            Some(ParameterValue::Once(other)) => Some(other).filter(|&&other| other != value),
+            Some(ParameterValue::Each(others)) => others.iter().find(|&&other| other != value),
         };
         match other {
             Some(other) => Err(Error::malformed(format!(
@@ -179,11 +179,11 @@ impl UrlParameter {
     }
 
     /// The parameter of an instance, from what [`merge`](Self::merge) returned. One for each query stands in for it.
-    pub fn of_instance(self, given: Option<&Given>) -> Result<Option<i64>, Error> {
+    pub fn of_instance(self, given: Option<&ParameterValue>) -> Result<Option<i64>, Error> {
         match (self.field, given) {
             (None, _) => Ok(None),
-            (Some(_), Some(Given::Once(value))) => Ok(Some(*value)),
-            (Some(field), Some(Given::Each(_))) => Ok(Some(field.min)),
+            (Some(_), Some(ParameterValue::Once(value))) => Ok(Some(*value)),
+            (Some(field), Some(ParameterValue::Each(_))) => Ok(Some(field.min)),
             (Some(Field { name, .. }), None) => Err(Error::malformed(format!(
                 "{name} is missing; give it in the URL, as ?{name}=8, or as a field of a JSON object"
             ))),

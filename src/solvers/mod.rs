@@ -19,7 +19,9 @@ pub use circus::Circus;
 pub use wrong_queue::WrongQueue;
 pub(crate) use {
     instance::Instance,
-    problem::{Example, Field, Given, MAX_COUNT, MAX_VALUE, Parameter, Part, Problem, Role},
+    problem::{
+        Example, Field, MAX_COUNT, MAX_VALUE, Parameter, ParameterValue, Part, Problem, Role,
+    },
     solver::{BATCH_BYTES_PER_QUERY, BLOCK, Solver, Steps},
 };
 

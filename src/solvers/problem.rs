@@ -135,7 +135,7 @@ impl Problem {
 
 /// A parameter as a request gives it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Given {
+pub enum ParameterValue {
     /// One for the whole batch.
     Once(i64),
     /// One for each query.

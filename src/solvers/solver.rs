@@ -1,7 +1,7 @@
 //! What each problem implements, and the checked, parallel batch that is written once over it.
 
 use super::buckets::Buckets;
-use super::{Error, Given, Instance};
+use super::{Error, Instance, ParameterValue};
 use crate::cpu::Isa;
 use crate::parallel::{self, PIECE};
 
@@ -34,10 +34,10 @@ pub trait Solver: Send + Sync {
     fn steps(&self, query: i64, parameter: i64) -> Steps<'_>;
 
     /// The parameter that holds for query number `index`, or 0 if the problem has none.
-    fn parameter_for(&self, index: usize, given: Option<&Given>) -> i64 {
+    fn parameter_for(&self, index: usize, given: Option<&ParameterValue>) -> i64 {
         match given {
-            Some(Given::Once(value)) => *value,
-            Some(Given::Each(values)) => values[index],
+            Some(ParameterValue::Once(value)) => *value,
+            Some(ParameterValue::Each(values)) => values[index],
             None => self.instance().parameter().unwrap_or(0),
         }
     }
@@ -47,13 +47,13 @@ pub trait Solver: Send + Sync {
         &self,
         isa: Isa,
         mut queries: Vec<i64>,
-        given: Option<&Given>,
+        given: Option<&ParameterValue>,
     ) -> Result<Vec<i64>, Error> {
         self.check_given(queries.len(), given)?;
         let (count, bytes) = (queries.len(), self.bytes());
         let share = count.div_ceil(parallel::threads(count));
         let is_dense = bytes > SORT_ABOVE_BYTES && share * SORT_BYTES_PER_QUERY > bytes;
-        let sorts = is_dense && !matches!(given, Some(Given::Each(_)));
+        let sorts = is_dense && !matches!(given, Some(ParameterValue::Each(_)));
         let size = if sorts { share } else { PIECE };
         let pieces = parallel::map(
             count,
@@ -80,7 +80,7 @@ pub trait Solver: Send + Sync {
         isa: Isa,
         first: usize,
         queries: &mut [i64],
-        given: Option<&Given>,
+        given: Option<&ParameterValue>,
     ) -> Result<(), Error> {
         let problem = self.instance().problem();
         problem
@@ -89,7 +89,7 @@ pub trait Solver: Send + Sync {
         let shared = [self.parameter_for(first, given); BLOCK];
         for (start, block) in (first..).step_by(BLOCK).zip(queries.chunks_mut(BLOCK)) {
             let parameters = match given {
-                Some(Given::Each(values)) => &values[start..],
+                Some(ParameterValue::Each(values)) => &values[start..],
                 _ => &shared[..],
             };
             self.answer_block(isa, block, parameters).map_err(|at| {
@@ -103,19 +103,19 @@ pub trait Solver: Send + Sync {
     }
 
     /// Checks and answers a lone query.
-    fn answer_one(&self, query: i64, given: Option<&Given>) -> Result<i64, Error> {
+    fn answer_one(&self, query: i64, given: Option<&ParameterValue>) -> Result<i64, Error> {
         Ok(self.answer_batch(Isa::best(), vec![query], given)?[0])
     }
 
     /// Checks a batch's own parameter against the number of queries and the problem's rules.
-    fn check_given(&self, queries: usize, given: Option<&Given>) -> Result<(), Error> {
+    fn check_given(&self, queries: usize, given: Option<&ParameterValue>) -> Result<(), Error> {
         match self.instance().problem().per_query().zip(given) {
             None => Ok(()),
-            Some((field, Given::Once(value))) => field.check(*value),
-            Some((field, Given::Each(values))) if values.len() == queries => {
+            Some((field, ParameterValue::Once(value))) => field.check(*value),
+            Some((field, ParameterValue::Each(values))) if values.len() == queries => {
                 field.check_all(0, values, None)
             }
-            Some((field, Given::Each(values))) => Err(Error::Invalid(format!(
+            Some((field, ParameterValue::Each(values))) => Err(Error::Invalid(format!(
                 "{} has {} values, but it must have one for each of the {queries} queries",
                 field.name,
                 values.len()

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 
-use super::{Given, Instance, MAX_VALUE, PROBLEMS, Problem, Solver};
+use super::{Instance, MAX_VALUE, PROBLEMS, ParameterValue, Problem, Solver};
 use crate::cpu::Isa;
 
 /// Sizes on both sides of the node, leaf and level boundaries, and of the switch to rayon.
@@ -56,7 +56,7 @@ pub fn near(rng: &mut Rng, centres: &[i64], count: usize, range: RangeInclusive<
 pub fn check(
     instance: Instance,
     queries: &[i64],
-    given: Option<&Given>,
+    given: Option<&ParameterValue>,
     expected: &[i64],
 ) -> Box<dyn Solver> {
     let [_, solver] = Isa::both().map(|isa| {

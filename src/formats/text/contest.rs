@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::formats::error::refuse;
 use crate::formats::{Error, Input, Shape};
-use crate::solvers::{Given, MAX_COUNT, Part, Problem};
+use crate::solvers::{MAX_COUNT, ParameterValue, Part, Problem};
 
 /// `line_of` finds the line of the number at an index. Only a refusal calls it.
 pub fn divide(
@@ -69,7 +69,7 @@ pub fn divide(
                     promises(&counts)
                 );
             }
-            Part::Parameter => parameter = Some(Given::Once(numbers[next])),
+            Part::Parameter => parameter = Some(ParameterValue::Once(numbers[next])),
             Part::ListCount | Part::QueryCount => {
                 counts.push((part, next));
                 let Ok(count) = usize::try_from(numbers[next]) else {

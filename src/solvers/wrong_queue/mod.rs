@@ -14,7 +14,8 @@ use std::iter;
 
 use super::search::Search;
 use super::{
-    BLOCK, Error, Example, Field, Given, Instance, Parameter, Part, Problem, Role, Solver, Steps,
+    BLOCK, Error, Example, Field, Instance, Parameter, ParameterValue, Part, Problem, Role, Solver,
+    Steps,
 };
 use crate::cpu::Isa;
 use crate::parallel;
@@ -92,17 +93,17 @@ impl WrongQueue {
 
     /// The number at `index >= 1` after `pops >= 0` pops. O(log N), whatever `pops` is.
     pub fn answer(&self, index: i64, pops: i64) -> Result<i64, Error> {
-        self.answer_one(index, Some(&Given::Once(pops)))
+        self.answer_one(index, Some(&ParameterValue::Once(pops)))
     }
 
     /// [`answer`](Self::answer) for each index, several times faster than one at a time.
     pub fn answer_all(&self, indices: Vec<i64>, pops: i64) -> Result<Vec<i64>, Error> {
-        self.answer_batch(Isa::best(), indices, Some(&Given::Once(pops)))
+        self.answer_batch(Isa::best(), indices, Some(&ParameterValue::Once(pops)))
     }
 
     /// Like [`answer_all`](Self::answer_all), with a number of pops for each index.
     pub fn answer_each(&self, indices: Vec<i64>, pops: Vec<i64>) -> Result<Vec<i64>, Error> {
-        self.answer_batch(Isa::best(), indices, Some(&Given::Each(pops)))
+        self.answer_batch(Isa::best(), indices, Some(&ParameterValue::Each(pops)))
     }
 
     fn build(isa: Isa, instance: Instance) -> Self {

@@ -2,7 +2,7 @@ use fastrand::Rng;
 
 use super::{PROBLEM, WrongQueue};
 use crate::solvers::testing::{SIZES, SPANS, check, instance, near, spread};
-use crate::solvers::{Error, Given, MAX_VALUE};
+use crate::solvers::{Error, MAX_VALUE, ParameterValue};
 
 fn distinct(rng: &mut Rng, count: usize, max: i64) -> Vec<i64> {
     let mut indices = spread(rng, count, 1..=max);
@@ -60,7 +60,7 @@ fn answers_and_explanations_match_the_statement() {
         let solver = check(
             instance,
             &indices,
-            Some(&Given::Each(pops.clone())),
+            Some(&ParameterValue::Each(pops.clone())),
             &expected,
         );
         for at in (0..200).map(|_| rng.usize(..length)) {
@@ -120,7 +120,7 @@ fn large_values_and_pops_are_exact_or_an_error() {
         check(
             instance(&PROBLEM, 0, &deleted),
             &indices,
-            Some(&Given::Each(pops)),
+            Some(&ParameterValue::Each(pops)),
             &expected,
         );
     }

@@ -1,5 +1,7 @@
 //! The process: flags, logs, signals and the exit code.
 
+pub mod config;
+
 use std::error::Error;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -9,7 +11,7 @@ use std::time::Duration;
 
 use clap::Parser;
 
-use crate::config::{Command, Config, LogFormat};
+use crate::cli::config::{Command, Config, LogFormat};
 use crate::http;
 
 /// Does what the `solverd` command does with these arguments, the first of which is its name.
