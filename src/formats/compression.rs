@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use zstd::zstd_safe;
 
-use super::Error;
+use super::{Error, ErrorKind};
 
 /// What a decoder holds beside its window: tables, and a few blocks.
 const DECODER_BYTES: usize = 512 << 10;
@@ -39,8 +39,8 @@ pub fn expand(
         Compression::Zstd => ("zstd", largest_window(body)),
     };
     if window > MAX_WINDOW {
-        return Err(Error::TooLarge(
-            "the zstd window is over 128MiB; compress without --long".into(),
+        return Err(Error::too_large(
+            "the zstd window is over 128MiB; compress without --long",
         ));
     }
     // A window is only touched as far as the output goes.
@@ -49,16 +49,16 @@ pub fn expand(
     let mut room = if reserve(decoder + guess) { guess } else { 0 };
     loop {
         if !reserve(decoder + room) {
-            return Err(Error::NoRoom);
+            return Err(Error::new(ErrorKind::NoRoom, "no room"));
         }
         let (kept, size) = decode(body, compression, room, limit).map_err(|cause| {
-            Error::Malformed(format!(
+            Error::malformed(format!(
                 "the body is not the whole {name} stream that Content-Encoding names: {cause}"
             ))
         })?;
         if size > limit {
             let limit = bytesize::ByteSize(limit as u64);
-            return Err(Error::TooLarge(format!(
+            return Err(Error::too_large(format!(
                 "the body expands to more than --max-body, {limit}"
             )));
         }
@@ -167,11 +167,11 @@ mod tests {
             let body = compress(&zeros, compression);
             let (over_limit, _) = run(&body, compression, zeros.len() - 1, 3 << 20);
             assert!(
-                matches!(over_limit, Err(Error::TooLarge(detail)) if detail.contains("--max-body"))
+                matches!(over_limit, Err(Error { kind: ErrorKind::TooLarge, detail, .. }) if detail.contains("--max-body"))
             );
             assert_eq!(
                 run(&body, compression, zeros.len(), 3 << 20).0,
-                Err(Error::NoRoom)
+                Err(Error::new(ErrorKind::NoRoom, "no room"))
             );
         }
     }
@@ -184,7 +184,13 @@ mod tests {
             for broken in (0..body.len()).map(|end| &body[..end]).chain([&padded[..]]) {
                 let (outcome, _) = run(broken, compression, 100, usize::MAX);
                 assert!(
-                    matches!(outcome, Err(Error::Malformed(_))),
+                    matches!(
+                        outcome,
+                        Err(Error {
+                            kind: ErrorKind::Malformed,
+                            ..
+                        })
+                    ),
                     "{broken:?} gave {outcome:?}"
                 );
             }
@@ -199,7 +205,10 @@ mod tests {
         assert!(expanded == Ok(vec![]) && peak > 1 << 27);
         assert!(matches!(
             run(&empty_frame(28), Compression::Zstd, 100, usize::MAX).0,
-            Err(Error::TooLarge(_))
+            Err(Error {
+                kind: ErrorKind::TooLarge,
+                ..
+            })
         ));
     }
 }

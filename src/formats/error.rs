@@ -4,43 +4,77 @@ use std::fmt::Write;
 
 use crate::solvers::MAX_COUNT;
 
-/// A refusal. Its text says what is wrong, where, and what would be right.
+/// A refusal.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    /// It cannot be read.
-    #[error("{0}")]
-    Malformed(String),
+#[error("{detail}")]
+pub struct Error {
+    /// Which sort of refusal it is.
+    pub kind: ErrorKind,
+    /// What is wrong, where, and what would be right.
+    pub detail: String,
+    /// The field that holds the faulty value.
+    pub field: Option<&'static str>,
+    /// The value's place in that field, from 0.
+    pub index: Option<usize>,
+    /// The line at which the body cannot be read, from 1.
+    pub line: Option<usize>,
+    /// The first columns of a table that needs one picked: their names, or else their places.
+    pub columns: Vec<String>,
+}
+
+/// The sorts of refusal, each with a status of its own over HTTP.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The body cannot be read.
+    Malformed,
     /// It holds a whole number that does not fit 64 bits.
-    #[error("{0}")]
-    Invalid(String),
+    Invalid,
     /// It is past a limit on bytes or counts.
-    #[error("{0}")]
-    TooLarge(String),
+    TooLarge,
     /// The caller would not reserve the memory to expand it.
-    #[error("there is no room to expand the body")]
     NoRoom,
 }
 
 impl Error {
+    /// A refusal that is about no one value or line.
+    pub fn new(kind: ErrorKind, detail: impl Into<String>) -> Self {
+        Self {
+            kind,
+            detail: detail.into(),
+            field: None,
+            index: None,
+            line: None,
+            columns: Vec::new(),
+        }
+    }
+
+    pub(super) fn malformed(detail: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Malformed, detail)
+    }
+
+    pub(super) fn too_large(detail: impl Into<String>) -> Self {
+        Self::new(ErrorKind::TooLarge, detail)
+    }
+
     pub(super) fn too_many(name: &str) -> Self {
-        Self::TooLarge(format!(
+        Self::too_large(format!(
             "there are more than {MAX_COUNT} {name}, the limit for one request"
         ))
     }
 
     /// Adds a sentence, if the body could not be read.
-    pub(super) fn advise(self, advice: &str) -> Self {
-        match self {
-            Self::Malformed(detail) => Self::Malformed(format!("{detail}. {advice}")),
-            other => other,
+    pub(super) fn advise(mut self, advice: &str) -> Self {
+        if self.kind == ErrorKind::Malformed {
+            self.detail = format!("{}. {advice}", self.detail);
         }
+        self
     }
 }
 
-/// Returns [`Error::Malformed`] with a formatted detail.
+/// Returns a malformed [`Error`] with a formatted detail.
 macro_rules! refuse {
     ($($detail:tt)*) => {
-        return Err($crate::formats::Error::Malformed(format!($($detail)*)))
+        return Err($crate::formats::Error::malformed(format!($($detail)*)))
     };
 }
 pub(super) use refuse;

@@ -226,7 +226,7 @@ impl<'a> Reader<'a> {
         } else {
             quote(self.rest)
         };
-        Error::Malformed(format!(
+        Error::malformed(format!(
             "JSON line {line}, column {column}: expected {what}, but found {found}"
         ))
     }

@@ -4,6 +4,7 @@
 //! or is refused with the place and the cause. Ranges are the solvers' business.
 
 mod binary;
+mod client;
 mod compression;
 mod encoding;
 mod error;
@@ -11,14 +12,17 @@ pub mod explanation;
 mod json;
 mod number;
 pub mod scan;
+mod skipped;
 #[cfg(test)]
 mod tests;
 mod text;
 pub mod write;
 
+pub use client::Client;
 pub use compression::{Compression, expand};
-pub use error::{Error, quote};
+pub use error::{Error, ErrorKind, quote};
 pub use number::integer;
+pub use skipped::Skipped;
 
 use crate::solvers::{MAX_COUNT, ParameterValue, Problem};
 use error::refuse;
@@ -74,8 +78,12 @@ pub struct Source<'a> {
     pub bytes: &'a [u8],
     /// As labelled or guessed.
     pub format: Format,
-    /// Whether it may come from `curl -d`, which removes line breaks: it has the form type or curl's `User-Agent`.
-    pub maybe_joined: bool,
+    /// The name or place of the column to read, if the body is a table.
+    pub column: Option<&'a str>,
+    /// The front that remedies are worded for.
+    pub client: Client,
+    /// Whether it came labelled `application/x-www-form-urlencoded`.
+    pub form_typed: bool,
 }
 
 /// What a body holds. The parts that its shape has no place for are empty.
@@ -87,6 +95,8 @@ pub struct Input {
     pub parameter: Option<ParameterValue>,
     /// The batch.
     pub queries: Vec<i64>,
+    /// The lines of a text that gave no value.
+    pub skipped: Skipped,
 }
 
 impl Input {
@@ -131,11 +141,8 @@ pub fn footprint(source: &Source, shape: Shape) -> usize {
 
 /// Reads a body, in time linear in its size. A binary body has no [`Shape::Solve`].
 pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    let &Source {
-        bytes,
-        format,
-        maybe_joined,
-    } = source;
+    let &Source { bytes, format, .. } = source;
+    let maybe_joined = source.form_typed || source.client == Client::Curl;
     if bytes.is_empty() && (format, shape) != (Format::Binary, Shape::Batch) {
         refuse!(
             "the body is empty; send the {} as JSON or as text",

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Error, quote};
+use super::{Client, Error, ErrorKind, quote};
 
 const MINUS_SIGN: &[u8] = "\u{2212}".as_bytes();
 
@@ -37,9 +37,9 @@ impl Flaw {
         };
         let detail = format!("{place}: {} {cause}", quote(text));
         if self == Self::Huge {
-            Error::Invalid(detail)
+            Error::new(ErrorKind::Invalid, detail)
         } else {
-            Error::Malformed(detail)
+            Error::malformed(detail)
         }
     }
 }
@@ -72,10 +72,9 @@ pub fn json(text: &[u8]) -> Result<i64, Flaw> {
     }
 }
 
-/// Reads the URL parameter `name`. A `+` in a URL arrives as a space.
-pub fn integer(name: &str, text: &str) -> Result<i64, Error> {
-    written(text.trim().as_bytes())
-        .map_err(|flaw| flaw.at(format_args!("the URL parameter {name}"), text.as_bytes()))
+/// Reads the URL parameter or flag `name`.
+pub fn integer(name: &str, text: &str, client: Client) -> Result<i64, Error> {
+    written(text.trim().as_bytes()).map_err(|flaw| flaw.at(client.setting(name), text.as_bytes()))
 }
 
 /// Whether this is how some program writes "no value".
@@ -365,10 +364,16 @@ mod tests {
 
     #[test]
     fn reads_url_parameters() {
-        assert_eq!(integer("target", " 1e9"), Ok(1_000_000_000));
+        assert_eq!(integer("target", " 1e9", Client::Http), Ok(1_000_000_000));
         assert!(
-            matches!(integer("pops", "1e30"), Err(Error::Invalid(detail)) if detail.contains("pops"))
+            matches!(integer("pops", "1e30", Client::Http), Err(Error { kind: ErrorKind::Invalid, detail, .. }) if detail.contains("pops"))
         );
-        assert!(matches!(integer("pops", ""), Err(Error::Malformed(_))));
+        assert!(matches!(
+            integer("pops", "", Client::Http),
+            Err(Error {
+                kind: ErrorKind::Malformed,
+                ..
+            })
+        ));
     }
 }

@@ -22,7 +22,9 @@ fn guessed(body: &(impl AsRef<[u8]> + ?Sized)) -> Source<'_> {
     Source {
         bytes: body.as_ref(),
         format: Format::guess(body.as_ref()),
-        maybe_joined: false,
+        column: None,
+        client: Client::Http,
+        form_typed: false,
     }
 }
 
@@ -56,9 +58,30 @@ fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
                 "{body} holds {held} bytes"
             );
         }
-        (Err(Error::Malformed(detail)), Malformed(parts))
-        | (Err(Error::Invalid(detail)), Invalid(parts))
-        | (Err(Error::TooLarge(detail)), TooLarge(parts)) => {
+        (
+            Err(Error {
+                kind: ErrorKind::Malformed,
+                detail,
+                ..
+            }),
+            Malformed(parts),
+        )
+        | (
+            Err(Error {
+                kind: ErrorKind::Invalid,
+                detail,
+                ..
+            }),
+            Invalid(parts),
+        )
+        | (
+            Err(Error {
+                kind: ErrorKind::TooLarge,
+                detail,
+                ..
+            }),
+            TooLarge(parts),
+        ) => {
             assert!(
                 parts.split('…').all(|part| detail.contains(part)),
                 "{body}: {detail}"
@@ -386,7 +409,7 @@ fn lines_that_curl_may_have_joined() {
     for (text, shape, expect) in rows {
         check(
             Source {
-                maybe_joined: true,
+                client: Client::Curl,
                 ..guessed(text)
             },
             shape,
@@ -606,7 +629,7 @@ fn other_files_say_what_to_send() {
     for (bytes, parts) in rows {
         check(
             Source {
-                maybe_joined: true,
+                client: Client::Curl,
                 ..guessed(bytes)
             },
             Instance,

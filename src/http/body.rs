@@ -99,7 +99,9 @@ impl Received {
         let source = Source {
             bytes,
             format,
-            maybe_joined: self.label.maybe_joined,
+            column: None,
+            client: self.label.client,
+            form_typed: self.label.form_typed,
         };
         room.reserve(
             expanded.as_ref().map_or(0, Vec::capacity) + formats::footprint(&source, shape),
@@ -111,9 +113,9 @@ impl Received {
         let (limit, mut refusal) = (self.max_body.min(room.input_limit()), Refusal::Overloaded);
         let mut reserve = |bytes| room.reserve(bytes).map_err(|error| refusal = error).is_ok();
         let outcome = formats::expand(&self.bytes, compression, limit, &mut reserve);
-        match outcome {
-            Err(formats::Error::NoRoom) => return Err(refusal.into()),
-            Err(formats::Error::TooLarge(_)) => room.leave_small_lane()?,
+        match outcome.as_ref().map_err(|error| error.kind) {
+            Err(formats::ErrorKind::NoRoom) => return Err(refusal.into()),
+            Err(formats::ErrorKind::TooLarge) => room.leave_small_lane()?,
             _ => {}
         }
         Ok(outcome?)

@@ -137,11 +137,12 @@ impl From<solvers::Error> for Error {
 
 impl From<formats::Error> for Error {
     fn from(error: formats::Error) -> Self {
-        match error {
-            formats::Error::Malformed(detail) => Self::malformed(detail),
-            formats::Error::Invalid(detail) => Self::new(Code::Invalid, detail),
-            formats::Error::TooLarge(detail) => Self::new(Code::TooLarge, detail),
-            formats::Error::NoRoom => Refusal::Overloaded.into(),
+        let detail = error.detail;
+        match error.kind {
+            formats::ErrorKind::Malformed => Self::malformed(detail),
+            formats::ErrorKind::Invalid => Self::new(Code::Invalid, detail),
+            formats::ErrorKind::TooLarge => Self::new(Code::TooLarge, detail),
+            formats::ErrorKind::NoRoom => Refusal::Overloaded.into(),
         }
     }
 }

@@ -4,7 +4,7 @@ use axum::http::header::{ACCEPT, CONTENT_ENCODING, CONTENT_TYPE, USER_AGENT};
 use axum::http::{HeaderMap, HeaderName};
 
 use super::error::{Code, Error};
-use crate::formats::{Compression, Format, Shape, quote};
+use crate::formats::{Client, Compression, Format, Shape, quote};
 
 pub const JSON: &str = "application/json";
 pub const BINARY: &str = "application/vnd.solverd.i64le";
@@ -18,8 +18,8 @@ pub struct Label {
     /// `None` for a careless label: the body's first byte decides between JSON and text.
     pub format: Option<Format>,
     pub compression: Option<Compression>,
-    /// Whether `curl -d` may have removed its line breaks.
-    pub maybe_joined: bool,
+    pub client: Client,
+    pub form_typed: bool,
 }
 
 impl Label {
@@ -66,7 +66,8 @@ impl Label {
         Ok(Self {
             format,
             compression,
-            maybe_joined: media_type == FORM || is_curl,
+            client: if is_curl { Client::Curl } else { Client::Http },
+            form_typed: media_type == FORM,
         })
     }
 }

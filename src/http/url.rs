@@ -106,7 +106,7 @@ impl Query {
         // An unescaped plus sign arrives as a space: `?pops=+4`, `?pops=1e+3`.
         Ok(self
             .text(name)
-            .map(|text| formats::integer(name, &text.replace(' ', "+")))
+            .map(|text| formats::integer(name, &text.replace(' ', "+"), formats::Client::Http))
             .transpose()?)
     }
 

@@ -77,7 +77,7 @@ pub fn divide(
                 };
                 // Past the header, a huge count is more likely a value that a miscount has moved into its place.
                 if count > MAX_COUNT && in_header {
-                    return Err(Error::TooLarge(format!(
+                    return Err(Error::too_large(format!(
                         "{}, but the limit is {MAX_COUNT}",
                         promise(part, next)
                     )));
@@ -97,6 +97,7 @@ pub fn divide(
         list,
         parameter,
         queries,
+        ..Input::default()
     })
 }
 

@@ -49,7 +49,7 @@ pub fn read(
     }
     match outcome() {
         // Joined lines make huge values and huge counts.
-        Err(error) if shape == Shape::Solve || matches!(error, Error::Malformed(_)) => {
+        Err(error) if shape == Shape::Solve || error.kind == super::ErrorKind::Malformed => {
             refuse!("{error}. {JOINED}")
         }
         _ if is_one_long_number() => {
