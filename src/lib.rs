@@ -21,6 +21,8 @@ mod instances;
 #[cfg(feature = "server")]
 mod metrics;
 #[cfg(feature = "server")]
+mod report;
+#[cfg(feature = "server")]
 mod resources;
 
 #[cfg(feature = "server")]

@@ -21,6 +21,7 @@ pub struct Metrics {
     pub cache_entries: Gauge,
     pub memory_reserved: Gauge,
     pub memory_limit: Gauge,
+    pub requests_waiting: Gauge,
     pub shed: Counter,
     pub store_errors: Counter,
 }
@@ -84,6 +85,12 @@ impl Metrics {
                 r,
                 "memory_limit_bytes",
                 "The --memory in force",
+                Gauge::default(),
+            ),
+            requests_waiting: add(
+                r,
+                "requests_waiting",
+                "Requests waiting for memory or a thread",
                 Gauge::default(),
             ),
             shed: add(
