@@ -9,62 +9,34 @@ use std::sync::{Arc, LazyLock};
 use axum::Router;
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
-use axum::http::header::{
-    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
-};
+use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use flate2::read::GzDecoder;
+use rust_embed::{Embed, EmbeddedFile};
 
 use super::error::Error;
 
 /// Allows this server's files and nothing inline. Swagger UI's icons are `data:` images.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
-    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'";
 
-const HTML: &str = "text/html; charset=utf-8";
-const PLAYGROUND: &str = include_str!("../../web/index.html");
-const DOCS: &str = include_str!("../../web/docs.html");
 const SPECIFICATION: &str = include_str!("../../openapi.yaml");
 
-macro_rules! embed {
-    ($($name:literal),* $(,)?) => {
-        [$(($name, include_bytes!(concat!("../../web/", $name)).as_slice())),*]
-    };
-}
+/// A release build holds these files. A debug build reads them from the folder on each request.
+#[derive(Embed)]
+#[folder = "web"]
+struct Web;
 
-const OWN_FILES: &[(&str, &[u8])] = &embed![
-    "api.js",
-    "autotune.js",
-    "axis.js",
-    "background.js",
-    "circus.js",
-    "command.js",
-    "docs.css",
-    "docs.js",
-    "dom.js",
-    "editor.js",
-    "field.js",
-    "icon.svg",
-    "main.js",
-    "read.js",
-    "results.js",
-    "sketch.js",
-    "stored.js",
-    "style.css",
-    "table.js",
-    "token.js",
-    "worker.js",
-    "wrong-queue.js",
-];
-
-/// Embedded gzipped, and expanded once, on first use, into what every client can read.
-static SWAGGER_FILES: LazyLock<HashMap<&str, Vec<u8>>> = LazyLock::new(|| {
+/// The media type and the bytes of each file of Swagger UI that `/docs` loads. They are embedded
+/// gzipped, and expanded on first use so that every client can read them.
+static SWAGGER_FILES: LazyLock<HashMap<&str, (String, Vec<u8>)>> = LazyLock::new(|| {
     let expand = |name| {
         let file = utoipa_swagger_ui::serve(name, Arc::default()).ok()??;
         let mut bytes = Vec::new();
         GzDecoder::new(&*file.bytes).read_to_end(&mut bytes).ok()?;
-        Some((name, bytes))
+        Some((name, (file.content_type, bytes)))
     };
     ["swagger-ui-bundle.js", "swagger-ui.css"]
         .into_iter()
@@ -73,43 +45,48 @@ static SWAGGER_FILES: LazyLock<HashMap<&str, Vec<u8>>> = LazyLock::new(|| {
 });
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    let specification = async || reply("application/yaml", SPECIFICATION);
     Router::new()
-        .route("/", get(async || reply(HTML, PLAYGROUND)))
-        .route("/docs", get(async || reply(HTML, DOCS)))
-        // The final slash puts the page one level further down.
-        .route(
-            "/docs/",
-            get(async || reply(HTML, DOCS.replace("\"./", "\"../"))),
-        )
-        .route(
-            "/openapi.yaml",
-            get(async || reply("application/yaml", SPECIFICATION)),
-        )
+        .route("/", get(async || own_file("index.html")))
+        .route("/docs", get(async || own_file("docs.html")))
+        .route("/docs/", get(docs_one_level_down))
+        .route("/openapi.yaml", get(specification))
         .route("/web/{file}", get(file))
+}
+
+/// A final slash puts the page one level further down, so its addresses must lead one level up.
+async fn docs_one_level_down() -> Result<Response, Error> {
+    let file = find("docs.html")?;
+    let page = String::from_utf8_lossy(&file.data).replace("\"./", "\"../");
+    Ok(reply(file.metadata.mimetype(), page))
 }
 
 async fn file(name: Result<Path<String>, PathRejection>) -> Result<Response, Error> {
     let name = name.as_ref().map_or("", |name| name.as_str());
-    let own = OWN_FILES
-        .iter()
-        .find(|(own, _)| *own == name)
-        .map(|(_, bytes)| *bytes);
-    let bytes = own
-        .or_else(|| SWAGGER_FILES.get(name).map(Vec::as_slice))
-        .ok_or_else(|| Error::not_found("the pages have no such file; the playground is at /"))?;
-    let media_type = match name.rsplit_once('.') {
-        Some((_, "css")) => "text/css; charset=utf-8",
-        Some((_, "svg")) => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
-    };
-    Ok(reply(media_type, bytes))
+    own_file(name).or_else(|not_found| {
+        let (media_type, bytes) = SWAGGER_FILES.get(name).ok_or(not_found)?;
+        Ok(reply(media_type, bytes.as_slice()))
+    })
 }
 
-fn reply(media_type: &'static str, body: impl IntoResponse) -> Response {
+fn own_file(name: &str) -> Result<Response, Error> {
+    let file = find(name)?;
+    Ok(reply(file.metadata.mimetype(), file.data))
+}
+
+fn find(name: &str) -> Result<EmbeddedFile, Error> {
+    Web::get(name)
+        .ok_or_else(|| Error::not_found("the pages have no such file; the playground is at /"))
+}
+
+fn reply(media_type: &str, body: impl IntoResponse) -> Response {
+    let mut content_type = media_type.to_owned();
+    if media_type.starts_with("text/") {
+        content_type += "; charset=utf-8";
+    }
     let headers = [
-        (CONTENT_TYPE, media_type),
+        (CONTENT_TYPE, content_type.as_str()),
         (CONTENT_SECURITY_POLICY, POLICY),
-        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
         // After an upgrade, an old module must not meet a new one.
         (CACHE_CONTROL, "no-cache"),
     ];
