@@ -8,7 +8,7 @@ use super::negotiate::Wanted;
 use super::reply::Reply;
 use super::url::Query;
 use crate::formats::Format;
-use crate::solvers::{Field, MAX_COUNT, MAX_VALUE, PROBLEMS, Problem, Role};
+use crate::solvers::{Field, MAX_COUNT, PROBLEMS, Problem, Role};
 
 pub async fn problems(parts: Parts) -> Result<Reply, Error> {
     Query::parse(&parts, [])?;
@@ -17,7 +17,7 @@ pub async fn problems(parts: Parts) -> Result<Reply, Error> {
 }
 
 fn describe(problem: &Problem) -> Value {
-    let list = |field: Field| json!({"name": field.name, "min": field.min, "max": MAX_VALUE, "max_count": MAX_COUNT});
+    let list = |field: Field| json!({"name": field.name, "min": field.min, "max": field.max, "max_count": MAX_COUNT});
     let mut values = list(problem.list);
     values["repeats"] = if problem.merges_repeats {
         "merged"
@@ -28,9 +28,9 @@ fn describe(problem: &Problem) -> Value {
 
     let mut example = json!({});
     let parameter = problem.parameter.map(|parameter| {
-        let Field { name, min, .. } = parameter.field;
+        let Field { name, min, max, .. } = parameter.field;
         example[name] = problem.example.parameter.into();
-        json!({"name": name, "min": min, "max": MAX_VALUE, "per_query": parameter.role == Role::PerQuery})
+        json!({"name": name, "min": min, "max": max, "per_query": parameter.role == Role::PerQuery})
     });
     example[problem.list.name] = problem.example.list.into();
     example[problem.query.name] = problem.example.queries.into();

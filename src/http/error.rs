@@ -126,9 +126,9 @@ impl IntoResponse for Error {
     }
 }
 
-impl From<solvers::Error> for Error {
-    fn from(error: solvers::Error) -> Self {
-        match error {
+impl From<solvers::Rejection> for Error {
+    fn from(rejection: solvers::Rejection) -> Self {
+        match rejection.error {
             solvers::Error::Invalid(detail) => Self::new(Code::Invalid, detail),
             solvers::Error::Overflow(detail) => Self::new(Code::Overflow, detail),
         }

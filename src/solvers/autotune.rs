@@ -7,6 +7,10 @@ use super::search::Search;
 use super::{Error, Example, Field, Instance, MAX_VALUE, Part, Problem, Solver, Steps};
 use crate::cpu::Isa;
 
+/// The largest frequency or sample. It holds a timestamp in nanoseconds until the year 2096, and
+/// the sum or difference of any two still fits an `i64`.
+const MAX_FREQUENCY: i64 = 4 * MAX_VALUE;
+
 pub static PROBLEM: Problem = Problem {
     name: "autotune",
     title: "Autotune",
@@ -14,14 +18,16 @@ pub static PROBLEM: Problem = Problem {
     list: Field {
         name: "frequencies",
         noun: "a frequency",
-        min: -MAX_VALUE,
+        min: -MAX_FREQUENCY,
+        max: MAX_FREQUENCY,
     },
     merges_repeats: true,
     parameter: None,
     query: Field {
         name: "queries",
         noun: "a sample",
-        min: -MAX_VALUE,
+        min: -MAX_FREQUENCY,
+        max: MAX_FREQUENCY,
     },
     contest: &[Part::ListCount, Part::QueryCount, Part::List, Part::Queries],
     step: ["frequency", "shift"],
@@ -50,7 +56,7 @@ pub struct Autotune {
 impl Autotune {
     /// Takes frequencies of any sign, in any order. Repeats count once. O(N log N).
     pub fn new(frequencies: Vec<i64>) -> Result<Self, Error> {
-        Instance::new(&PROBLEM, None, frequencies).map(Self::build)
+        Ok(Self::build(Instance::new(&PROBLEM, None, frequencies)?))
     }
 
     /// What must be added to `sample` to reach the nearest frequency. A tie goes up. O(log N).
@@ -60,7 +66,7 @@ impl Autotune {
 
     /// [`answer`](Self::answer) for each sample, several times faster than one at a time.
     pub fn answer_all(&self, samples: Vec<i64>) -> Result<Vec<i64>, Error> {
-        self.answer_batch(Isa::best(), samples, None)
+        Ok(self.answer_batch(Isa::best(), samples, None)?)
     }
 
     fn build(instance: Instance) -> Self {
@@ -127,7 +133,7 @@ mod tests {
             .flat_map(|size| SPANS.map(|span| (size, span + 1)))
         {
             let range = if span == MAX_VALUE {
-                -span..=span
+                -MAX_FREQUENCY..=MAX_FREQUENCY
             } else {
                 -span / 2..=span - span / 2
             };
@@ -140,8 +146,13 @@ mod tests {
                     .array_windows()
                     .map(|[low, high]| low.midpoint(*high)),
             );
-            let mut samples = near(&mut rng, &sorted, 20 + 2000 / size, -MAX_VALUE..=MAX_VALUE);
-            samples.extend([-MAX_VALUE, MAX_VALUE]);
+            let mut samples = near(
+                &mut rng,
+                &sorted,
+                20 + 2000 / size,
+                -MAX_FREQUENCY..=MAX_FREQUENCY,
+            );
+            samples.extend([-MAX_FREQUENCY, MAX_FREQUENCY]);
 
             let chosen: Vec<_> = samples
                 .iter()

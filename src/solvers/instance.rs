@@ -1,6 +1,6 @@
 //! An instance in its canonical form.
 
-use super::{Error, MAX_COUNT, Problem};
+use super::{MAX_COUNT, Problem, Rejection};
 use crate::parallel;
 
 /// A list and a parameter that keep a problem's rules. The list is sorted, distinct and not empty.
@@ -17,16 +17,15 @@ impl Instance {
         problem: &'static Problem,
         parameter: Option<i64>,
         mut values: Vec<i64>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, Rejection> {
         let list = problem.list;
         if let Some((rule, parameter)) = problem.parameter.zip(parameter) {
             rule.field.check(parameter)?;
         }
         if !(1..=MAX_COUNT).contains(&values.len()) {
             let (name, count) = (list.name, values.len());
-            return Err(Error::Invalid(format!(
-                "{name} has {count} values, but it must have 1 to {MAX_COUNT}"
-            )));
+            let message = format!("{name} has {count} values, but it must have 1 to {MAX_COUNT}");
+            return Err(Rejection::invalid(name, None, message));
         }
         list.check_all(0, &values, problem.ceiling(parameter))?;
         parallel::sort(&mut values);
@@ -36,9 +35,8 @@ impl Instance {
             values.array_windows().find(|[left, right]| left == right)
         {
             let (name, noun) = (list.name, list.noun);
-            return Err(Error::Invalid(format!(
-                "{name} repeats {repeated}, but {noun} may be listed only once"
-            )));
+            let message = format!("{name} repeats {repeated}, but {noun} may be listed only once");
+            return Err(Rejection::invalid(name, None, message));
         }
         values.shrink_to_fit();
         Ok(Self {

@@ -1,13 +1,15 @@
 //! The three solvers: synchronous, exact, and free of I/O.
 //!
 //! Each is built once from 1 to 10,000,000 values, and then answers any query in O(log N). Every
-//! input must lie within ±10^18. Large builds and batches use the current rayon pool.
+//! input must lie within ±10^18, or ±4·10^18 for Autotune. Large builds and batches use the
+//! current rayon pool.
 
 mod autotune;
 mod buckets;
 mod circus;
 pub(crate) mod instance;
 pub(crate) mod problem;
+mod rejection;
 pub(crate) mod search;
 mod solver;
 #[cfg(test)]
@@ -22,6 +24,7 @@ pub(crate) use {
     problem::{
         Example, Field, MAX_COUNT, MAX_VALUE, Parameter, ParameterValue, Part, Problem, Role,
     },
+    rejection::Rejection,
     solver::{BATCH_BYTES_PER_QUERY, BLOCK, Solver, Steps},
 };
 

@@ -1,9 +1,9 @@
 //! What a problem accepts, as data, so that formats, storage and routes are written once.
 
-use super::{Error, Instance, Solver};
+use super::{Instance, Rejection, Solver};
 use crate::cpu::Isa;
 
-/// Every input lies within this distance of zero.
+/// The largest input, in every field but Autotune's.
 pub const MAX_VALUE: i64 = 1_000_000_000_000_000_000;
 
 /// The most values in an instance.
@@ -31,21 +31,27 @@ pub struct Problem {
     pub peak_bytes_per_value: usize,
 }
 
-/// A named integer, or list of them, from `min` to [`MAX_VALUE`].
+/// A named integer, or a list of them, from `min` to `max`.
 #[derive(Debug, Clone, Copy)]
 pub struct Field {
+    /// As in a JSON body.
     pub name: &'static str,
     /// One of them in a sentence: "a rope".
     pub noun: &'static str,
     pub min: i64,
+    pub max: i64,
 }
 
 impl Field {
     /// Checks a lone value.
-    pub fn check(&self, value: i64) -> Result<(), Error> {
-        self.broken_rule(value, None).map_or(Ok(()), |rule| {
-            Err(Error::Invalid(format!("{} {rule}", self.name)))
-        })
+    pub fn check(&self, value: i64) -> Result<(), Rejection> {
+        match self.broken_rule(value, None) {
+            Some(rule) => {
+                let message = format!("{} {rule}", self.name);
+                Err(Rejection::invalid(self.name, None, message))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Checks the part of a list that starts at index `first`. A `ceiling` is a name and a value.
@@ -54,32 +60,44 @@ impl Field {
         first: usize,
         values: &[i64],
         ceiling: Option<(&str, i64)>,
-    ) -> Result<(), Error> {
-        let max = ceiling.map_or(MAX_VALUE, |(_, ceiling)| ceiling - 1);
-        // Without a branch, so that it compiles to vector code: a value outside makes a difference negative.
+    ) -> Result<(), Rejection> {
+        let max = ceiling.map_or(self.max, |(_, ceiling)| ceiling - 1);
+        // A value outside the range makes one of the differences negative, even if the other wraps.
+        // With no branch in it, this loop compiles to vector code.
         let signs = values.iter().fold(0, |signs, value| {
             signs | value.wrapping_sub(self.min) | max.wrapping_sub(*value)
         });
         if signs >= 0 {
             return Ok(());
         }
-        let broken = (first..)
-            .zip(values)
-            .find_map(|(at, &value)| Some((at, self.broken_rule(value, ceiling)?)));
-        broken.map_or(Ok(()), |(at, rule)| {
-            Err(Error::Invalid(format!("{}[{at}] {rule}", self.name)))
-        })
+        for (index, &value) in (first..).zip(values) {
+            if let Some(rule) = self.broken_rule(value, ceiling) {
+                let message = format!("{}[{index}] {rule}", self.name);
+                return Err(Rejection::invalid(self.name, Some(index), message));
+            }
+        }
+        Ok(())
     }
 
+    /// The end of a sentence that says what is wrong with `value`, if anything is.
     fn broken_rule(&self, value: i64, ceiling: Option<(&str, i64)>) -> Option<String> {
         let rule = match ceiling {
             Some((name, ceiling)) if value >= ceiling => format!("below the {name}, {ceiling}"),
-            _ if value > MAX_VALUE => "at most 10^18".to_owned(),
-            _ if value < self.min && self.min == -MAX_VALUE => "at least -10^18".to_owned(),
-            _ if value < self.min => format!("at least {}", self.min),
+            _ if value > self.max => format!("at most {}", spell_limit(self.max)),
+            _ if value < self.min => format!("at least {}", spell_limit(self.min)),
             _ => return None,
         };
         Some(format!("is {value}, but {} must be {rule}", self.noun))
+    }
+}
+
+/// Writes a limit as the manual does: `1`, `-10^18` or `4·10^18`.
+fn spell_limit(limit: i64) -> String {
+    match limit / MAX_VALUE {
+        0 => limit.to_string(),
+        1 => "10^18".to_owned(),
+        -1 => "-10^18".to_owned(),
+        factor => format!("{factor}·10^18"),
     }
 }
 

@@ -1,7 +1,7 @@
 //! What each problem implements, and the checked, parallel batch that is written once over it.
 
 use super::buckets::Buckets;
-use super::{Error, Instance, ParameterValue};
+use super::{Error, Instance, ParameterValue, Rejection};
 use crate::cpu::Isa;
 use crate::parallel::{self, PIECE};
 
@@ -48,7 +48,7 @@ pub trait Solver: Send + Sync {
         isa: Isa,
         mut queries: Vec<i64>,
         given: Option<&ParameterValue>,
-    ) -> Result<Vec<i64>, Error> {
+    ) -> Result<Vec<i64>, Rejection> {
         self.check_given(queries.len(), given)?;
         let (count, bytes) = (queries.len(), self.bytes());
         let share = count.div_ceil(parallel::threads(count));
@@ -81,7 +81,7 @@ pub trait Solver: Send + Sync {
         first: usize,
         queries: &mut [i64],
         given: Option<&ParameterValue>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Rejection> {
         let problem = self.instance().problem();
         problem
             .query
@@ -92,12 +92,8 @@ pub trait Solver: Send + Sync {
                 Some(ParameterValue::Each(values)) => &values[start..],
                 _ => &shared[..],
             };
-            self.answer_block(isa, block, parameters).map_err(|at| {
-                let (index, query) = (start + at, block[at]);
-                Error::Overflow(format!(
-                    "queries[{index}] is {query}, and its answer is above 2^63 - 1"
-                ))
-            })?;
+            self.answer_block(isa, block, parameters)
+                .map_err(|at| Rejection::overflow(problem.query.name, start + at, block[at]))?;
         }
         Ok(())
     }
@@ -108,18 +104,21 @@ pub trait Solver: Send + Sync {
     }
 
     /// Checks a batch's own parameter against the number of queries and the problem's rules.
-    fn check_given(&self, queries: usize, given: Option<&ParameterValue>) -> Result<(), Error> {
+    fn check_given(&self, queries: usize, given: Option<&ParameterValue>) -> Result<(), Rejection> {
         match self.instance().problem().per_query().zip(given) {
             None => Ok(()),
             Some((field, ParameterValue::Once(value))) => field.check(*value),
             Some((field, ParameterValue::Each(values))) if values.len() == queries => {
                 field.check_all(0, values, None)
             }
-            Some((field, ParameterValue::Each(values))) => Err(Error::Invalid(format!(
-                "{} has {} values, but it must have one for each of the {queries} queries",
-                field.name,
-                values.len()
-            ))),
+            Some((field, ParameterValue::Each(values))) => {
+                let message = format!(
+                    "{} has {} values, but it must have one for each of the {queries} queries",
+                    field.name,
+                    values.len()
+                );
+                Err(Rejection::invalid(field.name, None, message))
+            }
         }
     }
 }

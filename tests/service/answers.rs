@@ -83,7 +83,7 @@ fn a_batch_is_answered_in_order_or_not_at_all() {
             answers(&[6 - LIMIT, LIMIT + 2]),
         ),
         (
-            ask(AUTOTUNE, "[-1000000000000000001]"),
+            ask(AUTOTUNE, "[-4000000000000000001]"),
             Error("invalid", "queries[0]"),
         ),
         (

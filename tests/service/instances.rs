@@ -158,7 +158,7 @@ fn a_bad_instance_is_refused_and_stores_nothing() {
             Error("malformed", "4.5"),
         ),
         (
-            create("autotune/instances", "[1000000000000000001]"),
+            create("autotune/instances", "[4000000000000000001]"),
             Error("invalid", "frequencies[0]"),
         ),
         (

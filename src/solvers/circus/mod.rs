@@ -11,7 +11,9 @@ mod tests;
 use std::iter;
 
 use super::search::Search;
-use super::{Error, Example, Field, Instance, Parameter, Part, Problem, Role, Solver, Steps};
+use super::{
+    Error, Example, Field, Instance, MAX_VALUE, Parameter, Part, Problem, Role, Solver, Steps,
+};
 use crate::cpu::Isa;
 use needs::Needs;
 
@@ -23,6 +25,7 @@ pub static PROBLEM: Problem = Problem {
         name: "ropes",
         noun: "a rope",
         min: 0,
+        max: MAX_VALUE,
     },
     merges_repeats: true,
     parameter: Some(Parameter {
@@ -30,6 +33,7 @@ pub static PROBLEM: Problem = Problem {
             name: "target",
             noun: "the target",
             min: 1,
+            max: MAX_VALUE,
         },
         role: Role::Ceiling,
     }),
@@ -37,6 +41,7 @@ pub static PROBLEM: Problem = Problem {
         name: "queries",
         noun: "a position",
         min: 0,
+        max: MAX_VALUE,
     },
     contest: &[
         Part::ListCount,
@@ -77,7 +82,7 @@ pub struct Circus {
 impl Circus {
     /// Takes `target >= 1` and ropes in `0..target`, in any order. Repeats count once. O(N log N).
     pub fn new(target: i64, ropes: Vec<i64>) -> Result<Self, Error> {
-        Instance::new(&PROBLEM, Some(target), ropes).map(Self::build)
+        Ok(Self::build(Instance::new(&PROBLEM, Some(target), ropes)?))
     }
 
     /// The least starting depth on a temporary rope at `position`, in `0..target`. O(log N).
@@ -87,7 +92,7 @@ impl Circus {
 
     /// [`answer`](Self::answer) for each position, several times faster than one at a time.
     pub fn answer_all(&self, positions: Vec<i64>) -> Result<Vec<i64>, Error> {
-        self.answer_batch(Isa::best(), positions, None)
+        Ok(self.answer_batch(Isa::best(), positions, None)?)
     }
 
     fn build(instance: Instance) -> Self {

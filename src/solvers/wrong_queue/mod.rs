@@ -14,8 +14,8 @@ use std::iter;
 
 use super::search::Search;
 use super::{
-    BLOCK, Error, Example, Field, Instance, Parameter, ParameterValue, Part, Problem, Role, Solver,
-    Steps,
+    BLOCK, Error, Example, Field, Instance, MAX_VALUE, Parameter, ParameterValue, Part, Problem,
+    Role, Solver, Steps,
 };
 use crate::cpu::Isa;
 use crate::parallel;
@@ -29,6 +29,7 @@ pub static PROBLEM: Problem = Problem {
         name: "indices",
         noun: "an index",
         min: 1,
+        max: MAX_VALUE,
     },
     merges_repeats: false,
     parameter: Some(Parameter {
@@ -36,6 +37,7 @@ pub static PROBLEM: Problem = Problem {
             name: "pops",
             noun: "the number of pops",
             min: 0,
+            max: MAX_VALUE,
         },
         role: Role::PerQuery,
     }),
@@ -43,6 +45,7 @@ pub static PROBLEM: Problem = Problem {
         name: "queries",
         noun: "an index",
         min: 1,
+        max: MAX_VALUE,
     },
     contest: &[
         Part::ListCount,
@@ -98,12 +101,12 @@ impl WrongQueue {
 
     /// [`answer`](Self::answer) for each index, several times faster than one at a time.
     pub fn answer_all(&self, indices: Vec<i64>, pops: i64) -> Result<Vec<i64>, Error> {
-        self.answer_batch(Isa::best(), indices, Some(&ParameterValue::Once(pops)))
+        Ok(self.answer_batch(Isa::best(), indices, Some(&ParameterValue::Once(pops)))?)
     }
 
     /// Like [`answer_all`](Self::answer_all), with a number of pops for each index.
     pub fn answer_each(&self, indices: Vec<i64>, pops: Vec<i64>) -> Result<Vec<i64>, Error> {
-        self.answer_batch(Isa::best(), indices, Some(&ParameterValue::Each(pops)))
+        Ok(self.answer_batch(Isa::best(), indices, Some(&ParameterValue::Each(pops)))?)
     }
 
     fn build(isa: Isa, instance: Instance) -> Self {
