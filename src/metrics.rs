@@ -24,6 +24,7 @@ pub struct Metrics {
     pub requests_waiting: Gauge,
     pub shed: Counter,
     pub store_errors: Counter,
+    pub expired_instances: Counter,
 }
 
 impl Metrics {
@@ -103,6 +104,12 @@ impl Metrics {
                 r,
                 "store_errors",
                 "Store calls that failed, and corrupt records",
+                Counter::default(),
+            ),
+            expired_instances: add(
+                r,
+                "expired_instances",
+                "Instances deleted by --expire-after",
                 Counter::default(),
             ),
             registry,

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{App, connection, listener, router};
 use crate::cli::config::Config;
-use crate::instances::{Cache, Instances, Store};
+use crate::instances::{Access, Cache, Instances, Store};
 use crate::metrics::Metrics;
 use crate::resources::Resources;
 
@@ -33,7 +33,7 @@ impl Server {
         let (memory, threads, metrics) =
             (config.memory()?, config.threads(), Arc::new(Metrics::new()));
         metrics.memory_limit.set(memory as i64);
-        let store = Store::open(&config.store, metrics.clone()).await?;
+        let store = Store::open(&config.store, Access::ReadWrite, metrics.clone()).await?;
         let cache = Arc::new(Cache::new(metrics.clone()));
         let resources = Resources::new(memory, threads, cache.clone())?;
         let instances = Instances::new(cache, store, resources.clone(), metrics.clone());

@@ -17,7 +17,7 @@ pub struct Entry {
     pub key: Key,
     pub solver: Box<dyn Solver>,
     pub memory: Reservation,
-    pub(super) freshness: Mutex<Freshness>,
+    pub(super) freshness: Freshness,
 }
 
 /// An entry that was looked up this recently is in steady use. New entries that are waiting for the
@@ -132,7 +132,7 @@ mod tests {
             id: Id::of(&instance),
         };
         let solver = (problem.build)(Isa::best(), instance);
-        let freshness = Mutex::new(Freshness::since(Instant::now().into()));
+        let freshness = Freshness::since(Instant::now().into());
         cache.insert(
             Arc::new(Entry {
                 key,

@@ -6,70 +6,83 @@ use std::time::{Duration, SystemTime};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::{MissedTickBehavior, interval};
 
-use super::{Error, Id, Instances, Key};
+use super::{Access, Error, Instances, Key};
 use crate::solvers::{PROBLEMS, Problem};
 
-/// How many expired ids are held at once, and how many of them are deleted at once.
+/// How often a folder is swept.
+const SWEEP_EVERY: Duration = Duration::from_mins(30);
+
+/// How many expired ids are held in memory at once.
 const PAGE: usize = 10_000;
-const AT_ONCE: usize = 16;
+
+/// How many instances are deleted at once.
+const CONCURRENT_DELETES: usize = 16;
 
 impl Instances {
-    /// Runs for ever.
+    /// Runs for ever, unless the store is read-only.
     pub async fn keep_house(self: Arc<Self>, expire_after: Option<Duration>) {
-        let sweeping = every(Duration::from_mins(30), || async {
-            if let Some(store) = &self.store {
-                store.sweep().await;
+        let store = self.store.as_ref();
+        if store.is_some_and(|store| store.access() == Access::ReadOnly) {
+            return;
+        }
+        let sweeping = async {
+            if let Some(store) = store {
+                every(SWEEP_EVERY, || store.sweep()).await;
             }
-        });
-        // Half of the lateness that is allowed: a tenth of the age, or a second.
+        };
         let expiring = async {
-            let Some(age) = expire_after else { return };
-            every(
-                (age / 20).clamp(Duration::from_millis(500), Duration::from_hours(24)),
-                || async {
-                    for problem in PROBLEMS {
-                        // The store has logged a failure, and the next round tries again.
-                        self.expire(problem, age).await.ok();
-                    }
-                },
-            )
-            .await;
+            if let Some(age) = expire_after {
+                every(expiry_period(age), || self.expire_all(age)).await;
+            }
         };
         tokio::join!(sweeping, expiring);
     }
 
-    async fn expire(&self, problem: &'static Problem, age: Duration) -> Result<(), Error> {
-        let is_expired = |posted: SystemTime| posted.elapsed().is_ok_and(|elapsed| elapsed >= age);
-        let delete = |id: Id| async move {
-            let key = Key {
-                problem: problem.name,
-                id,
-            };
-            let _turn = self.turn(key).await?;
-            // It may have been posted again since it was listed.
-            if self.posted(key).await?.is_some_and(is_expired) {
-                self.remove(key).await
-            } else {
-                Ok(())
-            }
-        };
+    async fn expire_all(&self, age: Duration) {
+        for problem in PROBLEMS {
+            // The store has logged any failure, and the next round tries again.
+            self.expire_problem(problem, age).await.ok();
+        }
+    }
+
+    async fn expire_problem(&self, problem: &'static Problem, age: Duration) -> Result<(), Error> {
+        let is_expired = move |posted| is_older(posted, age);
         let mut after = None;
         loop {
-            let ids = Vec::from_iter(
-                self.list(problem, after, PAGE, is_expired)
-                    .await?
-                    .into_keys(),
-            );
-            after = ids.get(PAGE - 1).copied();
-            stream::iter(ids)
+            let page = self.list(problem, after, PAGE, is_expired).await?;
+            let is_last_page = page.len() < PAGE;
+            after = page.keys().next_back().copied();
+            stream::iter(page.into_keys())
                 .map(Ok)
-                .try_for_each_concurrent(AT_ONCE, delete)
+                .try_for_each_concurrent(CONCURRENT_DELETES, |id| {
+                    let problem = problem.name;
+                    self.expire(Key { problem, id }, age)
+                })
                 .await?;
-            if after.is_none() {
+            if is_last_page {
                 return Ok(());
             }
         }
     }
+
+    /// Deletes an instance, unless it has been posted again since it was listed.
+    async fn expire(&self, key: Key, age: Duration) -> Result<(), Error> {
+        let is_expired = move |posted| is_older(posted, age);
+        if self.delete_if(key, is_expired).await? {
+            self.metrics.expired_instances.inc();
+            tracing::info!(problem = key.problem, instance = %key.id, "expired");
+        }
+        Ok(())
+    }
+}
+
+fn is_older(posted: SystemTime, age: Duration) -> bool {
+    posted.elapsed().is_ok_and(|elapsed| elapsed >= age)
+}
+
+/// Half of the lateness that is allowed, which is a tenth of the age, or a second.
+fn expiry_period(age: Duration) -> Duration {
+    (age / 20).clamp(Duration::from_millis(500), Duration::from_hours(24))
 }
 
 async fn every<F: Future<Output = ()>>(period: Duration, chore: impl Fn() -> F) {

@@ -1,62 +1,115 @@
-//! When a cached entry must be checked against the store, so that another replica's delete is noticed.
+//! Checks a cached instance against the store, so that another replica's delete is noticed.
+//!
+//! An instance in steady use is checked in the background, and its requests never wait. A request
+//! waits only for an instance that has gone unchecked for seconds, and then only briefly, because
+//! the cache must go on answering when the store is slow or down.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use tokio::time::{Instant, timeout_at};
 
-/// An entry in use is checked in the background this often.
-const CHECK_AFTER: Duration = Duration::from_secs(1);
+use super::{Key, Store};
 
-/// An entry unchecked for this long waits for its check: a delete must be seen within 5 seconds.
+/// An instance in use is checked this often, and a failed check is repeated after this long.
+const CHECK_EVERY: Duration = Duration::from_secs(1);
+
+/// An instance unconfirmed for this long waits for its check: a delete must be seen within 5 seconds.
 const TRUST_FOR: Duration = Duration::from_millis(4500);
 
 /// How long after a check starts anyone waits for it. After that the cache answers regardless.
 const WAIT_FOR: Duration = Duration::from_millis(500);
 
-/// When a check is given up, so that a fresh one finds a store that has come back.
-pub const GIVE_UP_AFTER: Duration = Duration::from_secs(2);
+/// Nobody waits for a check that starts this soon after one failed, since the store is probably down.
+const OUTAGE_LASTS: Duration = Duration::from_secs(2);
 
-pub struct Freshness {
-    /// When the last check that has ended, with or without an answer, began.
-    checked: Instant,
-    running: Option<(Instant, Shared<BoxFuture<'static, ()>>)>,
+/// What is known about one cached instance's record. The state is shared with the running check.
+pub struct Freshness(Arc<Mutex<State>>);
+
+struct State {
+    /// The last moment at which the store is known to have held the record.
+    confirmed: Instant,
+    /// When a check last failed.
+    failed: Option<Instant>,
+    running: Option<Check>,
+}
+
+#[derive(Clone)]
+struct Check {
+    done: Shared<BoxFuture<'static, ()>>,
+    /// When requests stop waiting for it.
+    deadline: Instant,
 }
 
 impl Freshness {
-    /// For an entry that the store is known to have held at `checked`.
-    pub fn since(checked: Instant) -> Self {
-        Self {
-            checked,
+    /// For a record that the store is known to have held at `confirmed`.
+    pub fn since(confirmed: Instant) -> Self {
+        Self(Arc::new(Mutex::new(State {
+            confirmed,
+            failed: None,
             running: None,
+        })))
+    }
+
+    /// Notes that the store held the record at `moment`.
+    pub fn confirm(&self, moment: Instant) {
+        let mut state = self.state();
+        state.confirmed = state.confirmed.max(moment);
+    }
+
+    /// Starts a check if one is due, and waits for it if it is overdue.
+    ///
+    /// If a check that this call starts finds that the record has gone, it calls `on_gone`. It does so
+    /// before any caller's wait ends, so look in the cache again afterwards.
+    pub async fn verify(
+        &self,
+        store: &Arc<Store>,
+        key: Key,
+        on_gone: impl FnOnce() + Send + 'static,
+    ) {
+        if let Some(check) = self.overdue_check(store, key, on_gone) {
+            timeout_at(check.deadline, check.done).await.ok();
         }
     }
 
-    /// Starts `check` if one is due, and returns what the caller must wait for, if anything.
-    /// The check must end by calling [`finish`](Self::finish).
-    pub fn poll<C, S>(&mut self, check: S) -> Option<impl Future<Output = ()> + use<C, S>>
-    where
-        C: Future<Output = ()> + Send + 'static,
-        S: FnOnce() -> C,
-    {
-        let age = self.checked.elapsed();
-        if age < CHECK_AFTER {
+    fn overdue_check(
+        &self,
+        store: &Arc<Store>,
+        key: Key,
+        on_gone: impl FnOnce() + Send + 'static,
+    ) -> Option<Check> {
+        let now = Instant::now();
+        let mut state = self.state();
+        let age = now - state.confirmed;
+        let since_failure = state.failed.map_or(Duration::MAX, |failed| now - failed);
+        if age < CHECK_EVERY || since_failure < CHECK_EVERY {
             return None;
         }
-        let start = || {
-            (
-                Instant::now(),
-                tokio::spawn(check()).map(drop).boxed().shared(),
-            )
-        };
-        let (began, done) = self.running.get_or_insert_with(start);
-        (age >= TRUST_FOR).then(|| timeout_at(*began + WAIT_FOR, done.clone()).map(drop))
+        let check = state.running.get_or_insert_with(|| {
+            let task = tokio::spawn(Self(self.0.clone()).check(store.clone(), key, on_gone));
+            let is_outage = since_failure < OUTAGE_LASTS;
+            Check {
+                done: task.map(drop).boxed().shared(),
+                deadline: if is_outage { now } else { now + WAIT_FOR },
+            }
+        });
+        (age >= TRUST_FOR && now < check.deadline).then(|| check.clone())
     }
 
-    pub fn finish(&mut self) {
-        if let Some((began, _)) = self.running.take() {
-            self.checked = self.checked.max(began);
+    async fn check(self, store: Arc<Store>, key: Key, on_gone: impl FnOnce()) {
+        let began = Instant::now();
+        match store.posted(key).await {
+            Ok(Some(_)) => self.confirm(began),
+            Ok(None) => on_gone(),
+            // The store has logged and counted the failure.
+            Err(_) => self.state().failed = Some(Instant::now()),
         }
+        self.state().running = None;
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use futures_util::FutureExt;
 use futures_util::future::Shared;
-use tokio::time::{Instant, timeout};
+use futures_util::{FutureExt, TryStreamExt};
+use tokio::time::Instant;
 
-use super::{Detached, Entry, Error, Id, Instances, Key, freshness, record};
+use super::{Detached, Entry, Error, Id, Instances, Key, record};
 use crate::resources::{Reservation, Room, locked};
 use crate::solvers::Problem;
 
@@ -36,24 +36,13 @@ impl Instances {
 
     async fn cached(self: &Arc<Self>, key: Key) -> Option<Arc<Entry>> {
         let entry = self.cache.get(key)?;
-        let check = || self.clone().recheck(entry.clone());
-        let Some(wait) = self
-            .store
-            .as_ref()
-            .and_then(|_| locked(&entry.freshness).poll(check))
-        else {
+        let Some(store) = &self.store else {
             return Some(entry);
         };
-        wait.await;
+        let cache = self.cache.clone();
+        let on_gone = move || cache.remove(key);
+        entry.freshness.verify(store, key, on_gone).await;
         self.cache.get(key)
-    }
-
-    /// Drops a cached entry if the store says that it has gone.
-    async fn recheck(self: Arc<Self>, entry: Arc<Entry>) {
-        if timeout(freshness::GIVE_UP_AFTER, self.posted(entry.key)).await == Ok(Ok(None)) {
-            self.cache.remove(entry.key);
-        }
-        locked(&entry.freshness).finish();
     }
 
     /// The rebuild of `key`, and whether it was already running.
@@ -67,11 +56,8 @@ impl Instances {
         let start = || {
             let this = self.clone();
             self.detach(async move {
-                let turn = this.turn(key).await;
-                let outcome = match &turn {
-                    Ok(_) => this.detach(this.clone().rebuild(problem, key)).await,
-                    Err(error) => Err(error.clone()),
-                };
+                let _turn = this.turns.take(key).await;
+                let outcome = this.detach(this.clone().rebuild(problem, key)).await;
                 // Before the turn ends, so that nobody joins it after a later delete.
                 locked(&this.rebuilds).remove(&key);
                 outcome
@@ -98,14 +84,18 @@ impl Instances {
             self.store.as_ref().ok_or(Error::NotFound(key))?,
             Instant::now(),
         );
-        let found = store.get(key).await?.ok_or(Error::NotFound(key))?;
-        let (size, posted) = (found.meta.size as usize, found.meta.last_modified.into());
+        let mut found = store.get(key).await?.ok_or(Error::NotFound(key))?;
+        let (size, posted) = (found.size, found.posted);
         if size > record::MAX_BYTES {
             return Err(self.corrupt(key));
         }
         let mut memory = Reservation::default();
         self.resources.reserve_body(&mut memory, size).await?;
-        let (this, bytes) = (self.clone(), store.read(found).await?);
+        let mut bytes = Vec::with_capacity(size);
+        while let Some(chunk) = found.chunks.try_next().await? {
+            bytes.extend_from_slice(&chunk);
+        }
+        let this = self.clone();
         let build = move |room: &mut Room| {
             room.reserve(Self::peak_bytes(problem, size / 8))?;
             let instance =

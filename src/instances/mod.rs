@@ -5,7 +5,6 @@
 
 mod cache;
 mod expiry;
-mod folder;
 mod freshness;
 mod lookup;
 pub mod record;
@@ -14,28 +13,25 @@ mod turns;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use tokio::runtime::Handle;
-use tokio::time::{Instant, timeout};
+use tokio::time::Instant;
 
 use crate::metrics::Metrics;
-use crate::resources::{Refusal, Resources, Room, locked};
+use crate::resources::{Refusal, Resources, Room};
 use crate::solvers::{Instance, Problem, Solver};
 pub use cache::{Cache, Entry};
 use freshness::Freshness;
 pub use record::Id;
-pub use store::{Location, Store};
+pub use store::{Access, Location, Store, StoreError};
 use turns::Turns;
 
 /// A structure's memory that does not grow with its values, with its place in the cache.
 const FIXED_BYTES: usize = 3 * 1024;
-
-/// How long a change waits for the ones before it, when those may be hanging on a remote store.
-const TURN_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
@@ -57,6 +53,15 @@ pub enum Error {
     Refused(#[from] Refusal),
 }
 
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Unavailable => Self::StoreUnavailable,
+            StoreError::Full => Self::StoreFull,
+        }
+    }
+}
+
 /// A task that runs to its end whether or not this is awaited.
 pub type Detached<T> = BoxFuture<'static, Result<T, Error>>;
 
@@ -67,7 +72,7 @@ pub struct Created {
 
 pub struct Instances {
     cache: Arc<Cache>,
-    store: Option<Store>,
+    store: Option<Arc<Store>>,
     turns: Turns,
     rebuilds: Mutex<HashMap<Key, Shared<Detached<Arc<Entry>>>>>,
     resources: Arc<Resources>,
@@ -85,7 +90,7 @@ impl Instances {
         let (turns, rebuilds, runtime) = (Turns::default(), Mutex::default(), Handle::current());
         Arc::new(Self {
             cache,
-            store,
+            store: store.map(Arc::new),
             turns,
             rebuilds,
             resources,
@@ -113,7 +118,7 @@ impl Instances {
     /// Refuses a create while the store is down, before it evicts what could not be rebuilt.
     pub async fn check_writable(&self) -> Result<(), Error> {
         match &self.store {
-            Some(store) => store.check_recovered().await,
+            Some(store) => Ok(store.check_recovered().await?),
             None => Ok(()),
         }
     }
@@ -134,20 +139,19 @@ impl Instances {
         };
         let this = self.clone();
         Ok(self.detach(async move {
-            let _turn = this.turn(key).await?;
-            let (began, is_new) = (Instant::now(), this.posted(key).await?.is_none());
-            if let Some(store) = &this.store {
-                let header = Bytes::from(record::header(entry.solver.instance()));
-                store
-                    .put(
-                        key,
-                        [header, Bytes::from_owner(Values(entry.clone()))]
-                            .into_iter()
-                            .collect(),
-                    )
-                    .await?;
-            }
-            *locked(&entry.freshness) = Freshness::since(began);
+            let _turn = this.turns.take(key).await;
+            let began = Instant::now();
+            let is_new = match &this.store {
+                Some(store) => {
+                    let header = Bytes::from(record::header(entry.solver.instance()));
+                    let values = Bytes::from_owner(Values(entry.clone()));
+                    store
+                        .put(key, [header, values].into_iter().collect())
+                        .await?
+                }
+                None => this.cache.posted(key).is_none(),
+            };
+            entry.freshness.confirm(began);
             this.cache.insert(entry.clone(), SystemTime::now());
             Ok(Created { entry, is_new })
         }))
@@ -156,9 +160,23 @@ impl Instances {
     pub fn delete(self: &Arc<Self>, key: Key) -> Detached<()> {
         let this = self.clone();
         self.detach(async move {
-            let _turn = this.turn(key).await?;
+            let _turn = this.turns.take(key).await;
             this.remove(key).await
         })
+    }
+
+    /// Deletes the instance if its time of last posting passes `wanted`, and returns whether it did.
+    async fn delete_if(
+        &self,
+        key: Key,
+        wanted: impl Fn(SystemTime) -> bool,
+    ) -> Result<bool, Error> {
+        let _turn = self.turns.take(key).await;
+        let is_wanted = self.posted(key).await?.is_some_and(wanted);
+        if is_wanted {
+            self.remove(key).await?;
+        }
+        Ok(is_wanted)
     }
 
     /// The first `limit` ids above `after` whose time of last posting passes `wanted`.
@@ -170,7 +188,7 @@ impl Instances {
         wanted: impl Fn(SystemTime) -> bool,
     ) -> Result<BTreeMap<Id, SystemTime>, Error> {
         if let Some(store) = &self.store {
-            return store.list(problem.name, after, limit, wanted).await;
+            return Ok(store.list(problem.name, after, limit, wanted).await?);
         }
         let mut cached = self.cache.listing();
         cached.retain(|&(key, posted)| {
@@ -201,14 +219,14 @@ impl Instances {
             key,
             solver,
             memory,
-            freshness: Mutex::new(Freshness::since(checked)),
+            freshness: Freshness::since(checked),
         }))
     }
 
     /// When the instance was last posted, if it exists.
     async fn posted(&self, key: Key) -> Result<Option<SystemTime>, Error> {
         match &self.store {
-            Some(store) => store.posted(key).await,
+            Some(store) => Ok(store.posted(key).await?),
             None => Ok(self.cache.posted(key)),
         }
     }
@@ -221,17 +239,6 @@ impl Instances {
         }
         self.cache.remove(key);
         Ok(())
-    }
-
-    async fn turn(&self, key: Key) -> Result<impl Send + use<>, Error> {
-        let patience = if self.store.as_ref().is_some_and(Store::is_remote) {
-            TURN_PATIENCE
-        } else {
-            Duration::MAX
-        };
-        timeout(patience, self.turns.take(key))
-            .await
-            .map_err(|_| Error::StoreUnavailable)
     }
 
     fn detach<T: Send + 'static>(

@@ -245,13 +245,6 @@ impl Resources {
     }
 }
 
-/// Runs a short file operation off the runtime's threads.
-pub async fn blocking_io<T: Send + 'static>(
-    operation: impl FnOnce() -> std::io::Result<T> + Send + 'static,
-) -> std::io::Result<T> {
-    tokio::task::spawn_blocking(operation).await?
-}
-
 /// Locks a mutex whose data is never left half changed, so that a panic elsewhere does not spoil it.
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

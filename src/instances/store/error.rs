@@ -1,0 +1,99 @@
+//! How a call to the store fails. The backends give an `io::Error`, which is logged, and callers
+//! learn only its kind.
+
+use std::error::Error;
+use std::io::{self, ErrorKind};
+use std::iter::successors;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::metrics::Metrics;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum StoreError {
+    #[error("the store cannot be reached; cached instances and solve still answer")]
+    Unavailable,
+    #[error("the store is full, so nothing was stored; delete instances or free some space")]
+    Full,
+}
+
+/// Logs and counts the calls that fail.
+pub struct Health {
+    /// Whether the last call failed.
+    failing: AtomicBool,
+    metrics: Arc<Metrics>,
+}
+
+impl Health {
+    pub fn new(metrics: Arc<Metrics>) -> Self {
+        Self {
+            failing: AtomicBool::new(false),
+            metrics,
+        }
+    }
+
+    pub fn is_failing(&self) -> bool {
+        self.failing.load(Ordering::Relaxed)
+    }
+
+    /// Notes how a call ended, and drops a failure's cause, which clients are not told.
+    pub fn report<T>(&self, outcome: io::Result<T>) -> Result<T, StoreError> {
+        self.failing.store(outcome.is_err(), Ordering::Relaxed);
+        outcome.map_err(|error| {
+            self.metrics.store_errors.inc();
+            tracing::error!(cause = error.to_string(), "a store call failed");
+            if is_full(&error) {
+                StoreError::Full
+            } else {
+                StoreError::Unavailable
+            }
+        })
+    }
+}
+
+pub fn is_full(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded
+    )
+}
+
+/// Turns "not found" into `None`.
+pub fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+/// object_store gives the status and the body of an S3 reply only as text, so they are told by these words.
+const S3_REFUSALS: [(&str, ErrorKind); 3] = [
+    ("507 Insufficient Storage", ErrorKind::StorageFull),
+    // The end of the error's code. MinIO sends it with status 400.
+    ("QuotaExceeded</Code>", ErrorKind::QuotaExceeded),
+    ("429 Too Many Requests", ErrorKind::ResourceBusy),
+];
+
+/// Converts object_store's error, keeping its kind and its root cause.
+pub fn to_io(error: object_store::Error) -> io::Error {
+    let causes = || successors(error.source(), |&cause| cause.source());
+    let mut message = error.to_string();
+    let root_cause = causes().last().map(ToString::to_string).unwrap_or_default();
+    if !message.contains(&root_cause) {
+        message = format!("{message}: {root_cause}");
+    }
+
+    let refusal = S3_REFUSALS
+        .into_iter()
+        .find(|(words, _)| message.contains(words));
+    let full_disk = causes()
+        .filter_map(|cause| cause.downcast_ref())
+        .any(is_full);
+    let kind = match (&error, refusal) {
+        (object_store::Error::NotFound { .. }, _) => ErrorKind::NotFound,
+        (_, Some((_, kind))) => kind,
+        _ if full_disk => ErrorKind::StorageFull,
+        _ => ErrorKind::Other,
+    };
+    io::Error::new(kind, message)
+}

@@ -1,0 +1,288 @@
+//! Records as files. A file operation cannot be called off, so none has a time limit.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::fs::{self, DirEntry, File};
+use std::io::{self, Read};
+use std::iter;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use object_store::local::LocalFileSystem;
+use object_store::{ObjectStoreExt, PutPayload};
+use tokio::sync::Mutex;
+
+use super::error::{optional, to_io};
+use super::{Access, Download, probe};
+use crate::instances::{Id, Key, record};
+use crate::solvers::PROBLEMS;
+
+/// How much of a record is read at a time.
+const CHUNK_BYTES: usize = 512 * 1024;
+
+/// A temporary file this old belongs to no write in progress. Only its age can tell, because on a
+/// network file system a lock may hold on one host alone.
+const ABANDONED_AFTER: Duration = Duration::from_hours(1);
+
+pub struct Folder {
+    /// The folder that holds one folder for each problem.
+    records: PathBuf,
+    /// A folder that was there at start-up. Without it the store has gone, as when a volume is unmounted.
+    landmark: PathBuf,
+    /// Writes a file under a temporary name, syncs it and renames it.
+    writer: LocalFileSystem,
+    /// Held while all the names in a folder are read, so that many listers do not take every core.
+    scanning: Arc<Mutex<()>>,
+}
+
+impl Folder {
+    pub async fn open(root: &Path, access: Access) -> io::Result<Self> {
+        let root = std::path::absolute(root)?;
+        let folder = blocking(move || Self::open_root(&root, access)).await?;
+        if access == Access::ReadWrite {
+            probe::allow_full(folder.probe_writes().await)?;
+        }
+        Ok(folder)
+    }
+
+    fn open_root(root: &Path, access: Access) -> io::Result<Self> {
+        if access == Access::ReadWrite {
+            create_folder(root)?;
+        }
+        let root = root.canonicalize()?;
+        let records = root.join(record::FOLDER);
+        for problem in PROBLEMS {
+            optional(fs::read_dir(records.join(problem.name)))?;
+        }
+        // A reader may start before anything has been written.
+        let is_unwritten = access == Access::ReadOnly && !records.exists();
+        Ok(Self {
+            writer: LocalFileSystem::new_with_prefix(&root)?.with_fsync(true),
+            landmark: if is_unwritten { root } else { records.clone() },
+            records,
+            scanning: Arc::default(),
+        })
+    }
+
+    /// Writing under each problem also makes its folder durable before any request relies on it.
+    async fn probe_writes(&self) -> io::Result<()> {
+        let name = probe::unique_name();
+        for problem in PROBLEMS {
+            self.write(problem.name, &name, PutPayload::new()).await?;
+            let path = self.records.join(problem.name).join(&name);
+            blocking(move || fs::read(&path).and(fs::remove_file(&path))).await?;
+        }
+        Ok(())
+    }
+
+    /// Fails if the folder itself has gone.
+    pub async fn confirm(&self) -> io::Result<()> {
+        let landmark = self.landmark.clone();
+        blocking(move || fs::metadata(landmark).map(drop)).await
+    }
+
+    pub async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {
+        let path = self.path(key);
+        let posted = blocking(move || modified(&path)).await?;
+        if posted.is_none() {
+            self.confirm().await?;
+        }
+        Ok(posted)
+    }
+
+    pub async fn get(&self, key: Key) -> io::Result<Option<Download<io::Error>>> {
+        let path = self.path(key);
+        let download = blocking(move || optional(download(&path))).await?;
+        if download.is_none() {
+            self.confirm().await?;
+        }
+        Ok(download)
+    }
+
+    pub async fn put(&self, key: Key, record: PutPayload) -> io::Result<bool> {
+        // This fails if the folder has gone, which a write would create again.
+        let is_new = self.posted(key).await?.is_none();
+        self.write(key.problem, &key.id.to_string(), record).await?;
+        Ok(is_new)
+    }
+
+    pub async fn delete(&self, key: Key) -> io::Result<()> {
+        let path = self.path(key);
+        let folder = self.records.join(key.problem);
+        let removed = blocking(move || {
+            let removed = optional(fs::remove_file(path))?;
+            // Sync even if the file was not there: the process that removed it may have died first.
+            optional(sync_folder(&folder))?;
+            Ok(removed)
+        });
+        match removed.await? {
+            Some(()) => Ok(()),
+            None => self.confirm().await,
+        }
+    }
+
+    /// Reads every name, since a folder has no order, but asks for the times of few more files than the page holds.
+    pub async fn list(
+        &self,
+        problem: &str,
+        after: Option<Id>,
+        limit: usize,
+        wanted: impl Fn(SystemTime) -> bool,
+    ) -> io::Result<BTreeMap<Id, SystemTime>> {
+        let folder = self.records.join(problem);
+        let mut page = BTreeMap::new();
+        let mut ids = {
+            let folder = folder.clone();
+            self.scan(move || ids_above(&folder, after)).await?
+        };
+        while page.len() < limit && !ids.is_empty() {
+            let lowest = Vec::from_iter(iter::from_fn(|| Some(ids.pop()?.0)).take(limit));
+            let folder = folder.clone();
+            let times = blocking(move || times_of(&folder, lowest)).await?;
+            let matches = times.into_iter().filter(|&(_, posted)| wanted(posted));
+            page.extend(matches.take(limit - page.len()));
+        }
+        if page.is_empty() {
+            self.confirm().await?;
+        }
+        Ok(page)
+    }
+
+    /// Removes abandoned probes, and abandoned temporary files, which are named `{id}#{number}`.
+    pub async fn sweep(&self) -> io::Result<()> {
+        for problem in PROBLEMS {
+            let folder = self.records.join(problem.name);
+            self.scan(move || {
+                for file in entries(&folder)? {
+                    let file = file?;
+                    if is_abandoned(&file) {
+                        optional(fs::remove_file(file.path()))?;
+                    }
+                }
+                Ok(())
+            })
+            .await?;
+        }
+        self.confirm().await
+    }
+
+    fn path(&self, key: Key) -> PathBuf {
+        self.records.join(key.problem).join(key.id.to_string())
+    }
+
+    async fn write(&self, problem: &str, name: &str, content: PutPayload) -> io::Result<()> {
+        let path = [record::FOLDER, problem, name].into_iter().collect();
+        self.writer.put(&path, content).await.map_err(to_io)?;
+        Ok(())
+    }
+
+    /// Runs `work`, which reads all the names in a folder, when no other such work is running.
+    async fn scan<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> io::Result<T> + Send + 'static,
+    ) -> io::Result<T> {
+        let guard = self.scanning.clone().lock_owned().await;
+        // The guard goes with the work, which carries on if the client leaves.
+        blocking(move || {
+            let _guard = guard;
+            work()
+        })
+        .await
+    }
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> io::Result<T> {
+    tokio::task::spawn_blocking(work).await?
+}
+
+/// Creates a folder and any that are missing above it, durably.
+fn create_folder(path: &Path) -> io::Result<()> {
+    let missing = path.ancestors().take_while(|path| !path.exists()).count();
+    fs::create_dir_all(path)?;
+    let mut parents = path.ancestors().skip(1).take(missing);
+    parents.try_for_each(sync_folder)
+}
+
+/// Makes the changes to a folder's entries durable. Windows cannot open a folder as a file.
+fn sync_folder(path: &Path) -> io::Result<()> {
+    if cfg!(unix) {
+        File::open(path)?.sync_all()?;
+    }
+    Ok(())
+}
+
+/// When the file was last written, if there is one.
+fn modified(path: &Path) -> io::Result<Option<SystemTime>> {
+    let file = optional(fs::metadata(path))?.filter(fs::Metadata::is_file);
+    file.map(|file| file.modified()).transpose()
+}
+
+fn download(path: &Path) -> io::Result<Download<io::Error>> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    let unread = file.take(metadata.len());
+    Ok(Download {
+        size: metadata.len() as usize,
+        posted: metadata.modified()?,
+        chunks: stream::try_unfold(unread, next_chunk).boxed(),
+    })
+}
+
+async fn next_chunk(mut unread: io::Take<File>) -> io::Result<Option<(Bytes, io::Take<File>)>> {
+    let length = unread.limit().min(CHUNK_BYTES as u64);
+    if length == 0 {
+        return Ok(None);
+    }
+    blocking(move || {
+        let mut chunk = Vec::with_capacity(length as usize);
+        unread.by_ref().take(length).read_to_end(&mut chunk)?;
+        Ok((!chunk.is_empty()).then(|| (chunk.into(), unread)))
+    })
+    .await
+}
+
+/// A folder's entries. A folder that is not there has none.
+fn entries(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntry>>> {
+    Ok(optional(fs::read_dir(folder))?.into_iter().flatten())
+}
+
+/// The ids above `after`, in a heap that gives the lowest first.
+fn ids_above(folder: &Path, after: Option<Id>) -> io::Result<BinaryHeap<Reverse<Id>>> {
+    let mut ids = Vec::new();
+    for file in entries(folder)? {
+        let id = file?.file_name().to_str().and_then(Id::parse);
+        if id > after {
+            ids.extend(id.map(Reverse));
+        }
+    }
+    Ok(ids.into())
+}
+
+/// When each of these records was last written, leaving out those that have been deleted.
+fn times_of(folder: &Path, ids: Vec<Id>) -> io::Result<Vec<(Id, SystemTime)>> {
+    let mut times = Vec::with_capacity(ids.len());
+    for id in ids {
+        if let Some(posted) = modified(&folder.join(id.to_string()))? {
+            times.push((id, posted));
+        }
+    }
+    Ok(times)
+}
+
+fn is_abandoned(file: &DirEntry) -> bool {
+    let name = file.file_name();
+    let name = name.to_string_lossy();
+    let is_temporary = name
+        .split_once('#')
+        .is_some_and(|(stem, _)| Id::parse(stem).is_some());
+    if !is_temporary && !name.starts_with(probe::PREFIX) {
+        return false;
+    }
+    let written = file.metadata().and_then(|file| file.modified());
+    written.is_ok_and(|at| at.elapsed().is_ok_and(|age| age >= ABANDONED_AFTER))
+}

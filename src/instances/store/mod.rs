@@ -1,0 +1,185 @@
+//! Records in a folder or an S3 bucket.
+//!
+//! A vanished bucket or folder reads like a missing record, so both backends confirm that the store
+//! itself is there before they report that a record is not.
+
+mod bucket;
+mod error;
+mod folder;
+mod location;
+mod probe;
+mod s3;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use bytes::Bytes;
+use futures_util::StreamExt;
+use futures_util::stream::BoxStream;
+use object_store::PutPayload;
+
+use super::{Id, Key};
+use crate::metrics::Metrics;
+use bucket::Bucket;
+use error::Health;
+pub use error::StoreError;
+use folder::Folder;
+pub use location::Location;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    ReadWrite,
+    /// Nothing is ever written, created or swept.
+    ReadOnly,
+}
+
+/// A record that has been found, with its bytes still to come.
+pub struct Download<E = StoreError> {
+    /// The record's length in bytes.
+    pub size: usize,
+    /// When the record was last written.
+    pub posted: SystemTime,
+    /// The bytes, in chunks of less than 1 MiB. The reader may pause between them.
+    pub chunks: BoxStream<'static, Result<Bytes, E>>,
+}
+
+enum Backend {
+    Folder(Folder),
+    Bucket(Bucket),
+}
+
+pub struct Store {
+    backend: Backend,
+    access: Access,
+    /// Shared with the downloads under way.
+    health: Arc<Health>,
+}
+
+impl Store {
+    /// Opens the store and proves that it allows `access`. The error names the place and the remedy.
+    pub async fn open(
+        location: &Location,
+        access: Access,
+        metrics: Arc<Metrics>,
+    ) -> Result<Option<Self>, String> {
+        let opened = match location {
+            Location::None => return Ok(None),
+            Location::Folder(path) => Folder::open(path, access).await.map(Backend::Folder),
+            Location::Bucket { name, prefix } => Bucket::open(name, prefix, access)
+                .await
+                .map(Backend::Bucket),
+        };
+        let backend = opened.map_err(|cause| {
+            let remedy = remedy(location, access);
+            format!("cannot use the store {location}: {remedy}. The cause: {cause}")
+        })?;
+        Ok(Some(Self {
+            backend,
+            access,
+            health: Arc::new(Health::new(metrics)),
+        }))
+    }
+
+    pub fn access(&self) -> Access {
+        self.access
+    }
+
+    /// Fails if the last call did and the store is still out of reach.
+    pub async fn check_recovered(&self) -> Result<(), StoreError> {
+        if !self.health.is_failing() {
+            return Ok(());
+        }
+        self.health.report(match &self.backend {
+            Backend::Folder(folder) => folder.confirm().await,
+            Backend::Bucket(bucket) => bucket.confirm().await,
+        })
+    }
+
+    /// When the record was last written, if it is there.
+    pub async fn posted(&self, key: Key) -> Result<Option<SystemTime>, StoreError> {
+        self.health.report(match &self.backend {
+            Backend::Folder(folder) => folder.posted(key).await,
+            Backend::Bucket(bucket) => bucket.posted(key).await,
+        })
+    }
+
+    /// Starts to read the record, if it is there.
+    pub async fn get(&self, key: Key) -> Result<Option<Download>, StoreError> {
+        let found = self.health.report(match &self.backend {
+            Backend::Folder(folder) => folder.get(key).await,
+            Backend::Bucket(bucket) => bucket.get(key).await,
+        })?;
+        let health = self.health.clone();
+        Ok(found.map(|found| Download {
+            size: found.size,
+            posted: found.posted,
+            chunks: found.chunks.map(move |chunk| health.report(chunk)).boxed(),
+        }))
+    }
+
+    /// Writes the record whole and durably, and returns whether it is new.
+    ///
+    /// A record that is there is written again, which renews it and repairs any damage.
+    pub async fn put(&self, key: Key, record: PutPayload) -> Result<bool, StoreError> {
+        self.health.report(match self.writable()? {
+            Backend::Folder(folder) => folder.put(key, record).await,
+            Backend::Bucket(bucket) => bucket.put(key, record).await,
+        })
+    }
+
+    /// Deletes the record durably. It is no error if the record is not there.
+    pub async fn delete(&self, key: Key) -> Result<(), StoreError> {
+        self.health.report(match self.writable()? {
+            Backend::Folder(folder) => folder.delete(key).await,
+            Backend::Bucket(bucket) => bucket.delete(key).await,
+        })
+    }
+
+    /// The first `limit` ids above `after` whose time of posting passes `wanted`.
+    pub async fn list(
+        &self,
+        problem: &str,
+        after: Option<Id>,
+        limit: usize,
+        wanted: impl Fn(SystemTime) -> bool,
+    ) -> Result<BTreeMap<Id, SystemTime>, StoreError> {
+        self.health.report(match &self.backend {
+            Backend::Folder(folder) => folder.list(problem, after, limit, wanted).await,
+            Backend::Bucket(bucket) => bucket.list(problem, after, limit, wanted).await,
+        })
+    }
+
+    /// Removes the temporary files that writers left in a folder when they died.
+    pub async fn sweep(&self) {
+        if let (Backend::Folder(folder), Access::ReadWrite) = (&self.backend, self.access) {
+            self.health.report(folder.sweep().await).ok();
+        }
+    }
+
+    /// The backend, for a call that changes it. Callers refuse such requests first, with a better error.
+    fn writable(&self) -> Result<&Backend, StoreError> {
+        match self.access {
+            Access::ReadWrite => Ok(&self.backend),
+            Access::ReadOnly => Err(StoreError::Unavailable),
+        }
+    }
+}
+
+/// What to check when a store cannot be opened.
+fn remedy(location: &Location, access: Access) -> String {
+    let rights = match access {
+        Access::ReadWrite => "read and write",
+        Access::ReadOnly => "read",
+    };
+    match location {
+        Location::Bucket { .. } => format!(
+            "check that the bucket exists, that AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY may \
+             list, {rights} it, and AWS_REGION, AWS_ENDPOINT_URL and AWS_ALLOW_HTTP"
+        ),
+        _ => format!(
+            "make it a folder that this user may {rights}, or choose another with --store \
+             (--store none keeps nothing)"
+        ),
+    }
+}
