@@ -5,17 +5,18 @@ import numpy as np
 from checks.load import metric
 from checks.server import Server
 
-from .measure import BINARY, create, heading, medians, ms, row
+from .measure import BINARY, arguments, create, heading, medians, ms, row
 
-TOP, QUERIES, RUNS = 10**12, 1_000_000, 5
+TOP = 10**12
+QUERIES = 1_000_000
 PARAMETERS = {"autotune": "", "circus": f"target={TOP}", "wrong-queue": "pops=100000"}
 
 
-def measure(problem: str, size: int) -> None:
+def measure(problem: str, size: int, runs: int, loopback: bool) -> None:
     rng = np.random.default_rng(1)
     values = (rng.choice(TOP - 1, size, replace=False) + 1).tobytes()
     queries = rng.integers(1, TOP, QUERIES).tobytes()
-    with Server("--memory", "4GiB") as server:
+    with Server("--memory", "4GiB", all_interfaces=not loopback) as server:
         idle = server.peak_rss()
         path = create(server, problem, PARAMETERS[problem], values)
         peak = server.peak_rss() - idle - len(values)
@@ -29,9 +30,9 @@ def measure(problem: str, size: int) -> None:
 
         answers = ask(queries)
         (one,) = medians(101, (lambda: ask(queries[:8]), lambda reply: reply == answers[:8]))
-        (million,) = medians(RUNS, (lambda: ask(queries), lambda reply: reply == answers))
+        (million,) = medians(runs, (lambda: ask(queries), lambda reply: reply == answers))
         delete(path)
-        (build,) = medians(RUNS, (lambda: create(server, problem, PARAMETERS[problem], values), delete))
+        (build,) = medians(runs, (lambda: create(server, problem, PARAMETERS[problem], values), delete))
     row(
         problem,
         f"{size:,}",
@@ -44,10 +45,11 @@ def measure(problem: str, size: int) -> None:
 
 
 def main() -> None:
+    options = arguments(__doc__, runs=5).parse_args()
     heading("problem", "values", "create", "one query", "a million", "cached bytes a value", "peak")
     for problem in PARAMETERS:
         for exponent in range(3, 8):
-            measure(problem, 10**exponent)
+            measure(problem, 10**exponent, options.runs, options.loopback)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,22 @@
 """Timing side by side, and printing Markdown tables."""
 
+import argparse
 import statistics
+import subprocess
 import time
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from checks.server import Server
 
 BINARY = "application/vnd.solverd.i64le"
 
+# Something to time, and whether its result is right.
+Contender = tuple[Callable[[], Any], Callable[[Any], bool]]
 
-def medians(runs: int, *contenders: tuple[Callable[[], object], Callable[[object], bool]]) -> list[float]:
+
+def medians(runs: int, *contenders: Contender) -> list[float]:
     """Each contender's median seconds. They take turns, and each result is checked after its clock stops."""
     times: list[list[float]] = [[] for _ in contenders]
     for _ in range(runs):
@@ -21,6 +28,23 @@ def medians(runs: int, *contenders: tuple[Callable[[], object], Callable[[object
                 raise SystemExit(f"a wrong answer: {str(result)[:200]}")
             del result
     return [statistics.median(own) for own in times]
+
+
+def arguments(description: str | None, runs: int) -> argparse.ArgumentParser:
+    """The options that the benchmarks of a server share."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--runs", type=int, default=runs, help="how many times to take each median of")
+    parser.add_argument(
+        "--loopback", action="store_true", help="listen on 127.0.0.1, and not on 0.0.0.0 behind a token"
+    )
+    return parser
+
+
+def compile_peer(name: str, folder: str) -> Path:
+    """Builds one of the C++ programs that lie beside this file."""
+    program = Path(folder, name)
+    subprocess.run(["g++", "-O2", "-o", program, Path(__file__).with_name(f"{name}.cpp")], check=True)
+    return program
 
 
 def create(server: Server, problem: str, parameter: str, values: bytes) -> str:

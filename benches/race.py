@@ -1,34 +1,58 @@
 """`solve` against baseline.cpp, contest text in and out.
 
-The baseline is timed as a whole process that reads a file and writes to a pipe. The server is timed
-from connecting to the last byte of its reply.
+The baseline, curl and the `solverd solve` command are each timed as a whole process that reads a
+file and writes to a pipe. "HTTP" is Python's http.client, from connecting to the reply's last byte.
 """
 
-import argparse
 import statistics
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from checks.server import Server
+from checks.server import BINARY, Server
 
 from . import workloads
-from .measure import heading, medians, ms, row
+from .measure import arguments, compile_peer, heading, medians, ms, row
+
+FRONTS = ("HTTP", "curl", "command")
 
 
-def race(server: Server, program: Path, shape: str, scale: float, runs: int) -> list[float]:
-    problem, body, path = shape.split("/")[0], workloads.generate(shape, scale), program.with_name("input")
-    path.write_bytes(body)
+def race(
+    server: Server, program: Path, shape: str, fronts: list[str], scale: float, runs: int
+) -> list[float]:
+    """The median seconds of the baseline, and then of each front."""
+    problem = shape.split("/")[0]
+    route = f"/v1/{problem}/solve"
+    headers = {"Content-Type": "text/plain"}
+    body = workloads.generate(shape, scale)
+    file = program.with_name("input")
+    file.write_bytes(body)
+    # In a file, the token stays out of the list of processes.
+    header_file = program.with_name("headers")
+    header_file.write_text(
+        "".join(f"{name}: {value}\n" for name, value in (headers | server.authorization).items())
+    )
 
-    def baseline() -> bytes:
-        with path.open("rb") as source:
-            return subprocess.run([program, problem], stdin=source, stdout=subprocess.PIPE, check=True).stdout
+    def output(*command: str | Path) -> bytes:
+        with file.open("rb") as source:
+            return subprocess.check_output(command, stdin=source)
 
-    def solverd() -> bytes:
-        return server.request("POST", f"/v1/{problem}/solve", body, {"Content-Type": "text/plain"}).body
+    curl = ["curl", "-sS", "--noproxy", "*", "-H", f"@{header_file}", "--data-binary", f"@{file}"]
+    actions: dict[str, Callable[[], bytes]] = {
+        "C++": lambda: output(program, problem),
+        "HTTP": lambda: server.request("POST", route, body, headers).body,
+        "curl": lambda: output(*curl, server.url + route),
+        "command": lambda: output(BINARY, "solve", problem),
+    }
+    results: set[bytes] = set()
 
-    expected = baseline()
-    return medians(runs, (baseline, lambda out: out == expected), (solverd, lambda out: out == expected))
+    def agrees(result: bytes) -> bool:
+        """Whether it is the same as the baseline's, which comes first."""
+        results.add(result)
+        return len(results) == 1
+
+    return medians(runs, *((actions[name], agrees) for name in ["C++", *fronts]))
 
 
 def chart(ratios: dict[str, float]) -> str:
@@ -52,23 +76,32 @@ def chart(ratios: dict[str, float]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = arguments(__doc__, runs=9)
+    parser.add_argument("only", nargs="*", help="run only the workloads whose names contain one of these")
+    parser.add_argument("--front", action="append", choices=FRONTS, help="only this one; may be repeated")
     parser.add_argument("--scale", type=float, default=1, help="input size, relative to the contest's limit")
-    parser.add_argument("--runs", type=int, default=15)
-    parser.add_argument("--chart", type=Path, help="also draw the ratios in this SVG file")
+    parser.add_argument("--chart", type=Path, help="also draw the first front's ratios in this SVG file")
     options = parser.parse_args()
-    ratios = {}
-    with tempfile.TemporaryDirectory() as scratch, Server() as server:
-        program = Path(scratch, "baseline")
-        subprocess.run(["g++", "-O2", "-o", program, Path(__file__).with_name("baseline.cpp")], check=True)
-        heading("workload", "C++", "solverd", "ratio")
-        for shape in workloads.SHAPES:
-            theirs, ours = race(server, program, shape, options.scale, options.runs)
-            ratios[shape] = theirs / ours
-            row(shape, ms(theirs), ms(ours), f"{theirs / ours:.1f}x")
-    row("geometric mean", "", "", f"{statistics.geometric_mean(ratios.values()):.1f}x")
+    fronts = options.front or list(FRONTS)
+    shapes = [shape for shape in workloads.SHAPES if any(part in shape for part in options.only or [""])]
+    if not shapes:
+        parser.error(f"the workloads are {', '.join(workloads.SHAPES)}")
+
+    ratios: dict[str, dict[str, float]] = {front: {} for front in fronts}
+    with tempfile.TemporaryDirectory() as scratch, Server(all_interfaces=not options.loopback) as server:
+        program = compile_peer("baseline", scratch)
+        heading("workload", "C++", *(name for front in fronts for name in (front, "ratio")))
+        for shape in shapes:
+            theirs, *ours = race(server, program, shape, fronts, options.scale, options.runs)
+            cells = []
+            for front, seconds in zip(fronts, ours, strict=True):
+                ratios[front][shape] = theirs / seconds
+                cells += [ms(seconds), f"{theirs / seconds:.1f}x"]
+            row(shape, ms(theirs), *cells)
+    means = [statistics.geometric_mean(ratios[front].values()) for front in fronts]
+    row("geometric mean", "", *(cell for mean in means for cell in ("", f"{mean:.1f}x")))
     if options.chart:
-        options.chart.write_text(chart(ratios))
+        options.chart.write_text(chart(ratios[fronts[0]]))
 
 
 if __name__ == "__main__":

@@ -4,84 +4,94 @@ python -m benches.workloads                          list the shapes
 python -m benches.workloads circus/clusters > input  write one (optional: a scale, then a seed)
 """
 
-import itertools
 import sys
-from collections.abc import Iterable, Sequence
-from random import Random
 
-BILLION, TRILLION = 10**9, 10**12
+import numpy as np
+import polars as pl
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-
-def lines(values: Iterable[int]) -> str:
-    return "".join(f"{value}\n" for value in values)
-
-
-def uniform(rng: Random, count: int, low: int, high: int) -> list[int]:
-    return [rng.randint(low, high) for _ in range(count)]
+Integers = NDArray[np.int64]
+BILLION = 10**9
+TRILLION = 10**12
 
 
-def clustered(rng: Random, count: int, low: int, high: int) -> list[int]:
+def lines(values: Integers) -> str:
+    return pl.DataFrame({"value": values}).write_csv(include_header=False)
+
+
+def uniform(rng: Generator, count: int, low: int, high: int) -> Integers:
+    return rng.integers(low, high, count, endpoint=True)
+
+
+def distinct(rng: Generator, count: int, high: int) -> Integers:
+    return rng.choice(high, count, replace=False) + 1
+
+
+def clustered(rng: Generator, count: int, low: int, high: int) -> Integers:
     """Tight groups far apart, which defeat searches that assume evenly spread keys."""
     centres = uniform(rng, 50, low, high)
-    draws = (rng.choice(centres) + int(rng.gauss(0, count / 10)) for _ in range(count))
-    return [min(max(value, low), high) for value in draws]
+    offsets = rng.normal(0, count / 10, count).astype(np.int64)
+    draws: Integers = rng.choice(centres, count) + offsets
+    return draws.clip(low, high)
 
 
-def near(rng: Random, values: Sequence[int], count: int, low: int, high: int) -> list[int]:
-    return [min(max(rng.choice(values) + rng.randint(-50, 50), low), high) for _ in range(count)]
+def near(rng: Generator, values: Integers, count: int, low: int, high: int) -> Integers:
+    draws: Integers = rng.choice(values, count) + uniform(rng, count, -50, 50)
+    return draws.clip(low, high)
 
 
-def autotune(good: Sequence[int], samples: Sequence[int]) -> str:
-    good = sorted(set(good))
+def autotune(good: Integers, samples: Integers) -> str:
+    good = np.unique(good)
     return f"{len(good)} {len(samples)}\n{lines(good)}{lines(samples)}"
 
 
-def circus(target: int, ropes: Sequence[int], starts: Sequence[int]) -> str:
+def circus(target: int, ropes: Integers, starts: Integers) -> str:
     return f"{len(ropes)} {target}\n{lines(ropes)}{len(starts)}\n{lines(starts)}"
 
 
-def wrong_queue(indices: Sequence[int], pops: int, queries: Sequence[int]) -> str:
-    return f"{len(indices)}\n{' '.join(map(str, indices))}\n{len(queries)} {pops}\n{lines(queries)}"
+def wrong_queue(indices: Integers, pops: int, queries: Integers) -> str:
+    one_row = lines(indices).rstrip().replace("\n", " ")
+    return f"{len(indices)}\n{one_row}\n{len(queries)} {pops}\n{lines(queries)}"
 
 
-def autotune_uniform(rng: Random, n: int) -> str:
+def autotune_uniform(rng: Generator, n: int) -> str:
     return autotune(uniform(rng, n, 1, BILLION), uniform(rng, n, 1, BILLION))
 
 
-def autotune_clusters(rng: Random, n: int) -> str:
+def autotune_clusters(rng: Generator, n: int) -> str:
     good = clustered(rng, n, 1, BILLION)
     return autotune(good, near(rng, good, n, 1, BILLION))
 
 
-def circus_uniform(rng: Random, n: int) -> str:
+def circus_uniform(rng: Generator, n: int) -> str:
     return circus(BILLION, uniform(rng, n, 0, BILLION - 1), uniform(rng, n, 0, BILLION - 1))
 
 
-def circus_clusters(rng: Random, n: int) -> str:
+def circus_clusters(rng: Generator, n: int) -> str:
     ropes = clustered(rng, n, 0, BILLION - 1)
     return circus(BILLION, ropes, near(rng, ropes, n, 0, BILLION - 1))
 
 
-def circus_ladder(rng: Random, n: int) -> str:
+def circus_ladder(rng: Generator, n: int) -> str:
     """Evenly spaced ropes: every route visits every rope to its right."""
     gap = BILLION // n
-    return circus(gap * n, range(0, gap * n, gap), uniform(rng, n, 0, gap * n - 1))
+    return circus(gap * n, np.arange(0, gap * n, gap), uniform(rng, n, 0, gap * n - 1))
 
 
-def wrong_queue_uniform(rng: Random, n: int) -> str:
-    indices = rng.sample(range(1, TRILLION + 1), n)
-    return wrong_queue(indices, rng.randint(1, TRILLION), uniform(rng, n, 1, TRILLION))
+def wrong_queue_uniform(rng: Generator, n: int) -> str:
+    pops = int(rng.integers(1, TRILLION))
+    return wrong_queue(distinct(rng, n, TRILLION), pops, uniform(rng, n, 1, TRILLION))
 
 
-def wrong_queue_few_pops(rng: Random, n: int) -> str:
+def wrong_queue_few_pops(rng: Generator, n: int) -> str:
     """Answers land among the indices, not far beyond the last one."""
-    indices = rng.sample(range(1, TRILLION + 1), n)
-    return wrong_queue(indices, 100_000, uniform(rng, n, 1, TRILLION))
+    return wrong_queue(distinct(rng, n, TRILLION), 100_000, uniform(rng, n, 1, TRILLION))
 
 
-def wrong_queue_dense(rng: Random, n: int) -> str:
-    indices = list(itertools.accumulate(uniform(rng, n, 1, 3)))
-    return wrong_queue(indices, 5, uniform(rng, n, 1, indices[-1]))
+def wrong_queue_dense(rng: Generator, n: int) -> str:
+    indices = np.cumsum(uniform(rng, n, 1, 3))
+    return wrong_queue(indices, 5, uniform(rng, n, 1, int(indices[-1])))
 
 
 SHAPES = {
@@ -98,7 +108,7 @@ SHAPES = {
 
 def generate(shape: str, scale: float = 1.0, seed: int = 1) -> bytes:
     make, size = SHAPES[shape]
-    return make(Random(seed), int(size * scale)).encode()
+    return make(np.random.default_rng(seed), int(size * scale)).encode()
 
 
 if __name__ == "__main__":

@@ -3,16 +3,20 @@
 import http.client
 import os
 import re
+import secrets
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("CHECKED_BINARY", ROOT / "target/release/solverd"))
+
+# Pieces are sent chunked, unless the headers give a length.
+Body = bytes | Iterable[bytes] | None
 
 
 @dataclass
@@ -22,21 +26,40 @@ class Reply:
     body: bytes
 
 
+class Connection(http.client.HTTPConnection):
+    """A connection to a loopback port, which stays open between requests."""
+
+    def __init__(self, port: int) -> None:
+        super().__init__("127.0.0.1", port, timeout=120)
+
+    def exchange(
+        self, method: str, path: str, body: Body = None, headers: Mapping[str, str] | None = None
+    ) -> Reply:
+        """Sends the whole request before it reads any of the reply, as most clients do."""
+        self.request(method, path, body, dict(headers or {}))
+        response = self.getresponse()
+        return Reply(response.status, response.headers, response.read())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
 def request(
-    port: int, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] | None = None
+    port: int, method: str, path: str, body: Body = None, headers: Mapping[str, str] | None = None
 ) -> Reply:
     """One request on a connection of its own."""
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
-    try:
-        connection.request(method, path, body, dict(headers or {}))
-        response = connection.getresponse()
-        return Reply(response.status, response.headers, response.read())
-    finally:
-        connection.close()
+    with Connection(port) as connection:
+        return connection.exchange(method, path, body, headers)
 
 
 class Server:
-    """A running solverd. `wrapper` is a command to run it under, such as strace."""
+    """A running solverd. `wrapper` is a command to run it under, such as strace.
+
+    With `all_interfaces` it listens as the image does, behind a random token that `request` sends.
+    """
 
     def __init__(
         self,
@@ -45,13 +68,22 @@ class Server:
         port: int = 0,
         env: Mapping[str, str] | None = None,
         wrapper: Sequence[str] = (),
+        binary: Path = BINARY,
+        all_interfaces: bool = False,
     ) -> None:
         self._log = tempfile.NamedTemporaryFile(prefix="solverd-log-")  # noqa: SIM115 (closed on exit)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SOLVERD_", "AWS_"))}
-        command = [*wrapper, str(BINARY), "--listen", f"127.0.0.1:{port}", "--store", str(store), *flags]
-        self.process = subprocess.Popen(command, stderr=self._log, env={**inherited, **(env or {})})
+        variables = {**inherited, **(env or {})}
+        host = "127.0.0.1"
+        self.authorization: dict[str, str] = {}
+        if all_interfaces:
+            host = "0.0.0.0"
+            variables["SOLVERD_TOKEN"] = token = secrets.token_hex()
+            self.authorization = {"Authorization": f"Bearer {token}"}
+        command = [*wrapper, str(binary), "--listen", f"{host}:{port}", "--store", str(store), *flags]
+        self.process = subprocess.Popen(command, stderr=self._log, env=variables)
         deadline = time.monotonic() + 30
-        while not (bound := re.search(r"listening on http://127\.0\.0\.1:(\d+)", self.log())):
+        while not (bound := re.search(rf"listening on http://{re.escape(host)}:(\d+)\D", self.log())):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.process.kill()
                 raise RuntimeError(f"solverd did not start:\n{self.log()}")
@@ -60,17 +92,24 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
 
     def request(
-        self, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] | None = None
+        self, method: str, path: str, body: Body = None, headers: Mapping[str, str] | None = None
     ) -> Reply:
-        return request(self.port, method, path, body, headers)
+        return request(self.port, method, path, body, {**self.authorization, **(headers or {})})
 
     def log(self) -> str:
         return Path(self._log.name).read_text()
 
+    def rss(self) -> int:
+        """The memory that the process has resident, in bytes."""
+        return self._status_bytes("VmRSS")
+
     def peak_rss(self) -> int:
         """The most memory that the process has had resident, in bytes."""
+        return self._status_bytes("VmHWM")
+
+    def _status_bytes(self, field: str) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) * 1024
+        return int(status.split(f"{field}:")[1].split()[0]) * 1024
 
     def stop(self) -> int:
         """Sends SIGTERM and returns the exit code."""
