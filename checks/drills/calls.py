@@ -1,0 +1,152 @@
+"""Requests in each form that a client can send. A successful reply with a wrong answer raises."""
+
+import gzip
+import json
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+import numpy as np
+
+from checks.server import Body, Reply, Server
+
+from .instances import Instance, Integers
+from .report import summary
+
+MEDIA_TYPES = {"binary": "application/vnd.solverd.i64le", "text": "text/plain", "json": "application/json"}
+LIST_FIELDS = {"circus": "ropes", "wrong-queue": "indices", "autotune": "frequencies"}
+CHUNK_BYTES = 2**16
+
+
+@dataclass(frozen=True)
+class Form:
+    """How a body travels."""
+
+    format: str
+    encoding: str | None = None
+    chunked: bool = False
+
+    def __str__(self) -> str:
+        return " ".join(word for word in (self.format, self.encoding, self.chunked and "chunked") if word)
+
+    def headers(self) -> dict[str, str]:
+        encoding = {"Content-Encoding": self.encoding} if self.encoding else {}
+        return {"Content-Type": MEDIA_TYPES[self.format], **encoding}
+
+    def write(self, values: Integers) -> bytes:
+        if self.format == "binary":
+            return values.tobytes()
+        if self.format == "json":
+            return json.dumps(values.tolist(), separators=(",", ":")).encode()
+        return "\n".join(map(str, values.tolist())).encode() + b"\n"
+
+    def compress(self, body: bytes) -> bytes:
+        if self.encoding == "gzip":
+            return gzip.compress(body, compresslevel=1)
+        if self.encoding == "zstd":
+            return subprocess.check_output(["zstd", "-1"], input=body)
+        return body
+
+    def frame(self, body: bytes) -> Body:
+        if self.chunked:
+            return (body[start : start + CHUNK_BYTES] for start in range(0, len(body), CHUNK_BYTES))
+        return body
+
+
+BINARY = Form("binary")
+TEXT = Form("text")
+JSON = Form("json")
+
+
+@dataclass
+class Call:
+    """A POST that is ready to send, so that making and checking it stay out of its time."""
+
+    path: str
+    form: Form
+    # Already compressed.
+    body: bytes
+    # Works out the right answers. A create has none.
+    answers: Callable[[], Integers] | None = None
+    headers: dict[str, str] = field(default_factory=dict)
+    # How long the last sending took, to the end of the reply.
+    seconds: float = 0
+    _right_reply: bytes | None = None
+
+    def send(self, server: Server) -> Reply:
+        started = time.monotonic()
+        reply = server.request("POST", self.path, self.form.frame(self.body), self.all_headers())
+        self.seconds = time.monotonic() - started
+        self.check(reply)
+        return reply
+
+    def must_succeed(self, server: Server) -> Reply:
+        reply = self.send(server)
+        assert reply.status < 300, f"{self.path}: {summary(reply)}"
+        return reply
+
+    def all_headers(self) -> dict[str, str]:
+        return {**self.form.headers(), **self.headers}
+
+    def check(self, reply: Reply) -> None:
+        if reply.status == 503:
+            assert json.loads(reply.body)["code"] == "overloaded", summary(reply)
+            assert "Retry-After" in reply.headers, reply
+        if reply.status == 200 and self.answers and reply.body != self._right_reply:
+            assert np.array_equal(answers_in(reply), self.answers()), f"wrong answers from {self.path}"
+            self._right_reply = reply.body
+
+
+def answers_in(reply: Reply) -> Integers:
+    media_type = reply.headers.get_content_type()
+    if media_type == MEDIA_TYPES["binary"]:
+        return np.frombuffer(reply.body, np.int64)
+    if media_type == MEDIA_TYPES["json"]:
+        return np.array(json.loads(reply.body)["answers"], np.int64)
+    return np.fromstring(reply.body, np.int64, sep="\n")
+
+
+def create(instance: Instance, form: Form = BINARY) -> Call:
+    path = f"/v1/{instance.problem}/instances?{urlencode(instance.parameters())}"
+    return Call(path, form, form.compress(form.write(instance.values())))
+
+
+def solve(instance: Instance, queries: Integers, form: Form) -> Call:
+    values = instance.values()
+    parameters = instance.parameters()
+    if form.format == "json":
+        fields = {**parameters, LIST_FIELDS[instance.problem]: values.tolist(), "queries": queries.tolist()}
+        body = json.dumps(fields, separators=(",", ":")).encode()
+    else:
+        layouts: dict[str, list[Integers | list[int]]] = {
+            "circus": [[len(values), *parameters.values()], values, [len(queries)], queries],
+            "wrong-queue": [[len(values)], values, [len(queries), *parameters.values()], queries],
+            "autotune": [[len(values), len(queries)], values, queries],
+        }
+        body = form.write(np.concatenate(layouts[instance.problem]))
+    return Call(f"/v1/{instance.problem}/solve", form, form.compress(body), lambda: instance.answers(queries))
+
+
+@dataclass(frozen=True)
+class Stored:
+    """An instance that a server has acknowledged."""
+
+    instance: Instance
+    path: str
+
+    @staticmethod
+    def from_reply(instance: Instance, reply: Reply) -> "Stored":
+        description = json.loads(reply.body)
+        assert description["size"] == instance.size, reply
+        return Stored(instance, f"/v1/{instance.problem}/instances/{description['id']}")
+
+    def batch(self, count: int, form: Form = BINARY, below: int | None = None) -> Call:
+        queries = self.instance.queries(count, below)
+        body = form.compress(form.write(queries))
+        return Call(f"{self.path}/queries", form, body, lambda: self.instance.answers(queries))
+
+
+def store(server: Server, instance: Instance) -> Stored:
+    return Stored.from_reply(instance, create(instance).must_succeed(server))

@@ -1,0 +1,67 @@
+"""A length that is only declared takes no memory from others."""
+
+import time
+from contextlib import ExitStack
+
+from checks.load import metric
+from checks.server import Connection, Reply, Server
+
+from . import calls
+from .calls import Call, Form
+from .instances import Instance
+from .report import MIB, Report, mib, summary
+
+# What one connection may take before any of its body has come.
+BYTES_PER_CONNECTION = 128 * 1024
+
+
+def drill(report: Report) -> None:
+    """Two clients declare 60 MiB and 300 declare 1 MiB, and send nothing."""
+    with Server("--memory", "256MiB") as server, ExitStack() as stack:
+        stored = calls.store(server, Instance("autotune", 100_000))
+        promised = stored.batch(MIB // 8)
+        solved = Instance("wrong-queue", 20_000)
+        others = {
+            "a batch of ten": stored.batch(10, calls.JSON),
+            "a batch of 8 MiB": stored.batch(MIB),
+            "a chunked batch": stored.batch(100_000, Form("text", chunked=True)),
+            "a create": calls.create(Instance("circus", 200_000)),
+            "a compressed solve": calls.solve(solved, solved.queries(20_000), Form("json", "gzip")),
+        }
+        reserved_before = metric(server, "memory_reserved_bytes")
+        rss_before = server.rss()
+
+        silent = [stack.enter_context(Connection(server.port)) for _ in range(302)]
+        for connection in silent[:2]:
+            declare(connection, promised.path, calls.TEXT, 60 * MIB)
+        for connection in silent[2:]:
+            declare(connection, promised.path, promised.form, len(promised.body))
+        time.sleep(0.5)
+
+        allowed = len(silent) * BYTES_PER_CONNECTION
+        reserved = metric(server, "memory_reserved_bytes") - reserved_before
+        resident = server.rss() - rss_before
+        finding = (
+            f"they have {mib(reserved)} reserved and {mib(resident)} resident, of {mib(allowed)} allowed"
+        )
+        report.check(max(reserved, resident) <= allowed, finding)
+
+        for name, call in others.items():
+            reply = call.send(server)
+            report.check(reply.status < 300, f"{name} got {summary(reply)}")
+            report.check_time(call.seconds < 1, f"  in {call.seconds * 1000:.0f} ms, of 1,000 allowed")
+
+        reply = deliver(silent[-1], promised)
+        report.check(reply.status == 200, f"a silent client that sent its body at last got {summary(reply)}")
+
+
+def declare(connection: Connection, path: str, form: Form, length: int) -> None:
+    connection.request("POST", path, headers={**form.headers(), "Content-Length": str(length)})
+
+
+def deliver(connection: Connection, call: Call) -> Reply:
+    connection.send(call.body)
+    response = connection.getresponse()
+    reply = Reply(response.status, response.headers, response.read())
+    call.check(reply)
+    return reply
