@@ -5,6 +5,7 @@ A kill leaves the page cache alone, so strace shows the syncing that a power cut
 
 import argparse
 import http.client
+import os
 import random
 import re
 import tempfile
@@ -65,13 +66,24 @@ class Promises:
         self.read_back = present
 
 
+def await_sweep(store: Path) -> None:
+    deadline = time.monotonic() + 10
+    while left := list(store.rglob("*#*")):
+        assert time.monotonic() < deadline, f"old temporary files outlived a restart: {left}"
+        time.sleep(0.01)
+
+
 def check_kills(store: Path, rounds: int) -> None:
     promises = Promises()
     swept = 0
     for life in range(rounds + 1):
-        swept += len(list(store.rglob("*#*")))
+        leftovers = list(store.rglob("*#*"))
+        swept += len(leftovers)
+        # Only old files are swept, since another server may be writing a new one.
+        for leftover in leftovers:
+            os.utime(leftover, (0, 0))
         with Server(store=store) as server:
-            assert not (left := list(store.rglob("*#*"))), f"temporary files outlived a restart: {left}"
+            await_sweep(store)
             promises.check(server)
             if life < rounds:
                 promises.write_until_killed(server)

@@ -42,32 +42,29 @@ fn a_store_that_cannot_be_written_stops_start_up() {
 }
 
 #[test]
-fn leftovers_are_swept_unless_another_server_may_be_writing_them() {
+fn leftovers_are_swept_when_they_are_old() {
     let folder = tempdir().unwrap();
     let store = Store::folder(&folder);
-    let first = store.serve(&[]).with_examples();
-    let [old, recent, foreign] = [
-        format!("{}#1", CIRCUS.id),
-        format!("{}#2", CIRCUS.id),
-        "notes.txt".into(),
-    ]
-    .map(|name| folder.path().join("v1/circus").join(name));
-    for (path, hours) in [(&old, 2), (&recent, 0), (&foreign, 2)] {
-        File::create(path)
-            .unwrap()
-            .set_modified(SystemTime::now() - Duration::from_hours(hours))
-            .unwrap();
-    }
+    store.serve(&[]).with_examples();
+    let leave = |name: &str, hours| {
+        let path = folder.path().join("v1/circus").join(name);
+        let written = SystemTime::now() - Duration::from_hours(hours);
+        File::create(&path).unwrap().set_modified(written).unwrap();
+        path
+    };
+    let old = leave(&format!("{}#1", CIRCUS.id), 2);
+    let old_probe = leave("probe-0123456789abcdef", 2);
+    // A server on another host may be writing this one.
+    let recent = leave(&format!("{}#2", CIRCUS.id), 0);
+    let foreign = leave("notes.txt", 2);
 
-    let second = store.serve(&[]);
-    eventually("the old leftover is swept", || !old.exists());
-    assert_eq!(second.page("/v1/circus/instances").0, [CIRCUS.id]);
-    assert!(recent.exists());
-
-    drop((first, second));
-    let _alone = store.serve(&[]);
-    eventually("the recent leftover is swept", || !recent.exists());
-    assert!(foreign.exists());
+    let server = store.serve(&[]);
+    eventually("the old ones are swept", || {
+        !old.exists() && !old_probe.exists()
+    });
+    // A listing waits for the sweep of the folder to end.
+    assert_eq!(server.page("/v1/circus/instances").0, [CIRCUS.id]);
+    assert!(recent.exists() && foreign.exists());
 }
 
 #[test]

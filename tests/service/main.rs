@@ -18,5 +18,7 @@ mod limits;
 mod operation;
 mod producers;
 mod s3;
+mod s3_dialects;
+mod slow_store;
 mod specification;
 mod store;

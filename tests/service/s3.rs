@@ -1,11 +1,7 @@
 //! A bucket as the store, on a real MinIO.
 
-use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{fs, thread};
 
 use crate::support::*;
 
@@ -20,12 +16,28 @@ crate::store::store_tests!(
 
 #[test]
 #[ignore = "needs minio"]
-fn a_wrong_bucket_or_key_stops_start_up() {
+fn a_wrong_setting_stops_start_up() {
     let minio = Minio::start();
+    let spaced = format!("http://{}/a b", minio.address);
     for (variable, value, named) in [
         ("SOLVERD_STORE", "s3://elsewhere/prefix", "elsewhere"),
         ("AWS_ACCESS_KEY_ID", "wrongkey", "AWS_"),
         ("AWS_SECRET_ACCESS_KEY", "wrongsecret", "AWS_"),
+        ("AWS_ENDPOINT_URL", &minio.address, "AWS_ENDPOINT_URL must"),
+        ("AWS_ENDPOINT_URL", &spaced, "AWS_ENDPOINT_URL must"),
+        (
+            "AWS_ENDPOINT_URL_S3",
+            &minio.address,
+            "AWS_ENDPOINT_URL_S3 must",
+        ),
+        ("AWS_REGION", "us-east-1\n", "AWS_REGION must"),
+        ("AWS_ACCESS_KEY_ID", "testkey\n", "AWS_ACCESS_KEY_ID must"),
+        (
+            "AWS_SESSION_TOKEN",
+            "wrongsecret\n",
+            "AWS_SESSION_TOKEN must",
+        ),
+        ("AWS_CONNECT_TIMEOUT", "soon", "soon"),
     ] {
         let message = refusal_to_start(Store::bucket(&minio).solverd().env(variable, value));
         assert!(message.contains(named), "{message}");
@@ -109,88 +121,5 @@ fn the_cache_answers_while_the_bucket_is_gone() {
     check_outage(
         |minio| move_bucket(minio, "", "gone"),
         |minio| move_bucket(minio, "gone", ""),
-    );
-}
-
-/// Starts a server that reaches MinIO through a relay, which runs `on_call` before passing each call on.
-fn serve_through_relay(minio: &Minio, on_call: impl Fn() + Clone + Send + 'static) -> Server {
-    let (relay, address) = (
-        TcpListener::bind("127.0.0.1:0").unwrap(),
-        minio.address.clone(),
-    );
-    let endpoint = format!("http://{}", relay.local_addr().unwrap());
-    thread::spawn(move || -> io::Result<()> {
-        loop {
-            let (mut server, mut store) = (relay.accept()?.0, TcpStream::connect(&address)?);
-            let (mut replies, mut back, on_call) =
-                (store.try_clone()?, server.try_clone()?, on_call.clone());
-            thread::spawn(move || io::copy(&mut replies, &mut back));
-            thread::spawn(move || -> io::Result<()> {
-                let mut buffer = [0; 16 * 1024];
-                while let length @ 1.. = server.read(&mut buffer)? {
-                    if memchr::memmem::find(&buffer[..length], b" HTTP/1.1\r\n").is_some() {
-                        on_call();
-                    }
-                    store.write_all(&buffer[..length])?;
-                }
-                Ok(())
-            });
-        }
-    });
-    Server::run(
-        Store::bucket(minio)
-            .solverd()
-            .env("AWS_ENDPOINT_URL", endpoint),
-    )
-}
-
-#[test]
-#[ignore = "needs minio"]
-fn a_page_costs_one_call_however_many_instances_follow_it() {
-    let minio = Minio::start();
-    let ids = Store::bucket(&minio).fill(1050);
-    let calls = Arc::new(AtomicUsize::new(0));
-    let counter = Arc::clone(&calls);
-    let server = serve_through_relay(&minio, move || _ = counter.fetch_add(1, SeqCst));
-    for first in [1, 1020] {
-        calls.store(0, SeqCst);
-        let (page, _) = server.page(&format!(
-            "/v1/autotune/instances?limit=20&after={}",
-            ids[first - 1]
-        ));
-        assert_eq!(
-            (&page[..], calls.load(SeqCst)),
-            (&ids[first..first + 20], 1)
-        );
-    }
-}
-
-#[test]
-#[ignore = "needs minio"]
-fn a_cached_instance_in_steady_use_does_not_wait_for_the_store() {
-    let minio = Minio::start();
-    let (answered, overtaken) = (
-        Arc::new(AtomicUsize::new(0)),
-        Arc::new(std::sync::Mutex::new(Vec::new())),
-    );
-    let (progress, report) = (Arc::clone(&answered), Arc::clone(&overtaken));
-    // Each call is held up for a second, to count the queries that are answered meanwhile.
-    let server = serve_through_relay(&minio, move || {
-        let before = progress.load(SeqCst);
-        if before > 0 {
-            thread::sleep(Duration::from_secs(1));
-            report.lock().unwrap().push(progress.load(SeqCst) - before);
-        }
-    });
-    server.create(&CIRCUS.create());
-    eventually("the instance has been checked three times", || {
-        server.check([(CIRCUS.query(), CIRCUS.answered())]);
-        answered.fetch_add(1, SeqCst);
-        overtaken.lock().unwrap().len() >= 3
-    });
-    let overtaken = overtaken.lock().unwrap();
-    assert!(
-        overtaken.iter().all(|&queries| queries > 1),
-        "{overtaken:?}"
     );
 }

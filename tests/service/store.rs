@@ -125,6 +125,11 @@ pub fn an_instance_expires_unless_it_is_posted_again(store: &Store) {
     );
     assert_eq!(store.read(&AUTOTUNE.at("")), None);
     assert!(posted() > first_posted);
+    eventually("the expiry is logged and counted", || {
+        let log = server.process.log();
+        let is_expiry = |line: &str| line.contains("expired") && line.contains(AUTOTUNE.id);
+        log.lines().any(is_expiry) && server.metric("solverd_expired_instances_total") == 1
+    });
     server.check([(CIRCUS.query(), CIRCUS.answered())]);
 }
 
@@ -132,7 +137,7 @@ pub fn races_on_one_id_leave_the_cache_agreeing_with_the_store(store: &Store) {
     let server = store.serve(&[]);
     for frequency in 0..60 {
         // Stored but not cached, so that the query starts a rebuild.
-        let (path, record) = autotune_record(frequency);
+        let (path, record) = autotune_record(&[frequency]);
         store.write([(path.clone(), record)]);
         let query = post(format!("{path}/queries"), "[0]");
         let create = post("/v1/autotune/instances", format!("[{frequency}]"));

@@ -199,6 +199,7 @@ fn statuses(code: &str) -> &[u16] {
         "invalid" | "overflow" => &[422],
         "corrupt" => &[500],
         "overloaded" | "store_unavailable" => &[503],
+        "store_full" => &[507],
         _ => panic!("no status is listed for {code}"),
     }
 }

@@ -3,6 +3,7 @@
 mod call;
 mod minio;
 mod process;
+mod proxy;
 mod server;
 mod store;
 mod wire;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use call::{Call, Expect, Expect::*, Reply, binary, delete, get, post};
 pub use minio::Minio;
+pub use proxy::{Action, Proxy};
 pub use serde_json::{Value, json};
 pub use server::{Server, refusal_to_start, solverd};
 pub use store::{Store, autotune_record};

@@ -19,9 +19,9 @@ pub struct Store {
     runtime: Runtime,
 }
 
-/// The path and the record of the Autotune instance with one frequency, made from the documented formats.
-pub fn autotune_record(frequency: i64) -> (String, Vec<u8>) {
-    let values = binary(&[frequency]);
+/// The path and the record of the Autotune instance with these ascending frequencies, made from the documented formats.
+pub fn autotune_record(frequencies: &[i64]) -> (String, Vec<u8>) {
+    let values = binary(frequencies);
     let hash = blake3::hash(&[b"autotune\0", &values[..]].concat()).to_hex();
     (
         format!("/v1/autotune/instances/{}", &hash[..32]),
@@ -101,7 +101,7 @@ impl Store {
 
     /// Writes `count` instances, and returns their ids in order.
     pub fn fill(&self, count: i64) -> Vec<String> {
-        let mut records = Vec::from_iter((0..count).map(autotune_record));
+        let mut records = Vec::from_iter((0..count).map(|frequency| autotune_record(&[frequency])));
         records.sort();
         let ids = records
             .iter()
