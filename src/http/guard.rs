@@ -11,7 +11,6 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, Method, Uri};
 use axum::middleware::Next;
 use axum::response::Response;
-use subtle::ConstantTimeEq;
 use tower_http::cors::CorsLayer;
 
 use super::Shared;
@@ -133,7 +132,7 @@ fn check_token(token: &str, headers: &HeaderMap) -> Result<(), Error> {
         Some((_, offered)) => {
             let [offered, token] =
                 [offered, token.as_bytes()].map(|text| blake3::hash(text.trim_ascii()));
-            if offered.as_bytes().ct_eq(token.as_bytes()).into() {
+            if offered == token {
                 return Ok(());
             }
             "the token is not the one that this server was given with --token"
