@@ -26,6 +26,7 @@ use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use tokio_util::sync::CancellationToken;
+use tower_http::catch_panic::CatchPanicLayer;
 
 use crate::cli::config::Config;
 use crate::formats::quote;
@@ -74,6 +75,9 @@ fn router(app: Arc<App>) -> Router {
         .merge(pages::routes())
         .fallback(no_route)
         .method_not_allowed_fallback(wrong_method)
+        .layer(CatchPanicLayer::custom(|_| {
+            Error::internal().into_response()
+        }))
         .layer(from_fn_with_state(app.clone(), guard::check));
     if let Some(cors) = guard::cors(&app.config) {
         router = router.layer(cors);

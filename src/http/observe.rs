@@ -1,15 +1,13 @@
-//! The outermost layer: a request's id, its log line and its metrics, and a net for panics.
+//! The outermost layer: a request's id, its log line and its metrics.
 
 use std::hash::{BuildHasher, RandomState};
-use std::panic::AssertUnwindSafe;
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::X_CONTENT_TYPE_OPTIONS;
 use axum::http::{HeaderName, HeaderValue, Method};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
-use futures_util::FutureExt;
+use axum::response::Response;
 
 use super::Shared;
 use super::error::{Code, Error};
@@ -40,8 +38,7 @@ pub async fn observe(State(app): Shared, request: Request, next: Next) -> Respon
         .find(|known| *known == request.method())
         .map_or("other", Method::as_str);
 
-    let outcome = AssertUnwindSafe(next.run(request)).catch_unwind().await;
-    let mut response = outcome.unwrap_or_else(|_| Error::internal().into_response());
+    let mut response = next.run(request).await;
 
     let (route, status) = (
         matched.as_ref().map_or("unmatched", MatchedPath::as_str),
