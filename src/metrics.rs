@@ -1,17 +1,31 @@
 //! What `/metrics` reports. Labels come from fixed sets, never from a request's own text.
 
+use prometheus_client::encoding::{EncodeLabelSet, text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::{Metric, Registry};
 
 type ByProblem<M> = Family<[(&'static str, &'static str); 1], M>;
 
+#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
+pub struct RequestLabels {
+    pub method: &'static str,
+    /// The route's pattern, not the request's path.
+    pub route: String,
+    pub status: u16,
+}
+
+/// [`Metrics::new`] says what each one measures.
 pub struct Metrics {
     registry: Registry,
-    pub requests: Family<[(&'static str, String); 3], Counter>,
+    pub requests: Family<RequestLabels, Counter>,
     pub request_seconds: Family<[(&'static str, String); 1], Histogram>,
+    pub requests_waiting: Gauge,
+    pub shed: Counter,
+    pub open_connections: Gauge,
     pub queries: ByProblem<Counter>,
     pub build_seconds: ByProblem<Histogram>,
     pub cache_hits: Counter,
@@ -21,104 +35,66 @@ pub struct Metrics {
     pub cache_entries: Gauge,
     pub memory_reserved: Gauge,
     pub memory_limit: Gauge,
-    pub requests_waiting: Gauge,
-    pub shed: Counter,
     pub store_errors: Counter,
     pub expired_instances: Counter,
+    pub log_lines_dropped: Counter,
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
-            registry.register(name, help, metric.clone());
-            metric
-        }
-        let seconds: fn() -> Histogram = || Histogram::new(exponential_buckets(0.000_125, 2.0, 18));
         let mut registry = Registry::with_prefix("solverd");
-        let r = &mut registry;
+        let version = Info::new([("version", env!("CARGO_PKG_VERSION"))]);
+        registry.register("build", "The release that is running", version);
+        let mut list = MetricList(registry);
         Self {
-            requests: add(r, "requests", "Requests answered", Family::default()),
-            request_seconds: add(
-                r,
-                "request_duration_seconds",
-                "Time to the reply's head",
-                Family::new_with_constructor(seconds),
-            ),
-            queries: add(r, "queries", "Queries answered", Family::default()),
-            build_seconds: add(
-                r,
-                "build_duration_seconds",
-                "Time to build a structure",
-                Family::new_with_constructor(seconds),
-            ),
-            cache_hits: add(
-                r,
-                "cache_hits",
-                "Look-ups that found a built structure",
-                Counter::default(),
-            ),
-            cache_misses: add(
-                r,
-                "cache_misses",
-                "Look-ups that did not",
-                Counter::default(),
-            ),
-            cache_evictions: add(
-                r,
-                "cache_evictions",
-                "Structures dropped to make room",
-                Counter::default(),
-            ),
-            cache_bytes: add(
-                r,
-                "cache_bytes",
-                "Memory in cached structures",
-                Gauge::default(),
-            ),
-            cache_entries: add(r, "cache_entries", "Cached structures", Gauge::default()),
-            memory_reserved: add(
-                r,
-                "memory_reserved_bytes",
-                "Memory for the cache and requests",
-                Gauge::default(),
-            ),
-            memory_limit: add(
-                r,
-                "memory_limit_bytes",
-                "The --memory in force",
-                Gauge::default(),
-            ),
-            requests_waiting: add(
-                r,
-                "requests_waiting",
-                "Requests waiting for memory or a thread",
-                Gauge::default(),
-            ),
-            shed: add(
-                r,
-                "requests_shed",
-                "Requests refused as overloaded",
-                Counter::default(),
-            ),
-            store_errors: add(
-                r,
-                "store_errors",
-                "Store calls that failed, and corrupt records",
-                Counter::default(),
-            ),
-            expired_instances: add(
-                r,
-                "expired_instances",
-                "Instances deleted by --expire-after",
-                Counter::default(),
-            ),
-            registry,
+            requests: list.add("requests", "Requests answered"),
+            request_seconds: list.add_times("request_duration_seconds", "Time to the reply's head"),
+            requests_waiting: list.add("requests_waiting", "Requests waiting for memory or CPU"),
+            shed: list.add("requests_shed", "Requests refused as overloaded"),
+            open_connections: list.add("open_connections", "Connections, idle ones included"),
+            queries: list.add("queries", "Queries answered"),
+            build_seconds: list.add_times("build_duration_seconds", "Time to build a structure"),
+            cache_hits: list.add("cache_hits", "Look-ups that found a built structure"),
+            cache_misses: list.add("cache_misses", "Look-ups that did not"),
+            cache_evictions: list.add("cache_evictions", "Structures dropped to make room"),
+            cache_bytes: list.add("cache_bytes", "Memory in cached structures"),
+            cache_entries: list.add("cache_entries", "Cached structures"),
+            memory_reserved: list.add("memory_reserved_bytes", "Memory for the cache and requests"),
+            memory_limit: list.add("memory_limit_bytes", "The --memory in force"),
+            store_errors: list.add("store_errors", "Failed store calls and corrupt records"),
+            expired_instances: list.add("expired_instances", "Instances deleted by --expire-after"),
+            log_lines_dropped: list.add("log_lines_dropped", "Lines that the log could not write"),
+            registry: list.0,
         }
     }
 
     /// The OpenMetrics text.
     pub fn text(&self) -> Result<String, std::fmt::Error> {
-        let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.registry).map(|()| text)
+        let mut output = String::new();
+        text::encode(&mut output, &self.registry)?;
+        Ok(output)
+    }
+}
+
+/// A registry that makes each metric as well as registering it.
+struct MetricList(Registry);
+
+impl MetricList {
+    fn add<M: Metric + Clone + Default>(&mut self, name: &str, help: &str) -> M {
+        let metric = M::default();
+        self.0.register(name, help, metric.clone());
+        metric
+    }
+
+    /// Adds histograms of seconds, whose buckets double from 125 µs to 16 s.
+    fn add_times<Labels>(&mut self, name: &str, help: &str) -> Family<Labels, Histogram>
+    where
+        Labels: Clone + Eq + std::hash::Hash,
+        Family<Labels, Histogram>: Metric,
+    {
+        let histogram: fn() -> Histogram = || Histogram::new(exponential_buckets(125e-6, 2.0, 18));
+        let family = Family::new_with_constructor(histogram);
+        self.0.register(name, help, family.clone());
+        family
     }
 }

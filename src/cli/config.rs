@@ -2,13 +2,15 @@
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use axum::http::Uri;
 use bytesize::ByteSize;
-use clap::builder::NonEmptyStringValueParser;
+use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use tracing::Level;
 
 use crate::instances::Location;
 
@@ -27,8 +29,14 @@ pub struct Config {
     pub listen: SocketAddr,
 
     /// Where instances are kept: a folder, s3://bucket/prefix, or none for a pure cache
-    #[arg(long, env = "SOLVERD_STORE", default_value = "./solverd-data")]
+    #[arg(long, env = "SOLVERD_STORE", global = true)]
+    #[arg(default_value = "./solverd-data")]
     pub store: Location,
+
+    /// Never write to the store, and refuse to create or delete
+    #[arg(long, env = "SOLVERD_READ_ONLY")]
+    #[arg(value_parser = BoolishValueParser::new())]
+    pub read_only: bool,
 
     /// Delete instances that have not been posted for this long, such as 7d [default: never]
     #[arg(long, env = "SOLVERD_EXPIRE_AFTER", value_name = "AGE")]
@@ -54,6 +62,19 @@ pub struct Config {
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     pub token: Option<String>,
 
+    /// Like --token, for each line of this file
+    #[arg(long, env = "SOLVERD_TOKEN_FILE", value_name = "FILE")]
+    pub token_file: Option<PathBuf>,
+
+    /// Like --token, but this one may not create or delete
+    #[arg(long, env = "SOLVERD_READ_TOKEN", hide_env_values = true)]
+    #[arg(value_name = "TOKEN", value_parser = NonEmptyStringValueParser::new())]
+    pub read_token: Option<String>,
+
+    /// Like --read-token, for each line of this file
+    #[arg(long, env = "SOLVERD_READ_TOKEN_FILE", value_name = "FILE")]
+    pub read_token_file: Option<PathBuf>,
+
     /// A browser origin that may call the API, such as https://app.example. Repeat it, or use commas
     #[arg(long, env = "SOLVERD_CORS_ORIGIN", value_name = "ORIGIN")]
     #[arg(value_parser = origin, value_delimiter = ',')]
@@ -63,6 +84,16 @@ pub struct Config {
     #[arg(long, env = "SOLVERD_STALL_TIMEOUT", value_name = "TIME")]
     #[arg(value_parser = duration, default_value = "20s")]
     pub stall_timeout: Duration,
+
+    /// Close a connection that rests for this long between requests
+    #[arg(long, env = "SOLVERD_IDLE_TIMEOUT", value_name = "TIME")]
+    #[arg(value_parser = duration, default_value = "11m")]
+    pub idle_timeout: Duration,
+
+    /// The least severe events to log. Successful requests are logged at info
+    #[arg(long, env = "SOLVERD_LOG_LEVEL", value_name = "LEVEL")]
+    #[arg(default_value = "info", ignore_case = true)]
+    pub log_level: LogLevel,
 
     /// How logs are written to standard error
     #[arg(long, env = "SOLVERD_LOG_FORMAT", value_name = "FORMAT")]
@@ -80,6 +111,25 @@ pub enum Command {
 pub enum LogFormat {
     Text,
     Json,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+pub enum LogLevel {
+    Error,
+    Warn,
+    Info,
+    Debug,
+}
+
+impl From<LogLevel> for Level {
+    fn from(level: LogLevel) -> Self {
+        match level {
+            LogLevel::Error => Self::ERROR,
+            LogLevel::Warn => Self::WARN,
+            LogLevel::Info => Self::INFO,
+            LogLevel::Debug => Self::DEBUG,
+        }
+    }
 }
 
 impl Config {

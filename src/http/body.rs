@@ -1,6 +1,7 @@
 //! A request's body: received within the limits, then expanded and read inside a job.
 
 use std::future::poll_fn;
+use std::io;
 use std::pin::Pin;
 
 use axum::body::Body;
@@ -10,7 +11,6 @@ use http_body::Body as _;
 use super::App;
 use super::error::{Code, Error};
 use super::negotiate::Label;
-use super::pace::{MIN_BYTES_PER_SECOND, Pace};
 use crate::formats::{self, Compression, Format, Input, Shape, Source};
 use crate::resources::{Refusal, Reservation, Room};
 use crate::solvers::Problem;
@@ -37,25 +37,12 @@ impl Received {
                 .make_room(app, usize::try_from(declared).unwrap_or(usize::MAX))
                 .await?;
         }
-        let mut pace = Pace::new(app.config.stall_timeout);
-        loop {
-            let next = poll_fn(|context| {
-                let data = Pin::new(&mut body)
-                    .poll_frame(context)
-                    .map_ok(|frame| frame.into_data().unwrap_or_default());
-                pace.watch(context, data, |data| {
-                    data.iter().flatten().map(|data| data.len()).sum()
-                })
-            });
-            let Some(data) = next.await.ok_or_else(|| stalled(app))? else {
-                return Ok(received);
-            };
-            let data = data.map_err(|_| {
-                Error::malformed("the body ended early, or its chunks are not well formed")
-            })?;
+        while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
+            let data = frame.map_err(unreadable)?.into_data().unwrap_or_default();
             received.make_room(app, received.len() + data.len()).await?;
             received.bytes.extend_from_slice(&data);
         }
+        Ok(received)
     }
 
     pub fn len(&self) -> usize {
@@ -122,13 +109,11 @@ impl Received {
     }
 }
 
-fn stalled(app: &App) -> Error {
-    let (limit, rate) = (
-        humantime::format_duration(app.config.stall_timeout),
-        ByteSize(MIN_BYTES_PER_SECOND.into()),
-    );
-    Error::new(
-        Code::Timeout,
-        format!("the body stalled for {limit}, or came slower than {rate} a second"),
-    )
+fn unreadable(error: axum::Error) -> Error {
+    match error.into_inner().downcast::<io::Error>() {
+        Ok(stall) if stall.kind() == io::ErrorKind::TimedOut => {
+            Error::new(Code::Timeout, stall.to_string())
+        }
+        _ => Error::malformed("the body ended early, or its chunks are not well formed"),
+    }
 }

@@ -1,143 +1,170 @@
-//! Who may call: the token, and the checks that keep web pages away from a local server.
+//! Who may call: tokens, and the checks that keep web pages away from a local server.
+//!
+//! The router decides which routes each of these layers guards.
 
 use std::net::IpAddr;
 use std::time::Duration;
 
 use axum::extract::{Request, State};
 use axum::http::header::{
-    ACCEPT, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, HOST, LOCATION, ORIGIN, RETRY_AFTER,
+    ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, ETAG, HOST,
+    IF_NONE_MATCH, LOCATION, ORIGIN, RETRY_AFTER,
 };
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, Method, Uri};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Uri};
 use axum::middleware::Next;
 use axum::response::Response;
 use tower_http::cors::CorsLayer;
 
 use super::Shared;
 use super::error::{Code, Error};
-use super::observe::REQUEST_ID;
+use super::observe::{REQUEST_ID, TRACEPARENT};
+use super::tokens::{Permission, Tokens};
 use crate::cli::config::Config;
 use crate::formats::quote;
 
-pub async fn check(State(app): Shared, request: Request, next: Next) -> Result<Response, Error> {
-    let (config, headers, path) = (&app.config, request.headers(), request.uri().path());
-    if config.token.is_none() && config.listen.ip().is_loopback() {
-        check_host(config, headers)?;
+/// Lets through a request with any valid token, or every request if the server has no tokens.
+pub async fn require_read(
+    State(app): Shared,
+    request: Request,
+    next: Next,
+) -> Result<Response, Error> {
+    authenticate(&app.tokens, request.headers())?;
+    Ok(next.run(request).await)
+}
+
+/// Lets through only a request that may change the store.
+pub async fn require_write(
+    State(app): Shared,
+    request: Request,
+    next: Next,
+) -> Result<Response, Error> {
+    let detail = match authenticate(&app.tokens, request.headers())? {
+        _ if app.config.read_only => "this server is read-only, so it cannot create or delete",
+        Permission::Read => "this is a read token, so it cannot create or delete",
+        Permission::Write => return Ok(next.run(request).await),
+    };
+    Err(Error::new(Code::Forbidden, detail))
+}
+
+fn authenticate(tokens: &Tokens, headers: &HeaderMap) -> Result<Permission, Error> {
+    if tokens.is_empty() {
+        return Ok(Permission::Write);
+    }
+    let unauthorized = |detail: &str| Error::new(Code::Unauthorized, detail);
+    let token = bearer_token(headers).ok_or_else(|| {
+        unauthorized("this server needs a token; send it in the header Authorization: Bearer TOKEN")
+    })?;
+    tokens
+        .permission(token)
+        .ok_or_else(|| unauthorized("the token is not one that this server was given"))
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&[u8]> {
+    const SCHEME: &[u8] = b"Bearer ";
+    let header = headers.get(AUTHORIZATION)?.as_bytes();
+    let (scheme, token) = header.split_at_checked(SCHEME.len())?;
+    scheme.eq_ignore_ascii_case(SCHEME).then_some(token)
+}
+
+/// Refuses what a browser sends on behalf of a site that is not listed.
+pub async fn refuse_other_sites(
+    State(app): Shared,
+    request: Request,
+    next: Next,
+) -> Result<Response, Error> {
+    let listed = &app.config.cors_origin;
+    if app.tokens.is_empty() && app.config.listen.ip().is_loopback() {
+        check_host(listed, request.headers())?;
     }
     if !request.method().is_safe() {
-        check_origin(config, headers)?;
-    }
-    if let Some(token) = config
-        .token
-        .as_ref()
-        .filter(|_| path.starts_with("/v1") || path == "/metrics")
-    {
-        check_token(token, headers)?;
+        check_origin(listed, request.headers())?;
     }
     Ok(next.run(request).await)
 }
 
-/// Lets the listed origins read replies.
+/// Lets pages of the listed origins call the API and read its replies.
 pub fn cors(config: &Config) -> Option<CorsLayer> {
-    let origins: Vec<HeaderValue> = config
-        .cors_origin
-        .iter()
-        .filter_map(|origin| origin.parse().ok())
-        .collect();
-    (!origins.is_empty()).then(|| {
-        CorsLayer::new()
-            .allow_origin(origins)
-            .allow_methods([Method::GET, Method::POST, Method::DELETE])
-            .allow_headers([
-                ACCEPT,
-                AUTHORIZATION,
-                CONTENT_ENCODING,
-                CONTENT_TYPE,
-                REQUEST_ID,
-            ])
-            .expose_headers([LOCATION, RETRY_AFTER, REQUEST_ID])
-            .max_age(Duration::from_mins(10))
-    })
+    if config.cors_origin.is_empty() {
+        return None;
+    }
+    let origins = config.cors_origin.iter().flat_map(|origin| origin.parse());
+    let layer = CorsLayer::new()
+        .allow_origin(Vec::<HeaderValue>::from_iter(origins))
+        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_headers([
+            ACCEPT,
+            AUTHORIZATION,
+            CONTENT_ENCODING,
+            CONTENT_TYPE,
+            IF_NONE_MATCH,
+            REQUEST_ID,
+            TRACEPARENT,
+            // Tracing libraries send this beside `traceparent`.
+            HeaderName::from_static("tracestate"),
+        ])
+        .expose_headers([
+            ACCEPT_ENCODING,
+            ETAG,
+            LOCATION,
+            REQUEST_ID,
+            RETRY_AFTER,
+            HeaderName::from_static("solverd-skipped-lines"),
+        ])
+        .max_age(Duration::from_mins(10));
+    Some(layer)
 }
 
-/// A page can point its own name at 127.0.0.1, and is then of the same origin. Its name gives it away.
-fn check_host(config: &Config, headers: &HeaderMap) -> Result<(), Error> {
+/// A site can point its own name at 127.0.0.1, which makes the server its own origin. The name in
+/// `Host` gives that away.
+fn check_host(listed: &[String], headers: &HeaderMap) -> Result<(), Error> {
     let Some(header) = headers.get(HOST) else {
         return Ok(());
     };
-    let allowed = Authority::try_from(header.as_bytes()).is_ok_and(|authority| {
-        let host = authority.host();
-        let is_listed = |origin: &String| {
-            origin.parse::<Uri>().is_ok_and(|uri| {
-                uri.host()
-                    .is_some_and(|listed| listed.eq_ignore_ascii_case(host))
-            })
-        };
-        host.eq_ignore_ascii_case("localhost")
-            || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
-            || config.cors_origin.iter().any(is_listed)
-    });
-    let remedy = "use localhost or an IP address, set --token, or list the site with --cors-origin";
-    allowed
-        .then_some(())
-        .ok_or_else(|| forbidden("host", header, remedy))
-}
-
-fn check_origin(config: &Config, headers: &HeaderMap) -> Result<(), Error> {
-    let origin = headers.get(ORIGIN);
-    let is_own = match headers.get("sec-fetch-site") {
-        Some(site) => site == "same-origin" || site == "none",
-        // Browsers leave that header out for plain HTTP beyond loopback, and other clients send neither.
-        None => origin.is_none_or(|origin| {
-            let authority = origin
-                .to_str()
-                .ok()
-                .and_then(|origin| Some(origin.split_once("://")?.1));
-            authority
-                .zip(headers.get(HOST))
-                .is_some_and(|(authority, host)| host == authority)
-        }),
-    };
-    if is_own
-        || config
-            .cors_origin
-            .iter()
-            .any(|listed| origin.is_some_and(|origin| origin == listed))
-    {
+    let authority = Authority::try_from(header.as_bytes());
+    if authority.is_ok_and(|authority| is_allowed_host(listed, authority.host())) {
         return Ok(());
     }
-    Err(forbidden(
-        "origin",
-        origin.unwrap_or(&HeaderValue::from_static("null")),
-        "list it with --cors-origin",
-    ))
+    let remedy = "use localhost or an IP address, set --token, or list the site with --cors-origin";
+    Err(forbidden("host", header.as_bytes(), remedy))
 }
 
-fn forbidden(what: &str, value: &HeaderValue, remedy: &str) -> Error {
-    Error::new(
-        Code::Forbidden,
-        format!(
-            "the {what} {} is not allowed; {remedy}",
-            quote(value.as_bytes())
-        ),
-    )
+fn is_allowed_host(listed: &[String], host: &str) -> bool {
+    let is_host = |name: &str| name.eq_ignore_ascii_case(host);
+    let mut origins = listed.iter().flat_map(|origin| origin.parse::<Uri>());
+    is_host("localhost")
+        || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+        || origins.any(|origin| origin.host().is_some_and(is_host))
 }
 
-/// Compares hashes, so that the time taken tells nothing, not even the token's length.
-fn check_token(token: &str, headers: &HeaderMap) -> Result<(), Error> {
-    let credentials = headers
-        .get(AUTHORIZATION)
-        .and_then(|header| header.as_bytes().split_at_checked("Bearer ".len()));
-    let detail = match credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case(b"Bearer ")) {
-        Some((_, offered)) => {
-            let [offered, token] =
-                [offered, token.as_bytes()].map(|text| blake3::hash(text.trim_ascii()));
-            if offered == token {
-                return Ok(());
-            }
-            "the token is not the one that this server was given with --token"
-        }
-        None => "this server needs a token; send it in the header Authorization: Bearer TOKEN",
+/// tower-http's `csrf` has the same rule, but cannot trust the origin of an app or an extension,
+/// such as `tauri://localhost`.
+fn check_origin(listed: &[String], headers: &HeaderMap) -> Result<(), Error> {
+    let origin = headers
+        .get(ORIGIN)
+        .map_or(&b"null"[..], |origin| origin.as_bytes());
+    if is_same_origin(headers) || listed.iter().any(|listed| listed.as_bytes() == origin) {
+        return Ok(());
+    }
+    Err(forbidden("origin", origin, "list it with --cors-origin"))
+}
+
+/// Whether a request comes from this server's own pages, or from no page at all.
+fn is_same_origin(headers: &HeaderMap) -> bool {
+    if let Some(site) = headers.get("sec-fetch-site") {
+        return site == "same-origin" || site == "none";
+    }
+    // Browsers leave that header out for plain HTTP beyond loopback, but still send `Origin`.
+    let Some(origin) = headers.get(ORIGIN) else {
+        return true;
     };
-    Err(Error::new(Code::Unauthorized, detail))
+    let Some((_scheme, authority)) = origin.to_str().unwrap_or_default().split_once("://") else {
+        return false;
+    };
+    headers.get(HOST).is_some_and(|host| host == authority)
+}
+
+fn forbidden(what: &str, value: &[u8], remedy: &str) -> Error {
+    let detail = format!("the {what} {} is not allowed; {remedy}", quote(value));
+    Error::new(Code::Forbidden, detail)
 }

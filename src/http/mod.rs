@@ -9,17 +9,18 @@ mod guard;
 mod listener;
 mod negotiate;
 mod observe;
-mod pace;
 mod pages;
 mod reply;
 mod server;
 mod stored;
+mod tokens;
 mod url;
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::State;
+use axum::handler::Handler;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, Uri};
 use axum::middleware::from_fn_with_state;
@@ -35,10 +36,12 @@ use crate::metrics::Metrics;
 use crate::resources::Resources;
 use error::{Code, Error};
 pub use server::Server;
+use tokens::Tokens;
 
 /// What every request shares.
 struct App {
     config: Config,
+    tokens: Tokens,
     resources: Arc<Resources>,
     instances: Arc<Instances>,
     metrics: Arc<Metrics>,
@@ -49,14 +52,35 @@ type Shared = State<Arc<App>>;
 
 fn router(app: Arc<App>) -> Router {
     let mut router = Router::new()
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(readyz))
+        .merge(pages::routes())
+        .method_not_allowed_fallback(wrong_method)
+        .merge(guarded_routes(&app))
+        .fallback(no_route)
+        .layer(CatchPanicLayer::custom(|_| {
+            Error::internal().into_response()
+        }))
+        .layer(from_fn_with_state(app.clone(), guard::refuse_other_sites));
+    if let Some(cors) = guard::cors(&app.config) {
+        router = router.layer(cors);
+    }
+    router
+        .layer(from_fn_with_state(app.clone(), observe::observe))
+        .with_state(app)
+}
+
+/// The routes that need a token, if the server has any.
+fn guarded_routes(app: &Arc<App>) -> Router<Arc<App>> {
+    let require_write = from_fn_with_state(app.clone(), guard::require_write);
+    let create = stored::create.layer(require_write.clone());
+    let delete = stored::delete.layer(require_write);
+    Router::new()
         .route("/v1/problems", get(catalogue::problems))
-        .route(
-            "/v1/{problem}/instances",
-            get(stored::list).post(stored::create),
-        )
+        .route("/v1/{problem}/instances", get(stored::list).post(create))
         .route(
             "/v1/{problem}/instances/{id}",
-            get(stored::describe).delete(stored::delete),
+            get(stored::describe).delete(delete),
         )
         .route("/v1/{problem}/instances/{id}/values", get(stored::values))
         .route(
@@ -69,22 +93,9 @@ fn router(app: Arc<App>) -> Router {
         )
         .route("/v1/{problem}/solve", post(answers::answer))
         .route("/v1/{problem}/explain", post(answers::explain))
-        .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(readyz))
         .route("/metrics", get(metrics))
-        .merge(pages::routes())
-        .fallback(no_route)
         .method_not_allowed_fallback(wrong_method)
-        .layer(CatchPanicLayer::custom(|_| {
-            Error::internal().into_response()
-        }))
-        .layer(from_fn_with_state(app.clone(), guard::check));
-    if let Some(cors) = guard::cors(&app.config) {
-        router = router.layer(cors);
-    }
-    router
-        .layer(from_fn_with_state(app.clone(), observe::observe))
-        .with_state(app)
+        .route_layer(from_fn_with_state(app.clone(), guard::require_read))
 }
 
 async fn readyz(State(app): Shared) -> Result<&'static str, Error> {

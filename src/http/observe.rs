@@ -1,95 +1,153 @@
-//! The outermost layer: a request's id, its log line and its metrics.
+//! The outermost layer: a request's id, its line in the log, and its metrics.
 
 use std::hash::{BuildHasher, RandomState};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::X_CONTENT_TYPE_OPTIONS;
-use axum::http::{HeaderName, HeaderValue, Method};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Uri};
 use axum::middleware::Next;
 use axum::response::Response;
+use tracing::Level;
 
 use super::Shared;
+use super::connection::Peer;
 use super::error::{Code, Error};
+use crate::metrics::{Metrics, RequestLabels};
+use crate::report::{Report, Stage};
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+pub const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
+
+/// Any other method is counted as `other`, so that clients cannot invent labels.
+const METHODS: [&str; 5] = ["GET", "POST", "DELETE", "HEAD", "OPTIONS"];
+const MAX_LOGGED_PATH: usize = 200;
 
 pub async fn observe(State(app): Shared, request: Request, next: Next) -> Response {
     let began = Instant::now();
-    let id = request
-        .headers()
-        .get(REQUEST_ID)
-        .filter(|id| is_plain(id))
-        .cloned()
-        .unwrap_or_else(new_id);
-    let (uri, matched) = (
-        request.uri().clone(),
-        request.extensions().get::<MatchedPath>().cloned(),
-    );
-    let method = [
-        Method::GET,
-        Method::POST,
-        Method::DELETE,
-        Method::HEAD,
-        Method::OPTIONS,
-    ];
-    let method = method
-        .iter()
-        .find(|known| *known == request.method())
-        .map_or("other", Method::as_str);
-
+    let summary = Summary::of(&request);
     let mut response = next.run(request).await;
+    let elapsed = began.elapsed();
+    summary.count(&app.metrics, &response, elapsed);
+    summary.log(&response, elapsed);
 
-    let (route, status) = (
-        matched.as_ref().map_or("unmatched", MatchedPath::as_str),
-        response.status(),
-    );
-    let (elapsed, error) = (began.elapsed(), response.extensions().get::<Error>());
-    let labels = [
-        ("method", method.into()),
-        ("route", route.into()),
-        ("status", status.as_str().into()),
-    ];
-    app.metrics.requests.get_or_create(&labels).inc();
-    app.metrics
-        .request_seconds
-        .get_or_create(&[("route", route.into())])
-        .observe(elapsed.as_secs_f64());
-    if error.is_some_and(|error| error.code == Code::Overloaded) && route != "/readyz" {
-        app.metrics.shed.inc();
-    }
+    let headers = response.headers_mut();
+    headers.insert(REQUEST_ID, summary.id);
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
 
-    if error.is_some() || !matches!(route, "/healthz" | "/readyz") {
-        let (request_id, micros) = (id.to_str().unwrap_or_default(), elapsed.as_micros() as u64);
-        let (path, status) = (
-            &uri.path()[..uri.path().floor_char_boundary(200)],
-            status.as_u16(),
-        );
-        match error.map(|error| error.detail.as_str()) {
-            Some(detail) if status >= 500 => {
-                tracing::warn!(request_id, method, path, status, micros, detail, "request")
-            }
-            detail => tracing::info!(request_id, method, path, status, micros, detail, "request"),
+/// What is remembered of a request while its handler has it.
+struct Summary {
+    id: HeaderValue,
+    peer: Option<Peer>,
+    method: &'static str,
+    uri: Uri,
+    route: Option<MatchedPath>,
+    traceparent: Option<HeaderValue>,
+}
+
+impl Summary {
+    fn of(request: &Request) -> Self {
+        let method = METHODS.into_iter().find(|known| request.method() == known);
+        Self {
+            id: request_id(request.headers()),
+            peer: request.extensions().get().copied(),
+            method: method.unwrap_or("other"),
+            uri: request.uri().clone(),
+            route: request.extensions().get().cloned(),
+            traceparent: request.headers().get(TRACEPARENT).cloned(),
         }
     }
-    response.headers_mut().insert(REQUEST_ID, id);
-    response
-        .headers_mut()
-        .insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    response
+
+    fn route(&self) -> &str {
+        self.route.as_ref().map_or("unmatched", MatchedPath::as_str)
+    }
+
+    fn is_probe(&self) -> bool {
+        matches!(self.route(), "/healthz" | "/readyz")
+    }
+
+    fn count(&self, metrics: &Metrics, response: &Response, elapsed: Duration) {
+        let labels = RequestLabels {
+            method: self.method,
+            route: self.route().to_owned(),
+            status: response.status().as_u16(),
+        };
+        metrics.requests.get_or_create(&labels).inc();
+        metrics
+            .request_seconds
+            .get_or_create(&[("route", labels.route)])
+            .observe(elapsed.as_secs_f64());
+        let error = response.extensions().get::<Error>();
+        if error.is_some_and(|error| error.code == Code::Overloaded) && !self.is_probe() {
+            metrics.shed.inc();
+        }
+    }
+
+    fn log(&self, response: &Response, elapsed: Duration) {
+        let status = response.status();
+        let path = self.uri.path();
+        let error = response.extensions().get::<Error>();
+        let report = response.extensions().get::<Report>();
+        let micros = |time: Duration| time.as_micros() as u64;
+        let micros_in = |stage| report?.time_in(stage).map(micros);
+
+        // An event's level must be a constant. A field that is `None` is left out of the line.
+        macro_rules! log_at {
+            ($level:expr) => {
+                tracing::event!(
+                    $level,
+                    request_id = self.id.to_str().ok(),
+                    client = self.peer.map(|peer| display(peer.0)),
+                    method = self.method,
+                    path = &path[..path.floor_char_boundary(MAX_LOGGED_PATH)],
+                    status = status.as_u16(),
+                    micros = micros(elapsed),
+                    instance = report.and_then(|report| report.instance).map(display),
+                    queries = report.and_then(|report| report.queries),
+                    receive_micros = micros_in(Stage::Receive),
+                    wait_micros = micros_in(Stage::Wait),
+                    read_micros = micros_in(Stage::Read),
+                    build_micros = micros_in(Stage::Build),
+                    answer_micros = micros_in(Stage::Answer),
+                    store_micros = micros_in(Stage::Store),
+                    trace_id = self.traceparent.as_ref().and_then(trace_id),
+                    detail = error.map(|error| error.detail.as_str()),
+                    "request"
+                )
+            };
+        }
+        if status.is_server_error() {
+            log_at!(Level::WARN);
+        } else if status.is_success() && self.is_probe() {
+            log_at!(Level::DEBUG);
+        } else {
+            log_at!(Level::INFO);
+        }
+    }
 }
 
-/// Whether a client's own id is safe to repeat in headers and logs.
-fn is_plain(id: &HeaderValue) -> bool {
-    (1..=64).contains(&id.len())
-        && id
-            .as_bytes()
-            .iter()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
-}
-
-fn new_id() -> HeaderValue {
+/// The client's own id if it is safe to repeat in headers and logs, or else a new one.
+fn request_id(headers: &HeaderMap) -> HeaderValue {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
+    if let Some(id) = headers.get(REQUEST_ID)
+        && (1..=64).contains(&id.len())
+        && id.as_bytes().iter().all(is_plain)
+    {
+        return id.clone();
+    }
     // Each `RandomState` has keys of its own.
-    HeaderValue::try_from(format!("{:016x}", RandomState::new().hash_one(())))
-        .unwrap_or(HeaderValue::from(0))
+    let random = RandomState::new().hash_one(());
+    HeaderValue::try_from(format!("{random:016x}")).expect("hex digits are a valid header")
+}
+
+/// The second part of W3C Trace Context's `VERSION-TRACE-PARENT-FLAGS`, if it is well formed.
+fn trace_id(traceparent: &HeaderValue) -> Option<&str> {
+    let id = traceparent.to_str().ok()?.split('-').nth(1)?;
+    let is_hex = id
+        .bytes()
+        .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    let is_zero = id.bytes().all(|byte| byte == b'0');
+    (id.len() == 32 && is_hex && !is_zero).then_some(id)
 }

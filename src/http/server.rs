@@ -6,18 +6,19 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::{App, connection, listener, router};
+use super::connection::{Connection, Peer, Slots};
+use super::tokens::Tokens;
+use super::{App, listener, router};
 use crate::cli::config::Config;
 use crate::instances::{Access, Cache, Instances, Store};
 use crate::metrics::Metrics;
 use crate::resources::Resources;
 
 /// How long requests in flight may take after the signal to stop.
-const GRACE: Duration = Duration::from_secs(25);
+const STOP_TIMEOUT: Duration = Duration::from_secs(25);
 
 /// Connections' buffers lie outside the budget, so their number is tied to it.
 const MEMORY_PER_CONNECTION: usize = 512 * 1024;
@@ -25,35 +26,37 @@ const MEMORY_PER_CONNECTION: usize = 512 * 1024;
 pub struct Server {
     app: Arc<App>,
     listener: TcpListener,
-    max_connections: u32,
+    slots: Slots,
 }
 
 impl Server {
-    pub async fn start(config: Config) -> Result<Self, Box<dyn Error>> {
-        let (memory, threads, metrics) =
-            (config.memory()?, config.threads(), Arc::new(Metrics::new()));
+    pub async fn start(config: Config, metrics: Arc<Metrics>) -> Result<Self, Box<dyn Error>> {
+        let access = store_access(&config)?;
+        let tokens = Tokens::load(&config)?;
+        let memory = config.memory()?;
+        let threads = config.threads();
         metrics.memory_limit.set(memory as i64);
-        let store = Store::open(&config.store, Access::ReadWrite, metrics.clone()).await?;
+
+        let store = Store::open(&config.store, access, metrics.clone()).await?;
         let cache = Arc::new(Cache::new(metrics.clone()));
         let resources = Resources::new(memory, threads, cache.clone())?;
         let instances = Instances::new(cache, store, resources.clone(), metrics.clone());
 
-        let listener = listener::bind(config.listen).map_err(|error| {
-            format!(
-                "cannot listen on {}: {error}; choose another address with --listen",
-                config.listen
-            )
-        })?;
-        if config.token.is_none() && !config.listen.ip().is_loopback() {
-            tracing::warn!(
-                "listening beyond loopback with no --token: anyone who can connect may create and delete"
-            );
-        }
-        tracing::info!(memory = %ByteSize(memory as u64), threads, "listening on http://{}", listener.local_addr()?);
-
+        let listener = listen(&config, &tokens)?;
+        tracing::info!(
+            version = env!("CARGO_PKG_VERSION"),
+            memory = %ByteSize(memory as u64),
+            threads,
+            "listening on http://{}",
+            listener.local_addr()?
+        );
         tokio::spawn(instances.clone().keep_house(config.expire_after));
+
+        let max_connections = (memory / MEMORY_PER_CONNECTION).clamp(64, 8192);
+        let slots = Slots::new(max_connections, metrics.open_connections.clone());
         let app = Arc::new(App {
             config,
+            tokens,
             resources,
             instances,
             metrics,
@@ -62,52 +65,71 @@ impl Server {
         Ok(Self {
             app,
             listener,
-            max_connections: (memory / MEMORY_PER_CONNECTION).clamp(64, 8192) as u32,
+            slots,
         })
     }
 
-    pub async fn serve_until(self, stop: impl Future<Output = ()>) {
-        let Self {
-            app,
-            listener,
-            max_connections,
-        } = self;
-        let (router, places) = (
-            router(app.clone()),
-            Arc::new(Semaphore::new(max_connections as usize)),
-        );
-        let accepting = async {
-            loop {
-                let place = places.clone().acquire_owned().await;
-                match listener.accept().await {
-                    Ok((stream, _)) => {
-                        let serving = connection::serve(app.clone(), router.clone(), stream);
-                        tokio::spawn(async move {
-                            serving.await;
-                            drop(place);
-                        });
-                    }
-                    // Most likely out of file descriptors, which come back as connections close.
-                    Err(error) => {
-                        tracing::warn!(%error, "cannot accept a connection");
-                        sleep(Duration::from_millis(100)).await;
-                    }
-                }
-            }
-        };
+    pub async fn serve_until(mut self, stop: impl Future<Output = ()>) {
         tokio::select! {
-            () = accepting => {}
+            () = self.accept_forever() => {}
             () = stop => {}
         }
-
-        app.stopping.cancel();
-        drop(listener);
+        self.app.stopping.cancel();
+        drop(self.listener);
         tracing::info!("stopping");
-        if timeout(GRACE, places.acquire_many(max_connections))
-            .await
-            .is_err()
-        {
+        let finished = timeout(STOP_TIMEOUT, self.slots.all_closed()).await;
+        if finished.is_err() {
             tracing::warn!("stopped with requests still in flight");
         }
     }
+
+    async fn accept_forever(&mut self) {
+        let router = router(self.app.clone());
+        loop {
+            match self.listener.accept().await {
+                Ok((stream, address)) => {
+                    let connection = Connection {
+                        app: self.app.clone(),
+                        router: router.clone(),
+                        peer: Peer(address),
+                        slot: self.slots.acquire().await,
+                    };
+                    tokio::spawn(connection.serve(stream));
+                }
+                // Most likely out of file descriptors, which come back as connections close.
+                Err(error) => {
+                    tracing::warn!(%error, "cannot accept a connection");
+                    self.slots.make_room().await;
+                }
+            }
+        }
+    }
+}
+
+fn store_access(config: &Config) -> Result<Access, &'static str> {
+    if !config.read_only {
+        Ok(Access::ReadWrite)
+    } else if config.expire_after.is_some_and(|age| age != Duration::MAX) {
+        Err("--expire-after deletes instances, which --read-only forbids; leave one of them out")
+    } else {
+        Ok(Access::ReadOnly)
+    }
+}
+
+fn listen(config: &Config, tokens: &Tokens) -> Result<TcpListener, String> {
+    let address = config.listen;
+    let listener = listener::bind(address).map_err(|error| {
+        format!("cannot listen on {address}: {error}; choose another address with --listen")
+    })?;
+    if tokens.is_empty() && !address.ip().is_loopback() {
+        let risk = if config.read_only {
+            "read every instance"
+        } else {
+            "create and delete"
+        };
+        tracing::warn!(
+            "listening beyond loopback with no --token: anyone who can connect may {risk}"
+        );
+    }
+    Ok(listener)
 }

@@ -1,12 +1,158 @@
-//! The token, and the checks that keep web pages away.
+//! Tokens, `--read-only`, and the checks that keep web pages away.
 
 use crate::support::*;
 
 const TOKEN: &str = "open-sesame";
+const READ_TOKEN: &str = "only-looking";
 const APP: &str = "https://app.example";
 
 fn with_token(call: Call, token: &str) -> Call {
     call.header("authorization", &format!("Bearer {token}"))
+}
+
+/// What `openapi.yaml` implies that an operation needs.
+#[derive(Clone, Copy, PartialEq)]
+enum Needs {
+    Nothing,
+    Read,
+    Write,
+}
+
+/// A call to every operation in `openapi.yaml`, in an order that leaves deletes for last.
+fn every_operation() -> Vec<(Call, Needs)> {
+    let specification: Value = serde_norway::from_str(include_str!("../../openapi.yaml")).unwrap();
+    let mut calls = Vec::new();
+    for method in ["get", "post", "put", "patch", "delete"] {
+        for (path, item) in specification["paths"].as_object().unwrap() {
+            let Some(operation) = item.get(method) else {
+                continue;
+            };
+            let creates = operation["responses"].get("201").is_some();
+            let needs = if operation["security"] == json!([]) {
+                Needs::Nothing
+            } else if creates || !matches!(method, "get" | "post") {
+                Needs::Write
+            } else {
+                Needs::Read
+            };
+            let example = EXAMPLES.iter().find(|one| path.contains(one.problem));
+            let path = path.replace("{id}", example.map_or("", |example| example.id));
+            let call = match example {
+                Some(example) if creates => post(path, example.instance),
+                _ => Call::new(method, path),
+            };
+            calls.push((call, needs));
+        }
+    }
+    let writes = calls.iter().filter(|(_, needs)| *needs == Needs::Write);
+    assert_eq!(writes.count(), 2 * EXAMPLES.len());
+    calls
+}
+
+/// Sends every operation, and checks which guard, if any, refuses those that read and that write.
+#[track_caller]
+fn walk(server: &Server, token: Option<&str>, reads: Option<&str>, writes: Option<&str>) {
+    for (mut call, needs) in every_operation() {
+        if let Some(token) = token {
+            call = with_token(call, token);
+        }
+        let reply = server.send(&call);
+        let refusal = ["unauthorized", "forbidden"]
+            .into_iter()
+            .find(|code| reply.is(&Error(code, "")));
+        let expected = match needs {
+            Needs::Nothing => None,
+            Needs::Read => reads,
+            Needs::Write => writes,
+        };
+        assert_eq!(refusal, expected, "{call}: {reply}");
+        // The route exists, and so does the instance. A bare call may still lack its queries.
+        assert!(
+            !matches!(reply.status, 404 | 405 | 500..),
+            "{call}: {reply}"
+        );
+    }
+}
+
+const ALLOWED: Option<&str> = None;
+const UNAUTHORIZED: Option<&str> = Some("unauthorized");
+const FORBIDDEN: Option<&str> = Some("forbidden");
+
+#[test]
+fn every_route_is_guarded_under_each_kind_of_token() {
+    let server = Server::start(&["--token", TOKEN, "--read-token", READ_TOKEN]);
+    server.check(EXAMPLES.map(|example| (with_token(example.create(), TOKEN), Status(201))));
+    walk(&server, None, UNAUTHORIZED, UNAUTHORIZED);
+    walk(&server, Some("wrong"), UNAUTHORIZED, UNAUTHORIZED);
+    walk(&server, Some(READ_TOKEN), ALLOWED, FORBIDDEN);
+    walk(&server, Some(TOKEN), ALLOWED, ALLOWED);
+}
+
+#[test]
+fn a_read_only_server_answers_every_route_but_create_and_delete() {
+    let folder = tempfile::tempdir().unwrap();
+    let start =
+        |flags: &[&str]| Server::run(solverd().arg("--store").arg(folder.path()).args(flags));
+    drop(start(&[]).with_examples());
+
+    walk(&start(&["--read-only"]), None, ALLOWED, FORBIDDEN);
+    let server = start(&["--read-only", "--token", TOKEN]);
+    walk(&server, None, UNAUTHORIZED, UNAUTHORIZED);
+    walk(&server, Some(TOKEN), ALLOWED, FORBIDDEN);
+    server.check([(with_token(CIRCUS.query(), TOKEN), CIRCUS.answered())]);
+}
+
+#[test]
+fn a_read_token_alone_closes_the_server_to_everyone_else() {
+    Server::start(&["--read-token", READ_TOKEN]).check([
+        (CIRCUS.solve(), Error("unauthorized", "")),
+        (CIRCUS.create(), Error("unauthorized", "")),
+        (with_token(CIRCUS.solve(), READ_TOKEN), CIRCUS.answered()),
+        (
+            with_token(CIRCUS.create(), READ_TOKEN),
+            Error("forbidden", "read token"),
+        ),
+    ]);
+}
+
+#[test]
+fn every_line_of_a_token_file_is_a_token() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("write"), "\u{feff}old\r\n\r\n  new \r\n").unwrap();
+    std::fs::write(folder.path().join("read"), "first\nsecond").unwrap();
+    let flags = [
+        "--token-file",
+        "write",
+        "--read-token-file",
+        "read",
+        "--token",
+        TOKEN,
+    ];
+    let server = Server::run(solverd().current_dir(&folder).args(flags));
+    let create = |token| with_token(CIRCUS.create(), token);
+    server.check([
+        (create("old"), Status(201)),
+        (create("new"), Status(200)),
+        (create(TOKEN), Status(200)),
+        (create("first"), Error("forbidden", "")),
+        (create("second"), Error("forbidden", "")),
+        (create(""), Error("unauthorized", "")),
+        (with_token(CIRCUS.query(), "second"), CIRCUS.answered()),
+    ]);
+}
+
+#[test]
+fn tokens_that_would_not_guard_as_meant_stop_start_up() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("blank"), "\n \r\n").unwrap();
+    for flag in ["--token-file", "--read-token-file"] {
+        for file in ["missing", "blank"] {
+            let message = refusal_to_start(solverd().current_dir(&folder).args([flag, file]));
+            assert!(message.contains(&format!("{flag} {file}")), "{message}");
+        }
+    }
+    let message = refusal_to_start(solverd().args(["--token", TOKEN, "--read-token", TOKEN]));
+    assert!(message.contains("--read-token") && !message.contains(TOKEN));
 }
 
 #[test]
@@ -15,6 +161,7 @@ fn a_token_guards_the_api_and_the_metrics_and_is_never_shown() {
     for (call, status) in [
         (get("/v1/problems"), 200),
         (get("/metrics"), 200),
+        (get("/v1/circus/solve"), 405),
         (CIRCUS.create(), 201),
         (CIRCUS.query(), 200),
         (CIRCUS.solve(), 200),
@@ -48,11 +195,12 @@ fn a_token_guards_the_api_and_the_metrics_and_is_never_shown() {
             .header("www-authenticate")
             .starts_with("Bearer")
     );
-    assert!(!server.process.log().contains(TOKEN));
+    assert!(!server.log().contains(TOKEN));
 
     let help = String::from_utf8(
         solverd()
             .env("SOLVERD_TOKEN", TOKEN)
+            .env("SOLVERD_READ_TOKEN", TOKEN)
             .arg("--help")
             .output()
             .unwrap()
@@ -80,7 +228,8 @@ fn listening_beyond_loopback_without_a_token_is_warned_of() {
 
 #[test]
 fn a_page_from_another_origin_cannot_post_or_delete() {
-    let server = Server::start(&["--cors-origin", APP]).with_examples();
+    let server = Server::start(&["--cors-origin", APP, "--cors-origin", "tauri://localhost"])
+        .with_examples();
     let refused = || Error("forbidden", "--cors-origin");
     let from = |origin: &str| CIRCUS.query().header("origin", origin);
     server.check([
@@ -105,6 +254,7 @@ fn a_page_from_another_origin_cannot_post_or_delete() {
             from(APP).header("sec-fetch-site", "cross-site"),
             CIRCUS.answered(),
         ),
+        (from("tauri://localhost"), CIRCUS.answered()),
         (from(&server.url), CIRCUS.answered()),
         // The playground, behind a proxy that rewrites `Host`.
         (
@@ -179,12 +329,25 @@ fn only_listed_origins_may_read_replies() {
         (
             &granted,
             "access-control-allow-headers",
-            &["authorization", "content-type", "content-encoding"],
+            &[
+                "authorization",
+                "content-type",
+                "content-encoding",
+                "if-none-match",
+                "traceparent",
+            ],
         ),
         (
             &created,
             "access-control-expose-headers",
-            &["location", "retry-after", "x-request-id"],
+            &[
+                "location",
+                "retry-after",
+                "x-request-id",
+                "etag",
+                "solverd-skipped-lines",
+                "accept-encoding",
+            ],
         ),
     ] {
         let value = reply.header(header).to_lowercase();

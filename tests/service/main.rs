@@ -15,6 +15,7 @@ mod formats;
 mod guards;
 mod instances;
 mod limits;
+mod logs;
 mod operation;
 mod producers;
 mod s3;

@@ -1,4 +1,4 @@
-//! What an operator sees: flags, health, logs, metrics and the pages.
+//! What an operator sees: flags, health, metrics and the pages.
 
 use std::io::{Read, Write};
 use std::net::TcpListener;
@@ -8,13 +8,18 @@ use crate::support::*;
 #[test]
 fn every_flag_is_also_a_variable() {
     let help = String::from_utf8(solverd().arg("--help").output().unwrap().stdout).unwrap();
-    let flags = "listen store expire-after memory max-body threads token cors-origin log-format stall-timeout";
+    let flags = "listen store read-only expire-after memory max-body threads token token-file \
+        read-token read-token-file cors-origin stall-timeout idle-timeout log-level log-format";
     for flag in flags.split(' ') {
         let variable = format!("SOLVERD_{}", flag.to_uppercase().replace('-', "_"));
         assert!(
             help.contains(&format!("--{flag}")) && help.contains(&variable),
             "{flag}"
         );
+    }
+    for (value, status) in [("1", 403), ("true", 403), ("false", 201)] {
+        let server = Server::run(solverd().env("SOLVERD_READ_ONLY", value));
+        server.check([(CIRCUS.create(), Status(status))]);
     }
     let variables = [("SOLVERD_MAX_BODY", "1KiB"), ("SOLVERD_MEMORY", "32MiB")];
     let server = Server::run(solverd().envs(variables).args(["--memory", "64MiB"]));
@@ -42,6 +47,10 @@ fn a_bad_setting_stops_start_up_and_is_named() {
         ("--cors-origin", "app.example", "--cors-origin"),
         ("--store", "ftp://localhost/instances", "ftp://"),
         ("--token", "", "--token"),
+        ("--read-token", "", "--read-token"),
+        ("--idle-timeout", "0s", "--idle-timeout"),
+        ("--log-level", "loud", "--log-level"),
+        ("--read-only", "--expire-after=7d", "--expire-after"),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let message = refusal_to_start(solverd().current_dir(&folder).args([flag, value]));
@@ -89,36 +98,6 @@ fn healthcheck_succeeds_only_while_the_server_is_ready() {
 }
 
 #[test]
-fn a_request_id_ties_each_reply_to_a_line_of_the_log() {
-    for format in ["text", "json"] {
-        let server = Server::start(&["--log-format", format]);
-        let id_of = |call: Call| server.send(&call).header("x-request-id").to_owned();
-        let labelled = |id: &str| id_of(CIRCUS.solve().header("x-request-id", id));
-        let probe = id_of(get("/healthz"));
-        let ids = [
-            id_of(CIRCUS.solve()),
-            id_of(get("/nowhere")),
-            labelled("mine-17"),
-            labelled("a \"b\""),
-        ];
-        assert_eq!(ids[2], "mine-17");
-        assert!(!ids[3].contains(' '), "a malformed id is replaced");
-        eventually("each id is logged once", || {
-            ids.iter()
-                .all(|id| server.process.log().matches(id).count() == 1)
-        });
-
-        let log = server.process.log();
-        assert!(!log.contains(&probe), "probes would drown the log");
-        assert!(
-            log.lines()
-                .all(|line| line.parse::<Value>().is_ok() == (format == "json")),
-            "{log}"
-        );
-    }
-}
-
-#[test]
 fn metrics_count_by_route_pattern_and_never_hold_what_a_client_wrote() {
     let server = Server::start(&[]).with_examples();
     server.check([
@@ -155,6 +134,15 @@ fn metrics_count_by_route_pattern_and_never_hold_what_a_client_wrote() {
         ("solverd_cache_evictions_total", 0),
         ("solverd_requests_shed_total", 0),
         ("solverd_store_errors_total", 0),
+        ("solverd_requests_waiting", 0),
+        ("solverd_log_lines_dropped_total", 0),
+        (
+            &format!(
+                r#"solverd_build_info{{version="{}"}}"#,
+                env!("CARGO_PKG_VERSION")
+            ),
+            1,
+        ),
     ] {
         assert_eq!(server.metric(series), value, "{series}");
     }
@@ -172,14 +160,25 @@ fn metrics_count_by_route_pattern_and_never_hold_what_a_client_wrote() {
 #[test]
 fn the_pages_are_served() {
     let server = Server::start(&[]);
-    for path in ["/", "/docs", "/docs/"] {
+    for (path, content_type) in [
+        ("/", "text/html; charset=utf-8"),
+        ("/docs", "text/html; charset=utf-8"),
+        ("/docs/", "text/html; charset=utf-8"),
+        ("/web/main.js", "text/javascript; charset=utf-8"),
+        ("/web/style.css", "text/css; charset=utf-8"),
+        ("/web/icon.svg", "image/svg+xml"),
+        (
+            "/web/swagger-ui-bundle.js",
+            "text/javascript; charset=utf-8",
+        ),
+        ("/web/swagger-ui.css", "text/css; charset=utf-8"),
+    ] {
         let reply = server.send(&get(path));
-        assert_eq!(
-            (reply.status, reply.media_type()),
-            (200, "text/html"),
-            "{path}"
-        );
+        reply.assert(Status(200));
+        assert_eq!(reply.header("content-type"), content_type, "{path}");
     }
+    // A debug build reads these files from the folder, and must stay inside it.
+    server.check([(get("/web/..%2FCargo.toml"), Error("not_found", ""))]);
     assert!(
         server
             .send(&get("/"))

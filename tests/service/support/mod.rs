@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use call::{Call, Expect, Expect::*, Reply, binary, delete, get, post};
 pub use minio::Minio;
+pub use process::Process;
 pub use proxy::{Action, Proxy};
 pub use serde_json::{Value, json};
 pub use server::{Server, refusal_to_start, solverd};
@@ -58,6 +59,15 @@ pub const AUTOTUNE: Example = Example {
     answers: [-1, 2],
 };
 pub const EXAMPLES: [Example; 3] = [CIRCUS, WRONG_QUEUE, AUTOTUNE];
+
+/// Tests that loop over [`EXAMPLES`] would pass over a new problem in silence.
+#[test]
+fn every_problem_has_an_example() {
+    let listed = Server::start(&[]).send(&get("/v1/problems")).json();
+    let problems = listed["problems"].as_array().unwrap();
+    let names = Vec::from_iter(problems.iter().map(|problem| &problem["name"]));
+    assert_eq!(names, EXAMPLES.map(|example| example.problem));
+}
 
 impl Example {
     /// The instance's path, followed by `rest`.
@@ -124,12 +134,11 @@ pub fn together<T: Send, R: Send>(
 }
 
 /// reqwest wants this before it makes a client, even for plain HTTP.
-#[allow(
-    deprecated,
-    reason = "ring is the provider that the server is built with"
-)]
 fn install_tls_provider() {
     // It fails only if it has been done already.
-    #[allow(deprecated, reason = "the tests speak no TLS")]
+    #[allow(
+        deprecated,
+        reason = "ring is the provider that the server is built with"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
 }

@@ -1,5 +1,6 @@
 //! A child process that does not outlive its test.
 
+use std::io::PipeReader;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use tempfile::NamedTempFile;
@@ -14,13 +15,21 @@ pub struct Process {
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
         let log = NamedTempFile::new().unwrap();
-        let child = command
-            .stdout(Stdio::null())
-            .stderr(log.reopen().unwrap())
-            .spawn();
-        Self {
-            child: child.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")),
-            log,
+        command.stdout(Stdio::null()).stderr(log.reopen().unwrap());
+        Self::start(command, log)
+    }
+
+    /// Like `2>&1 |` in a shell: all output goes to the pipe, and none to [`log`](Self::log).
+    pub fn piped(command: &mut Command) -> (Self, PipeReader) {
+        let (reader, writer) = std::io::pipe().unwrap();
+        command.stdout(writer.try_clone().unwrap()).stderr(writer);
+        (Self::start(command, NamedTempFile::new().unwrap()), reader)
+    }
+
+    fn start(command: &mut Command, log: NamedTempFile) -> Self {
+        match command.spawn() {
+            Ok(child) => Self { child, log },
+            Err(error) => panic!("cannot run {command:?}: {error}"),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::process::Process;
-use super::{Call, EXAMPLES, Expect, Reply, Status, Value, get};
+use super::{Call, EXAMPLES, Expect, Reply, Status, Value, eventually, get};
 
 /// The binary, with none of the caller's settings. Flags override the two defaults given here.
 pub fn solverd() -> Command {
@@ -39,7 +39,12 @@ impl Server {
 
     pub fn run(command: &mut Command) -> Self {
         let mut process = Process::spawn(command);
-        let address = format!("127.0.0.1:{}", process.port_after("listening on http://"));
+        let port = process.port_after("listening on http://");
+        Self::at(process, port)
+    }
+
+    pub fn at(process: Process, port: u16) -> Self {
+        let address = format!("127.0.0.1:{port}");
         Self {
             process,
             url: format!("http://{address}"),
@@ -54,6 +59,17 @@ impl Server {
 
     pub fn send(&self, call: &Call) -> Reply {
         call.send(&self.url)
+    }
+
+    /// The log, with the line of every request that has been answered. Lines are written a moment
+    /// after their replies, so this sends one more request and waits for its line.
+    pub fn log(&self) -> String {
+        let reply = self.send(&get("/openapi.yaml"));
+        let id = reply.header("x-request-id");
+        eventually("the log catches up", || self.process.log().contains(id));
+        let log = self.process.log();
+        let earlier = log.split_inclusive('\n');
+        earlier.take_while(|line| !line.contains(id)).collect()
     }
 
     /// Sends each call in turn, and reports all whose replies were not as expected.
@@ -84,9 +100,8 @@ impl Server {
     pub fn page(&self, path: &str) -> (Vec<String>, Option<String>) {
         let reply = self.send(&get(path));
         reply.assert(Status(200));
-        let (page, text) = (reply.json(), |value: &Value| {
-            value.as_str().map(str::to_owned)
-        });
+        let page = reply.json();
+        let text = |value: &Value| value.as_str().map(str::to_owned);
         let ids = page["instances"]
             .as_array()
             .unwrap()

@@ -35,6 +35,21 @@ impl Wire {
         self.0.get_mut().write_all(bytes.as_ref()).unwrap();
     }
 
+    /// Sends a whole POST in one write.
+    pub fn send_post(&mut self, path: &str, body: &str) {
+        let length = body.len();
+        self.send(format!(
+            "POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n\r\n{body}"
+        ));
+    }
+
+    /// Checks that the connection is served.
+    #[track_caller]
+    pub fn ping(&mut self) {
+        self.send("GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n");
+        assert_eq!(self.reply().status, 200);
+    }
+
     /// Sends a whole body in chunks of `size` bytes.
     pub fn send_chunked(&mut self, body: &[u8], size: usize) {
         for chunk in body.chunks(size).chain([&[][..]]) {

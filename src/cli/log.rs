@@ -1,0 +1,124 @@
+//! The server's log, which never makes a request wait for standard error.
+//!
+//! Lines collect in a bounded buffer that one thread writes out. `tracing-appender` is much the
+//! same, but it wakes its thread for each line, and with a full queue it prints to standard output
+//! on exit, which hangs if that is the same unread pipe.
+
+use std::io::{self, Write};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{mem, panic, thread};
+
+use prometheus_client::metrics::counter::Counter;
+use tracing::Level;
+
+use super::config::{Config, LogFormat};
+
+/// The most that may wait to be written, which is several thousand lines.
+const BUFFER_BYTES: usize = 2 << 20;
+
+/// The pause after each write, during which a busy server's lines collect for the next.
+const WRITE_INTERVAL: Duration = Duration::from_millis(5);
+
+/// How long an exit waits for the last lines to be taken.
+const FINISH_TIMEOUT: Duration = Duration::from_secs(2);
+
+pub struct Log {
+    queue: Mutex<Queue>,
+    /// Signals that the queue has stopped being empty, or that a write has ended.
+    changed: Condvar,
+    dropped_lines: Counter,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// Whole lines that the thread has not taken yet.
+    lines: Vec<u8>,
+    /// Whether the thread is still writing the lines that it took.
+    writing: bool,
+}
+
+impl Log {
+    /// Takes this process's `tracing` events and panics, unless a program that embeds the server
+    /// has set up a log of its own.
+    pub fn start(config: &Config, dropped_lines: Counter) -> Arc<Self> {
+        let log = Arc::new(Self {
+            queue: Mutex::default(),
+            changed: Condvar::new(),
+            dropped_lines,
+        });
+        let subscriber = tracing_subscriber::fmt()
+            .with_writer(log.clone())
+            .with_max_level(Level::from(config.log_level))
+            .with_target(false)
+            .log_internal_errors(false);
+        let installed = match config.log_format {
+            LogFormat::Text => subscriber.try_init(),
+            LogFormat::Json => subscriber.json().flatten_event(true).try_init(),
+        };
+        if installed.is_ok() {
+            // The default hook writes to standard error, and so could block.
+            panic::set_hook(Box::new(|panic| {
+                tracing::error!(cause = panic.to_string(), "a thread panicked");
+            }));
+            let log = log.clone();
+            thread::spawn(move || log.write_forever());
+        }
+        log
+    }
+
+    /// Waits a short time for every line so far to be written.
+    pub fn finish(&self) {
+        let is_busy = |queue: &mut Queue| queue.writing || !queue.lines.is_empty();
+        let waited = self
+            .changed
+            .wait_timeout_while(self.queue(), FINISH_TIMEOUT, is_busy);
+        drop(waited);
+    }
+
+    fn write_forever(&self) {
+        let mut lines = Vec::new();
+        loop {
+            let mut queue = self
+                .changed
+                .wait_while(self.queue(), |queue| queue.lines.is_empty())
+                .unwrap_or_else(PoisonError::into_inner);
+            mem::swap(&mut lines, &mut queue.lines);
+            queue.writing = true;
+            drop(queue);
+
+            if io::stderr().write_all(&lines).is_err() {
+                let count = memchr::memchr_iter(b'\n', &lines).count();
+                self.dropped_lines.inc_by(count as u64);
+            }
+            lines.clear();
+            self.queue().writing = false;
+            self.changed.notify_all();
+            thread::sleep(WRITE_INTERVAL);
+        }
+    }
+
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The subscriber passes each line in one call.
+impl Write for &Log {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let mut queue = self.queue();
+        if queue.lines.is_empty() {
+            self.changed.notify_all();
+        }
+        if queue.lines.len() + line.len() <= BUFFER_BYTES {
+            queue.lines.extend_from_slice(line);
+        } else {
+            self.dropped_lines.inc();
+        }
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
