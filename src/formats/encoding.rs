@@ -2,24 +2,17 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::Error;
 use super::error::refuse;
 
-const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
-
 /// The text without its byte order mark, in UTF-8 or whatever superset of ASCII it came in.
 pub fn decode(body: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
-    let text = match utf16(body) {
-        Some(_) if !body.len().is_multiple_of(2) => {
-            refuse!("the body starts as UTF-16 but has an odd number of bytes; save it as UTF-8")
-        }
-        Some(characters) => {
-            let mut text = String::with_capacity(decoded_size(body));
-            text.extend(characters);
-            Cow::Owned(text.into_bytes())
-        }
-        None => Cow::Borrowed(body.strip_prefix(UTF8_MARK).unwrap_or(body)),
-    };
+    if is_utf16(body) && !body.len().is_multiple_of(2) {
+        refuse!("the body starts as UTF-16 but has an odd number of bytes; save it as UTF-8");
+    }
+    let text = transcode(body);
     refuse_other_files(&text)?;
     if memchr::memchr(0, &text[..text.len().min(1024)]).is_some() {
         refuse!(
@@ -32,37 +25,38 @@ pub fn decode(body: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
 
 /// The bytes that [`decode`] allocates, at most.
 pub fn decoded_size(body: &[u8]) -> usize {
-    if utf16(body).is_some() {
-        body.len() / 2 * 3
+    if is_utf16(body) {
+        body.len() / 2 * 3 + 4
     } else {
         0
     }
 }
 
-/// The first character that is not white space, or its first byte.
+/// The first byte of the text that is not white space.
 pub fn first_character(body: &[u8]) -> Option<char> {
-    match utf16(body) {
-        Some(mut characters) => characters.find(|character| !character.is_ascii_whitespace()),
-        None => body
-            .strip_prefix(UTF8_MARK)
-            .unwrap_or(body)
-            .trim_ascii_start()
-            .first()
-            .map(|&b| b.into()),
-    }
+    let head = if is_utf16(body) {
+        &body[..body.len().min(4096)]
+    } else {
+        body
+    };
+    transcode(head)
+        .trim_ascii_start()
+        .first()
+        .map(|&byte| byte.into())
 }
 
-/// The characters of a body that starts with a UTF-16 byte order mark.
-fn utf16(body: &[u8]) -> Option<impl Iterator<Item = char>> {
-    let (unit, rest): (fn([u8; 2]) -> u16, _) = match body {
-        [0xff, 0xfe, rest @ ..] => (u16::from_le_bytes, rest),
-        [0xfe, 0xff, rest @ ..] => (u16::from_be_bytes, rest),
-        _ => return None,
-    };
-    let units = rest.as_chunks().0.iter().map(move |&pair| unit(pair));
-    Some(
-        char::decode_utf16(units).map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)),
-    )
+fn transcode(body: &[u8]) -> Cow<'_, [u8]> {
+    let (encoding, mark_length) = Encoding::for_bom(body).unwrap_or((UTF_8, 0));
+    let rest = &body[mark_length..];
+    if encoding == UTF_8 {
+        return Cow::Borrowed(rest);
+    }
+    let (text, _) = encoding.decode_without_bom_handling(rest);
+    Cow::Owned(text.into_owned().into_bytes())
+}
+
+fn is_utf16(body: &[u8]) -> bool {
+    Encoding::for_bom(body).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
 /// Recognises the files that people send by mistake, and says what to send instead.
