@@ -1,6 +1,6 @@
 //! Why a body was refused, in words for whoever sent it.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use crate::solvers::MAX_COUNT;
 
@@ -62,10 +62,28 @@ impl Error {
         ))
     }
 
-    /// Adds a sentence, if the body could not be read.
+    /// The refusal of a line that cannot be read.
+    pub(super) fn at_line(line: usize, problem: impl Display) -> Self {
+        Self {
+            line: Some(line),
+            ..Self::malformed(format!("line {line}: {problem}"))
+        }
+    }
+
+    /// Names the value that the refusal is about.
+    pub(super) fn in_field(self, field: &'static str, index: Option<usize>) -> Self {
+        Self {
+            field: Some(field),
+            index,
+            ..self
+        }
+    }
+
+    /// Adds a sentence, if the body could not be read. It starts with a capital.
     pub(super) fn advise(mut self, advice: &str) -> Self {
         if self.kind == ErrorKind::Malformed {
-            self.detail = format!("{}. {advice}", self.detail);
+            let (initial, rest) = advice.split_at(advice.ceil_char_boundary(1));
+            self.detail = format!("{}. {}{rest}", self.detail, initial.to_uppercase());
         }
         self
     }

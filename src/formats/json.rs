@@ -1,129 +1,162 @@
 //! JSON bodies. They are flat, an object of integers and arrays of integers, so nothing here recurses.
 
 use std::borrow::Cow;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
 
+use super::client::Remedy;
 use super::error::refuse;
 use super::number::{self, Flaw};
 use super::scan::{self, Layout};
-use super::{Error, Input, Shape, quote};
+use super::{Client, Error, Input, Shape, blanks, quote};
 use crate::solvers::{MAX_COUNT, ParameterValue, Problem};
 
-pub fn read(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    let mut reader = Reader { text, rest: text };
-    let input = if shape != Shape::Solve && reader.peek() == Some(b'[') {
-        Input::from_list(reader.array(shape.list_name(problem))?, shape)
-    } else {
-        reader.object(
-            &fields(shape, problem),
-            shape != Shape::Instance && problem.per_query().is_some(),
-        )?
+pub fn read(text: &[u8], shape: Shape, problem: &Problem, client: Client) -> Result<Input, Error> {
+    let mut reader = Reader {
+        text,
+        rest: blanks::trim_lines_start(text),
     };
-    match reader.peek() {
-        None => Ok(input),
-        Some(_) => {
-            Err(reader
-                .expected("the end of the body (jq -s gathers several values into one array)"))
+    let fields = fields(shape, problem);
+    let input = match reader.peek() {
+        Some(b'{') => reader.object(&fields)?,
+        Some(b'[') if shape != Shape::Solve => {
+            Input::from_list(reader.array(shape.list_name(problem))?, shape)
         }
+        first => {
+            let names = names(&fields);
+            let error = reader.expected(format_args!("a JSON object with the fields {names}"));
+            return Err(match first {
+                Some(b'[' | b'"') => error,
+                _ => error.advise(&Remedy::DeclareText.words(client)),
+            });
+        }
+    };
+    reader.rest = blanks::trim_lines_start(reader.rest);
+    if !reader.rest.is_empty() {
+        let end = "the end of the body (jq -s gathers several values into one array)";
+        return Err(reader.expected(end));
     }
+    Ok(input)
 }
 
 /// The part of an [`Input`] that a field fills.
 #[derive(Clone, Copy, PartialEq)]
 enum Slot {
+    /// The parameter, as one number.
     Parameter,
+    /// The parameter, as one number or as one for each query.
+    ParameterPerQuery,
     List,
     Queries,
 }
 
 /// The fields that a body may have.
 fn fields(shape: Shape, problem: &Problem) -> Vec<(&'static str, Slot)> {
-    let (parameter, list) = match shape {
-        Shape::Batch => (problem.per_query(), None),
-        _ => (
-            problem.parameter.map(|parameter| parameter.field),
-            Some(problem.list),
-        ),
-    };
-    let parameter = parameter.map(|field| (field.name, Slot::Parameter));
-    let list = list.map(|field| (field.name, Slot::List));
-    let queries = (shape != Shape::Instance).then_some(("queries", Slot::Queries));
-    [parameter, list, queries].into_iter().flatten().collect()
+    let mut fields = Vec::new();
+    if let Some(field) = problem.per_query().filter(|_| shape != Shape::Instance) {
+        fields.push((field.name, Slot::ParameterPerQuery));
+    } else if let Some(parameter) = problem.parameter.filter(|_| shape != Shape::Batch) {
+        fields.push((parameter.field.name, Slot::Parameter));
+    }
+    if shape != Shape::Batch {
+        fields.push((problem.list.name, Slot::List));
+    }
+    if shape != Shape::Instance {
+        fields.push(("queries", Slot::Queries));
+    }
+    fields
+}
+
+fn names(fields: &[(&str, Slot)]) -> String {
+    let names: Vec<&str> = fields.iter().map(|&(name, _)| name).collect();
+    names.join(", ")
 }
 
 struct Reader<'a> {
+    /// The whole body, in which a refusal finds its line.
     text: &'a [u8],
+    /// What has not been read yet.
     rest: &'a [u8],
 }
 
 impl<'a> Reader<'a> {
-    fn object(
-        &mut self,
-        fields: &[(&str, Slot)],
-        parameter_per_query: bool,
-    ) -> Result<Input, Error> {
-        let known = || {
-            fields
-                .iter()
-                .map(|(name, _)| *name)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        if !self.eat(b'{') {
-            let error = self.expected(format_args!("a JSON object with the fields {}", known()));
-            return Err(
-                error.advise("Send text as text/plain: with curl, --data-binary and not --json")
-            );
-        }
-        let (mut input, mut seen) = (Input::default(), Vec::new());
+    /// Reads the object that comes next.
+    fn object(&mut self, fields: &[(&'static str, Slot)]) -> Result<Input, Error> {
+        let mut input = Input::default();
+        let mut seen = Vec::new();
+        self.eat(b'{');
         let mut more = !self.eat(b'}');
         while more {
-            let key = self
-                .string()
-                .ok_or_else(|| self.expected("a field name in double quotes"))?;
-            let Some(&(name, slot)) = fields.iter().find(|(name, _)| name.as_bytes() == &*key)
-            else {
-                refuse!(
-                    "unknown field {}; the fields here are {}",
-                    quote(&key),
-                    known()
-                );
-            };
+            let (name, slot) = self.key(fields)?;
             if seen.contains(&slot) {
-                refuse!("the field {name} is given twice");
+                let error = Error::malformed(format!("the field {name} is given twice"));
+                return Err(error.in_field(name, None));
             }
             seen.push(slot);
-            if !self.eat(b':') {
-                return Err(self.expected("a colon"));
-            }
             match slot {
-                Slot::List => input.list = self.array(name)?,
-                Slot::Queries => input.queries = self.array(name)?,
-                Slot::Parameter if parameter_per_query && self.peek() == Some(b'[') => {
+                Slot::List => input.list = self.list(name)?,
+                Slot::Queries => input.queries = self.list(name)?,
+                Slot::ParameterPerQuery if self.peek() == Some(b'[') => {
                     input.parameter = Some(ParameterValue::Each(self.array(name)?));
                 }
-                Slot::Parameter => {
-                    input.parameter = Some(ParameterValue::Once(self.integer(name)?))
+                Slot::Parameter | Slot::ParameterPerQuery => {
+                    input.parameter = Some(ParameterValue::Once(self.single(name)?));
                 }
             }
             more = self.continues(b'}')?;
         }
-        // The URL may give the parameter.
-        match fields
-            .iter()
-            .find(|(_, slot)| *slot != Slot::Parameter && !seen.contains(slot))
-        {
-            Some((name, _)) => refuse!("the field {name} is missing; it is an array of integers"),
-            None => Ok(input),
+        // A parameter may be given beside the body, but the lists may not.
+        for &(name, slot) in fields {
+            if matches!(slot, Slot::List | Slot::Queries) && !seen.contains(&slot) {
+                let detail = format!("the field {name} is missing; it is an array of integers");
+                return Err(Error::malformed(detail).in_field(name, None));
+            }
+        }
+        Ok(input)
+    }
+
+    /// Reads a field's name and its colon.
+    fn key(&mut self, fields: &[(&'static str, Slot)]) -> Result<(&'static str, Slot), Error> {
+        let Some(key) = self.string() else {
+            return Err(self.expected("a field name in double quotes"));
+        };
+        let Some(&field) = fields.iter().find(|(name, _)| name.as_bytes() == &*key) else {
+            let known = names(fields);
+            refuse!("unknown field {}; the fields here are {known}", quote(&key));
+        };
+        if !self.eat(b':') {
+            return Err(self.expected("a colon"));
+        }
+        Ok(field)
+    }
+
+    /// An array, or one integer that stands for an array of one, as R and PowerShell write it.
+    fn list(&mut self, name: &'static str) -> Result<Vec<i64>, Error> {
+        match self.peek() {
+            Some(b'[') => self.array(name),
+            Some(b'"' | b'-' | b'0'..=b'9') => Ok(vec![self.integer(name, None)?]),
+            _ => {
+                let error = self.expected(format_args!("{name} to be an array of integers"));
+                Err(error.in_field(name, None))
+            }
         }
     }
 
-    fn array(&mut self, name: &str) -> Result<Vec<i64>, Error> {
-        if !self.eat(b'[') {
-            return Err(self.expected(format_args!("{name} to be an array of integers")));
+    /// One integer, which R puts in an array.
+    fn single(&mut self, name: &'static str) -> Result<i64, Error> {
+        let is_boxed = self.eat(b'[');
+        let value = self.integer(name, None)?;
+        if is_boxed && !self.eat(b']') {
+            let error = self.expected(format_args!("{name} to be just one integer"));
+            return Err(error.in_field(name, None));
         }
+        Ok(value)
+    }
+
+    /// Reads the array that comes next.
+    fn array(&mut self, name: &'static str) -> Result<Vec<i64>, Error> {
+        self.eat(b'[');
         // No integer holds a bracket, so an array that can be read ends at the first one.
         let inside = &self.rest[..memchr(b']', self.rest).unwrap_or(self.rest.len())];
         if let Some(values) = scan::read(inside, Layout::Commas) {
@@ -138,7 +171,7 @@ impl<'a> Reader<'a> {
         let mut values = Vec::with_capacity(scan::count_numbers(inside).min(MAX_COUNT));
         let mut more = !self.eat(b']');
         while more {
-            let value = self.integer(format_args!("{name}[{}]", values.len()))?;
+            let value = self.integer(name, Some(values.len()))?;
             if values.len() == MAX_COUNT {
                 return Err(Error::too_many(name));
             }
@@ -148,27 +181,41 @@ impl<'a> Reader<'a> {
         Ok(values)
     }
 
+    /// The value of the field `name`, or the one at `index` in it.
+    fn integer(&mut self, name: &'static str, index: Option<usize>) -> Result<i64, Error> {
+        let place = fmt::from_fn(|formatter| match index {
+            Some(index) => write!(formatter, "{name}[{index}]"),
+            None => write!(formatter, "{name}"),
+        });
+        self.number(place).map_err(|error| Error {
+            line: Some(self.line()),
+            ..error.in_field(name, index)
+        })
+    }
+
     /// A number, or a string that holds one.
-    fn integer(&mut self, place: impl Display) -> Result<i64, Error> {
+    fn number(&mut self, place: impl Display) -> Result<i64, Error> {
         if let Some(text) = self.string() {
             return number::written(&text).map_err(|flaw| flaw.at(place, &text));
         }
-        let length = self
-            .rest
-            .iter()
-            .take_while(|byte| !b",:[]{}\" \t\r\n".contains(byte))
-            .count();
-        if length == 0 {
+        let ends_number = |byte: &u8| {
+            matches!(
+                byte,
+                b',' | b':' | b'[' | b']' | b'{' | b'}' | b'"' | b' ' | b'\t' | b'\r' | b'\n'
+            )
+        };
+        let end = self.rest.iter().position(ends_number);
+        let (text, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        if text.is_empty() {
             return Err(self.expected(format_args!("{place} to be an integer")));
         }
-        let text = &self.rest[..length];
         let value = number::json(text).map_err(|flaw| match flaw {
             Flaw::Word => self.expected(format_args!(
                 "{place} to be a JSON number, such as 440 or -12"
             )),
             _ => flaw.at(place, text),
         })?;
-        self.rest = &self.rest[length..];
+        self.rest = rest;
         Ok(value)
     }
 
@@ -216,18 +263,29 @@ impl<'a> Reader<'a> {
         self.rest.first().copied()
     }
 
+    /// What has been read so far.
+    fn before(&self) -> &'a [u8] {
+        &self.text[..self.text.len() - self.rest.len()]
+    }
+
+    fn line(&self) -> usize {
+        1 + memchr_iter(b'\n', self.before()).count()
+    }
+
     fn expected(&self, what: impl Display) -> Error {
-        let before = &self.text[..self.text.len() - self.rest.len()];
-        let line = 1 + memchr_iter(b'\n', before).count();
-        let column =
-            memrchr(b'\n', before).map_or(before.len() + 1, |newline| before.len() - newline);
+        let line = self.line();
+        let line_start = memrchr(b'\n', self.before()).map_or(0, |newline| newline + 1);
+        let column = 1 + self.before().len() - line_start;
         let found = if self.rest.is_empty() {
             "the end of the body".into()
         } else {
             quote(self.rest)
         };
-        Error::malformed(format!(
-            "JSON line {line}, column {column}: expected {what}, but found {found}"
-        ))
+        let detail =
+            format!("JSON line {line}, column {column}: expected {what}, but found {found}");
+        Error {
+            line: Some(line),
+            ..Error::malformed(detail)
+        }
     }
 }

@@ -4,20 +4,24 @@
 //! or is refused with the place and the cause. Ranges are the solvers' business.
 
 mod binary;
+mod blanks;
 mod client;
 mod compression;
 mod encoding;
 mod error;
 pub mod explanation;
 mod json;
+mod mistakes;
 mod number;
 pub mod scan;
 mod skipped;
+mod table;
 #[cfg(test)]
 mod tests;
 mod text;
 pub mod write;
 
+pub use binary::BINARY_ADVICE;
 pub use client::Client;
 pub use compression::{Compression, expand};
 pub use error::{Error, ErrorKind, quote};
@@ -41,10 +45,9 @@ pub enum Format {
 impl Format {
     /// The format of a carelessly labelled body. Binary is never guessed.
     pub fn guess(body: &[u8]) -> Self {
-        if matches!(encoding::first_character(body), Some('{' | '[')) {
-            Self::Json
-        } else {
-            Self::Text
+        match blanks::trim_lines_start(&encoding::decode_start(body)) {
+            [b'{' | b'[', ..] => Self::Json,
+            _ => Self::Text,
         }
     }
 }
@@ -124,8 +127,8 @@ impl Input {
     }
 }
 
-/// The most bytes that [`read`] allocates for values and decoded text. It comes from the body's own digits,
-/// never from a count that the body states.
+/// The most bytes that [`read`] allocates for values, decoded text and the row of a table. It comes
+/// from the body's own digits, never from a count that the body states.
 pub fn footprint(source: &Source, shape: Shape) -> usize {
     let numbers = |most: usize| scan::count_numbers(source.bytes).min(most);
     let values = match source.format {
@@ -134,24 +137,46 @@ pub fn footprint(source: &Source, shape: Shape) -> usize {
         Format::Json => numbers(2 * MAX_COUNT + text::MAX_NUMBERS),
         // The shorter list of a contest input is copied out.
         Format::Text if shape == Shape::Solve => numbers(text::MAX_NUMBERS) * 3 / 2,
+        Format::Text if source.column.is_some() => numbers(MAX_COUNT),
         Format::Text => numbers(text::MAX_NUMBERS),
     };
-    values * size_of::<i64>() + encoding::decoded_size(source.bytes)
+    let decoded = encoding::decoded_size(source.bytes);
+    let scratch = match source.column {
+        Some(_) => table::scratch_bytes(source.bytes.len().max(decoded)),
+        None => 0,
+    };
+    values * size_of::<i64>() + decoded + scratch
 }
 
 /// Reads a body, in time linear in its size. A binary body has no [`Shape::Solve`].
 pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    let &Source { bytes, format, .. } = source;
-    let maybe_joined = source.form_typed || source.client == Client::Curl;
-    if bytes.is_empty() && (format, shape) != (Format::Binary, Shape::Batch) {
+    if source.bytes.is_empty() && (source.format, shape) != (Format::Binary, Shape::Batch) {
         refuse!(
-            "the body is empty; send the {} as JSON or as text",
+            "the body is empty; it must hold the {}",
             shape.list_name(problem)
         );
     }
-    match format {
-        Format::Json => json::read(&encoding::decode(bytes)?, shape, problem),
-        Format::Text => text::read(&encoding::decode(bytes)?, maybe_joined, shape, problem),
-        Format::Binary => binary::read(bytes, shape, problem),
+    if source.column.is_some() {
+        check_column_applies(source, shape)?;
     }
+    if source.format == Format::Binary {
+        return binary::read(source, shape, problem);
+    }
+    let text = encoding::decode(source.bytes);
+    let outcome = match source.format {
+        Format::Json => json::read(&text, shape, problem, source.client),
+        _ => text::read(&text, source, shape, problem),
+    };
+    outcome.map_err(|error| mistakes::recognise(source, &text).unwrap_or(error))
+}
+
+fn check_column_applies(source: &Source, shape: Shape) -> Result<(), Error> {
+    let reason = match source.format {
+        _ if shape == Shape::Solve => "an instance and its queries cannot be one column",
+        Format::Json => "the body is JSON",
+        Format::Binary => "the body is binary",
+        Format::Text => return Ok(()),
+    };
+    let column = source.client.setting("column");
+    refuse!("{column} picks a list from a CSV or TSV table, but {reason}; leave it out")
 }

@@ -2,17 +2,22 @@
 
 use std::fmt::Display;
 
-use super::{Client, Error, ErrorKind, quote};
+use super::{Client, Error, ErrorKind, blanks, quote};
 
 const MINUS_SIGN: &[u8] = "\u{2212}".as_bytes();
 
 /// Why some text is not an integer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Flaw {
+    /// No number at all.
     Word,
+    /// Empty, or some program's word for no value.
     Missing,
+    /// Not whole.
     Fraction,
+    /// It has a separator among its digits, which may mark thousands or decimals.
     Grouped,
+    /// It has an exponent, and its last digits may have been dropped.
     Rounded,
     /// Whole, but beyond 64 bits.
     Huge,
@@ -31,17 +36,34 @@ impl Flaw {
                 "has grouped digits or is a fraction; write whole units, with no separator inside a number"
             }
             Self::Rounded => {
-                "is a rounded display that has lost its last digits; save the numbers in full"
+                "may be a rounded display that has lost its last digits; if so, save the numbers in \
+                 full (%d), and if it is exact, write it with no exponent (R: options(scipen = 99))"
             }
-            Self::Huge => "is out of range; every input must lie within ±10^18",
+            Self::Huge => {
+                "is out of range; values lie within ±10^18, and Autotune's within ±4·10^18"
+            }
         };
-        let detail = format!("{place}: {} {cause}", quote(text));
+        let shown = if text.is_empty() { b"\"\"" } else { text };
+        let detail = format!("{place}: {} {cause}", quote(shown));
         if self == Self::Huge {
             Error::new(ErrorKind::Invalid, detail)
         } else {
             Error::malformed(detail)
         }
     }
+
+    /// The refusal of `text`, which stands on `line`.
+    pub fn at_line(self, line: usize, text: &[u8]) -> Error {
+        Error {
+            line: Some(line),
+            ..self.at(format_args!("line {line}"), text)
+        }
+    }
+}
+
+/// Whether the text is a number of some sort, even one that is refused.
+pub fn is_number(text: &[u8]) -> bool {
+    !matches!(written(text), Err(Flaw::Word | Flaw::Missing))
 }
 
 /// Reads a number as a person or a spreadsheet writes it, refusing what could mean two things.
@@ -74,37 +96,32 @@ pub fn json(text: &[u8]) -> Result<i64, Flaw> {
 
 /// Reads the URL parameter or flag `name`.
 pub fn integer(name: &str, text: &str, client: Client) -> Result<i64, Error> {
-    written(text.trim().as_bytes()).map_err(|flaw| flaw.at(client.setting(name), text.as_bytes()))
+    written(blanks::trim(text.trim().as_bytes()))
+        .map_err(|flaw| flaw.at(client.setting(name), text.as_bytes()))
 }
 
 /// Whether this is how some program writes "no value".
 pub fn is_missing(text: &[u8]) -> bool {
-    const MARKERS: [&str; 19] = [
-        "",
-        "nan",
-        "na",
-        "n/a",
-        "n.a.",
-        "<na>",
-        "null",
-        "(null)",
-        "\\n",
-        "none",
-        "nil",
-        "undefined",
-        "inf",
-        "infinity",
-        "∞",
-        "?",
-        "#n/a",
-        "#n/d",
-        "#nv",
-    ];
+    const WORDS: &str = "nan nat na n/a n.a. na_integer_ na_real_ null \\n ᴺᵁᴸᴸ none nil nothing \
+        missing undef undefined inf infinity ∞ ? #nv";
     let (_, text) = split_sign(text);
-    MARKERS.iter().any(|marker| text.eq_ignore_ascii_case(marker.as_bytes()))
-        // A spreadsheet's errors, and its display of a number too wide for the column.
-        || matches!(text, [b'#', .., b'!' | b'?'] | [b'E', b'r', b'r', b':', _, _, _])
-        || text.iter().all(|&byte| byte == b'#')
+    let word = match text {
+        [b'<', word @ .., b'>'] | [b'(', word @ .., b')'] | [b'[', word @ .., b']'] => word,
+        _ => text,
+    };
+    let is_word = |known: &str| word.eq_ignore_ascii_case(known.as_bytes());
+    text.is_empty() || WORDS.split_ascii_whitespace().any(is_word) || is_spreadsheet_error(text)
+}
+
+fn is_spreadsheet_error(text: &[u8]) -> bool {
+    match text {
+        // `#REF!`, `#NAME?` and LibreOffice's `Err:502`.
+        [b'#', .., b'!' | b'?'] | [b'E', b'r', b'r', b':', _, _, _] => true,
+        // `#N/A`, in Latin letters or Cyrillic.
+        [b'#', _, b'/', _] | [b'#', 0xd0, _, b'/', 0xd0, _] => true,
+        // The display of a number that is too wide for its column.
+        _ => text.iter().all(|&byte| byte == b'#'),
+    }
 }
 
 /// Names the flaw of text that is not a decimal.
@@ -205,11 +222,20 @@ impl<'a> Decimal<'a> {
         self.decimals() == 3 && self.suffix.is_empty() && is_leading_group(self.whole)
     }
 
-    /// `1.23457e+06` is what `%g` leaves of a number, and `1.23E+11` what a spreadsheet does.
+    /// Whether the digits stop short of the units, in the spelling of a program that rounds.
     fn is_rounded(&self) -> bool {
         let decimals = self.decimals();
-        self.exponent > decimals as i128
-            && (decimals >= 5 || decimals > 0 && self.suffix.starts_with(b"E+"))
+        let is_display = match self.suffix {
+            // A spreadsheet's `1.23E+11`.
+            [b'E', b'+', ..] => decimals > 0,
+            // Java writes `1.234561E7`, with every digit that the number has.
+            [b'E', b'1'..=b'9', ..] => false,
+            // So does Julia, with `e7`, except that its short display has six digits.
+            [b'e', b'1'..=b'9', ..] => decimals == 5,
+            // printf's `1.23457e+06`.
+            _ => decimals >= 5,
+        };
+        is_display && self.exponent > decimals as i128
     }
 }
 
@@ -284,6 +310,10 @@ mod tests {
             ("40e\u{2212}1", Ok(4), Err(Word)),
             ("440.000", Err(Grouped), Ok(440)),
             ("1.23457e+06", Err(Rounded), Ok(1_234_570)),
+            ("1.23457e6", Err(Rounded), Ok(1_234_570)),
+            ("1.23457E06", Err(Rounded), Ok(1_234_570)),
+            ("1.23457E7", Ok(12_345_700), Ok(12_345_700)),
+            ("1.234561e7", Ok(12_345_610), Ok(12_345_610)),
             ("1.5E+9", Err(Rounded), Ok(1_500_000_000)),
             ("1.500", Err(Grouped), Err(Fraction)),
             (".5", Err(Fraction), Err(Word)),

@@ -26,6 +26,19 @@ const PIECE_BYTES: usize = 64 * 1024;
 
 /// The numbers of `text`, if there are any and each is `-?[0-9]+`, has no leading zero and fits an `i64`.
 pub fn read(text: &[u8], layout: Layout) -> Option<Vec<i64>> {
+    read_text(text, layout).map(|scanned| scanned.values)
+}
+
+/// What the scanner found in a text.
+pub struct Scanned {
+    /// As [`read`] gives them.
+    pub values: Vec<i64>,
+    /// Whether some line after the first is empty or starts with white space.
+    pub may_have_empty_lines: bool,
+}
+
+/// Like [`read`], for a caller that reports empty lines. [`Layout::Commas`] takes no note of them.
+pub fn read_text(text: &[u8], layout: Layout) -> Option<Scanned> {
     read_on(Isa::best(), text, layout)
 }
 
@@ -57,7 +70,7 @@ pub fn count_numbers(text: &[u8]) -> usize {
     usize::from(first.is_ascii_digit()) + pieces.into_iter().sum::<usize>()
 }
 
-fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Vec<i64>> {
+fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Scanned> {
     let pieces = cut(text)?;
     let last = pieces.len().checked_sub(1)?;
     let counts = parallel::map(
@@ -65,8 +78,9 @@ fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Vec<i64>> {
         pieces.iter().enumerate(),
         |(number, piece)| dispatch!(isa, |cpu| count(cpu, piece, layout, number == last)),
     );
-    let counts: Vec<usize> = counts.into_iter().collect::<Option<_>>()?;
-    let total = counts.iter().sum();
+    let counts: Vec<Count> = counts.into_iter().collect::<Option<_>>()?;
+    let total = counts.iter().map(|count| count.numbers).sum();
+    let may_have_empty_lines = counts.iter().any(|count| count.has_blank_start);
     if !(1..=MAX_NUMBERS).contains(&total) {
         return None;
     }
@@ -75,13 +89,16 @@ fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Vec<i64>> {
     let mut rest = &mut values[..];
     let places = counts
         .into_iter()
-        .map_while(|count| rest.split_off_mut(..count));
+        .map_while(|count| rest.split_off_mut(..count.numbers));
     let fit = parallel::map(
         text.len() / 2,
         pieces.into_iter().zip(places),
         |(piece, place)| dispatch!(isa, |cpu| convert(cpu, piece, place)),
     );
-    fit.into_iter().all(|fits| fits).then_some(values)
+    fit.into_iter().all(|fits| fits).then_some(Scanned {
+        values,
+        may_have_empty_lines,
+    })
 }
 
 /// Cuts just before numbers. The last piece ends with the last number.
@@ -122,11 +139,22 @@ impl Follower {
     }
 }
 
-/// How many numbers a piece has, if its syntax is plain.
+/// What the first pass learns of a piece.
+struct Count {
+    numbers: usize,
+    /// Whether white space follows a line break.
+    has_blank_start: bool,
+}
+
+/// Counts the numbers of a piece, if its syntax is plain.
 #[inline(always)]
-fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<usize> {
+fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<Count> {
     let [mut digit, mut minus, mut first_zero] = <[Follower; 3]>::default();
     let (mut numbers, mut commas, mut unusual) = (0, 0, 0);
+    let mut line_end = Follower::default();
+    let mut carriage_return = Follower::default();
+    let mut blank_starts = 0;
+    let mut bytes_left = piece.len();
     for_each_block(
         piece,
         #[inline(always)]
@@ -134,14 +162,21 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<u
             let (digits, minuses) = (cpu.between(block, b'0', b'9'), cpu.any_of(block, [b'-']));
             let after_digit = digit.after(digits);
             let ends = after_digit & !digits;
-            let mut separators = match layout {
-                Layout::Column => cpu.any_of(block, *b"\r\n"),
-                Layout::Spaced | Layout::Commas => cpu.any_of(block, *b" \t\r\n"),
-            };
+            let returns = cpu.any_of(block, [b'\r']);
+            let feeds = cpu.any_of(block, [b'\n']);
+            let mut separators = returns | feeds;
+            if layout != Layout::Column {
+                separators |= cpu.any_of(block, *b" \t");
+            }
             if layout == Layout::Commas {
                 let closing = cpu.any_of(block, [b',']) & ends;
                 commas += closing.count_ones() as usize;
                 separators |= closing;
+            } else {
+                let starts = line_end.after(feeds) | (carriage_return.after(returns) & !feeds);
+                let padding = u64::MAX.unbounded_shl(bytes_left.min(64) as u32);
+                blank_starts |= starts & separators & !padding;
+                bytes_left = bytes_left.saturating_sub(64);
             }
             numbers += ends.count_ones() as usize;
             unusual |= !(digits | minuses | separators);
@@ -151,7 +186,10 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<u
     );
     let ends_well = !is_last || piece.last().is_some_and(u8::is_ascii_digit);
     let separated = layout != Layout::Commas || commas + usize::from(is_last) == numbers;
-    (unusual == 0 && ends_well && separated).then_some(numbers)
+    (unusual == 0 && ends_well && separated).then_some(Count {
+        numbers,
+        has_blank_start: blank_starts != 0,
+    })
 }
 
 /// Converts the numbers of a piece that [`count`] has passed. Returns whether they all fit.
@@ -293,7 +331,8 @@ mod tests {
                 accepted += usize::from(expected.is_some());
                 for isa in Isa::both() {
                     assert!(
-                        read_on(isa, text.as_bytes(), layout) == expected,
+                        read_on(isa, text.as_bytes(), layout).map(|scanned| scanned.values)
+                            == expected,
                         "{isa:?} {layout:?} {text:?}"
                     );
                 }

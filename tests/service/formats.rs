@@ -224,15 +224,18 @@ fn text_is_read_as_people_save_it() {
         (ask("\u{feff}[4.000, \"5\"]"), CIRCUS.answered()),
         (ask("4\nNaN\n"), Error("malformed", "line 2")),
         (ask("4\n5\n4.5\n"), Error("malformed", "line 3")),
-        (ask(",position\n0,4\n1,5\n"), Error("malformed", "line")),
+        (ask(",position\n0,4\n1,5\n"), Error("malformed", "?column=")),
     ]);
 }
 
 #[test]
 fn lines_that_curl_may_have_joined_are_refused() {
     let server = Server::start(&[]).with_examples();
-    let joined = || Error("malformed", "--data-binary");
-    for (name, value) in [("content-type", FORM), ("user-agent", "curl/8.5.0")] {
+    for (name, value, remedy) in [
+        ("content-type", FORM, "text/plain"),
+        ("user-agent", "curl/8.5.0", "--data-binary"),
+    ] {
+        let joined = || Error("malformed", remedy);
         let rows = [
             (post("/v1/autotune/instances", "123"), joined()),
             (post("/v1/autotune/instances", "2 6"), joined()),

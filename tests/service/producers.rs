@@ -32,7 +32,7 @@ const REFUSED: [(&str, &str, &str); 13] = [
     (
         "libreoffice-rounded.csv",
         "malformed",
-        "line 2: `1.23E+11` is a rounded display",
+        "line 2: `1.23E+11` may be a rounded display",
     ),
     ("numpy-floats.i64", "invalid", "[0]"),
     (
@@ -41,17 +41,17 @@ const REFUSED: [(&str, &str, &str); 13] = [
         "line 1: `500.000` has grouped digits",
     ),
     ("numpy.npy", "malformed", "tobytes()"),
-    ("pandas-index.csv", "malformed", "index=False"),
+    ("pandas-index.csv", "malformed", "is a table"),
     (
         "pandas-nan.csv",
         "malformed",
         r#"line 2: `""` is a missing value"#,
     ),
-    ("pandas-one-row.csv", "malformed", "index=False"),
+    ("pandas-one-row.csv", "malformed", "is a table"),
     (
         "seq-rounded.txt",
         "malformed",
-        "line 1: `1.23457e+06` is a rounded display",
+        "line 1: `1.23457e+06` may be a rounded display",
     ),
 ];
 

@@ -1,34 +1,56 @@
-//! Hands clean text to the vectorised scanner. It accepts nothing that the lenient reader would read otherwise.
+//! Hands clean text to the vectorised scanner. It accepts nothing that the lenient reader would
+//! read otherwise.
 
 use memchr::{memchr2, memchr3};
 
-use super::Numbers;
 use super::lines::lines;
-use crate::formats::Shape;
-use crate::formats::scan::{self, Layout};
+use super::{Layout, Numbers};
+use crate::formats::skipped::Gaps;
+use crate::formats::{Shape, Skipped, scan};
 
 pub fn read(text: &[u8], shape: Shape) -> Option<Numbers> {
-    let text = text.trim_ascii();
-    match (shape, list_layout(text)) {
-        (Shape::Instance | Shape::Batch, Some(layout)) => {
-            scan::read(text, layout).map(Numbers::List)
-        }
-        (Shape::Instance, None) if is_uneven(text) => {
-            scan::read(text, Layout::Spaced).map(Numbers::Contest)
-        }
-        (Shape::Solve, _) => scan::read(text, Layout::Spaced).map(Numbers::Contest),
-        _ => None,
-    }
+    let trimmed = text.trim_ascii();
+    let (layout, separators) = match (shape, list_separators(trimmed)) {
+        (Shape::Instance | Shape::Batch, Some(separators)) => (Layout::List, separators),
+        (Shape::Instance, None) if is_uneven(trimmed) => (Layout::Contest, scan::Layout::Spaced),
+        (Shape::Solve, _) => (Layout::Contest, scan::Layout::Spaced),
+        _ => return None,
+    };
+    let scanned = scan::read_text(trimmed, separators)?;
+    let skipped = if scanned.may_have_empty_lines {
+        empty_lines(text)
+    } else {
+        Skipped::default()
+    };
+    Some(Numbers {
+        values: scanned.values,
+        layout,
+        skipped,
+    })
 }
 
-/// The layout in which the scanner will accept this text only if it is a list, judged by how it starts.
-fn list_layout(text: &[u8]) -> Option<Layout> {
-    let head = &text[..text.len().min(64)];
-    match memchr2(b' ', b',', head).map(|at| head[at]) {
-        None => Some(Layout::Column),
+/// The empty lines between the values of a clean text.
+fn empty_lines(text: &[u8]) -> Skipped {
+    let mut skipped = Skipped::default();
+    let mut filled = lines(text).filter(|line| !line.text.trim_ascii().is_empty());
+    let mut gaps = Gaps::from_line(filled.next().map_or(1, |first| first.number + 1));
+    for line in filled {
+        gaps.pass_value(line.number, &mut skipped);
+        if skipped.is_full() {
+            break;
+        }
+    }
+    skipped
+}
+
+/// The separators with which the scanner accepts this text only if it is a list, judged by its start.
+fn list_separators(text: &[u8]) -> Option<scan::Layout> {
+    let start = &text[..text.len().min(64)];
+    match memchr2(b' ', b',', start).map(|at| start[at]) {
+        None => Some(scan::Layout::Column),
         Some(_) if memchr3(b'\n', b'\r', b'\t', text).is_some() => None,
-        Some(b' ') => Some(Layout::Spaced),
-        Some(_) => Some(Layout::Commas),
+        Some(b' ') => Some(scan::Layout::Spaced),
+        Some(_) => Some(scan::Layout::Commas),
     }
 }
 

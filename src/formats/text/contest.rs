@@ -2,115 +2,180 @@
 
 use std::ops::Range;
 
+use super::lenient::{data_lines, line_of};
 use crate::formats::error::refuse;
-use crate::formats::{Error, Input, Shape};
+use crate::formats::{Error, ErrorKind, Input, Shape};
 use crate::solvers::{MAX_COUNT, ParameterValue, Part, Problem};
 
-/// `line_of` finds the line of the number at an index. Only a refusal calls it.
-pub fn divide(
+/// Reads the `numbers` that were found in `text` as a contest input.
+pub fn read(
+    text: &[u8],
     numbers: Vec<i64>,
     shape: Shape,
     problem: &Problem,
-    line_of: impl Fn(usize) -> usize,
 ) -> Result<Input, Error> {
-    let promise = |part, at| {
-        format!(
-            "line {} promises {} {}",
-            line_of(at),
-            numbers[at],
-            noun(part, problem)
-        )
+    let mut reader = Reader {
+        text,
+        numbers: &numbers,
+        problem,
+        next: 0,
+        counts: Vec::new(),
     };
-    let promises = |counts: &[(Part, usize)]| {
-        counts
-            .iter()
-            .map(|&(part, at)| promise(part, at))
-            .collect::<Vec<_>>()
-            .join(" and ")
-    };
-    // The counts met so far, each with its index.
-    let mut counts = Vec::new();
-    let (mut list, mut queries) = (Span::default(), Span::default());
-    let (mut parameter, mut next) = (None, 0);
-    for (step, &part) in problem.contest.iter().enumerate() {
-        let (left, parts_left) = (numbers.len() - next, &problem.contest[step..]);
-        let in_header = list.start == 0;
-        let span = if matches!(part, Part::ListCount | Part::List) {
-            &mut list
-        } else {
-            &mut queries
-        };
-        match part {
-            Part::List | Part::Queries => {
-                if span.count > left || span.count < left && parts_left.len() == 1 {
-                    refuse!(
-                        "{}; {} found: {left}",
-                        promises(&counts),
-                        noun(part, problem)
-                    );
-                }
-                if span.count > MAX_COUNT {
-                    return Err(Error::too_many(noun(part, problem)));
-                }
-                span.start = next;
-                next += span.count;
-                continue;
+    let parts = reader.parts(shape).map_err(|error| {
+        let error = error.advise(&describe(problem));
+        match shape {
+            Shape::Instance => {
+                error.advise("Uneven lines mark this text as one: a list is one column or one row")
             }
-            _ if left == 0
-                && shape == Shape::Instance
-                && parts_left == [Part::QueryCount, Part::Queries] =>
-            {
-                break;
-            }
-            _ if left == 0 => {
-                let missing = phrase(part, problem);
-                refuse!(
-                    "{}, but the text ends before {missing}; numbers found in all: {next}",
-                    promises(&counts)
-                );
-            }
-            Part::Parameter => parameter = Some(ParameterValue::Once(numbers[next])),
-            Part::ListCount | Part::QueryCount => {
-                counts.push((part, next));
-                let Ok(count) = usize::try_from(numbers[next]) else {
-                    refuse!("{}, but a count cannot be negative", promise(part, next));
-                };
-                // Past the header, a huge count is more likely a value that a miscount has moved into its place.
-                if count > MAX_COUNT && in_header {
-                    return Err(Error::too_large(format!(
-                        "{}, but the limit is {MAX_COUNT}",
-                        promise(part, next)
-                    )));
-                }
-                span.count = count;
-            }
+            Shape::Batch | Shape::Solve => error,
         }
-        next += 1;
+    })?;
+    if shape == Shape::Instance && is_wrapped(text) {
+        refuse!(
+            "the text may be a list that is wrapped over several lines, or a contest input; give \
+             each value of a list a line of its own"
+        );
     }
-    let kept_queries = if shape == Shape::Solve {
-        queries.range()
-    } else {
-        0..0
+    let kept_queries = match shape {
+        Shape::Solve => parts.queries,
+        Shape::Instance | Shape::Batch => 0..0,
     };
-    let (list, queries) = separate(numbers, list.range(), kept_queries);
+    let (list, queries) = separate(numbers, parts.list, kept_queries);
     Ok(Input {
         list,
-        parameter,
+        parameter: parts.parameter.map(ParameterValue::Once),
         queries,
         ..Input::default()
     })
 }
 
-/// Where a list lies among the numbers. Its count is known before its start.
-#[derive(Default)]
-struct Span {
-    start: usize,
-    count: usize,
+/// Whether the lines are filled evenly up to a last one, as R's `write` and `fold` leave a list.
+/// Such a list can pass for a contest input by chance.
+fn is_wrapped(text: &[u8]) -> bool {
+    let mut widths = data_lines(text).map(|line| line.cells().count()).peekable();
+    let first = widths.next().unwrap_or(0);
+    if first < 2 {
+        return false;
+    }
+    // Lines of one length hold more numbers or fewer, as those are shorter or longer.
+    let full = first - first / 4..=first + first / 4;
+    let mut lines = 1;
+    while widths.next_if(|width| full.contains(width)).is_some() {
+        lines += 1;
+    }
+    let last = widths.next();
+    lines += usize::from(last.is_some());
+    // A tiny contest input has two numbers on each line but the last, too.
+    let is_telling = first > 2 || lines > 3;
+    is_telling && last.is_none_or(|width| width < first) && widths.next().is_none()
 }
 
-impl Span {
-    fn range(&self) -> Range<usize> {
-        self.start..self.start + self.count
+/// Where the parts of a contest input lie among its numbers.
+#[derive(Default)]
+struct Parts {
+    list: Range<usize>,
+    parameter: Option<i64>,
+    queries: Range<usize>,
+}
+
+/// Takes the parts from the numbers, one after another.
+struct Reader<'a> {
+    /// Where a refusal finds its line numbers.
+    text: &'a [u8],
+    numbers: &'a [i64],
+    problem: &'a Problem,
+    /// The index of the first number that is not yet taken.
+    next: usize,
+    /// The counts taken so far, each with its index.
+    counts: Vec<(Part, usize)>,
+}
+
+impl Reader<'_> {
+    fn parts(&mut self, shape: Shape) -> Result<Parts, Error> {
+        let mut parts = Parts::default();
+        let mut list_count = 0;
+        let mut query_count = 0;
+        for (step, &part) in self.problem.contest.iter().enumerate() {
+            let to_come = &self.problem.contest[step..];
+            let may_end = shape == Shape::Instance && to_come == [Part::QueryCount, Part::Queries];
+            if may_end && self.left() == 0 {
+                break;
+            }
+            let is_last = to_come.len() == 1;
+            let in_header = to_come.contains(&Part::List);
+            match part {
+                Part::Parameter => parts.parameter = Some(self.number(part)?),
+                Part::ListCount => list_count = self.count(part, in_header)?,
+                Part::QueryCount => query_count = self.count(part, in_header)?,
+                Part::List => parts.list = self.values(part, list_count, is_last)?,
+                Part::Queries => parts.queries = self.values(part, query_count, is_last)?,
+            }
+        }
+        Ok(parts)
+    }
+
+    fn left(&self) -> usize {
+        self.numbers.len() - self.next
+    }
+
+    fn number(&mut self, part: Part) -> Result<i64, Error> {
+        let Some(&number) = self.numbers.get(self.next) else {
+            let missing = phrase(part, self.problem);
+            let found = self.next;
+            return Err(self.broken_promise(&format!(
+                ", but the text ends before {missing}; numbers found in all: {found}"
+            )));
+        };
+        self.next += 1;
+        Ok(number)
+    }
+
+    fn count(&mut self, part: Part, in_header: bool) -> Result<usize, Error> {
+        let number = self.number(part)?;
+        self.counts.push((part, self.next - 1));
+        let Ok(count) = usize::try_from(number) else {
+            return Err(self.broken_promise(", but a count cannot be negative"));
+        };
+        // Past the header, a huge count is more likely a value that a miscount has moved there.
+        if count > MAX_COUNT && in_header {
+            return Err(Error {
+                kind: ErrorKind::TooLarge,
+                ..self.broken_promise(&format!(", but the limit is {MAX_COUNT}"))
+            });
+        }
+        Ok(count)
+    }
+
+    fn values(&mut self, part: Part, count: usize, is_last: bool) -> Result<Range<usize>, Error> {
+        let noun = noun(part, self.problem);
+        let left = self.left();
+        if count > left || count < left && is_last {
+            return Err(self.broken_promise(&format!("; {noun} found: {left}")));
+        }
+        if count > MAX_COUNT {
+            return Err(Error::too_many(noun));
+        }
+        self.next += count;
+        Ok(self.next - count..self.next)
+    }
+
+    /// A refusal that says what the counts promise, and goes on with `ending`.
+    fn broken_promise(&self, ending: &str) -> Error {
+        let mut promises = Vec::new();
+        let mut last_line = None;
+        for &(part, index) in &self.counts {
+            let line = line_of(self.text, index);
+            let noun = noun(part, self.problem);
+            promises.push(format!(
+                "line {line} promises {} {noun}",
+                self.numbers[index]
+            ));
+            last_line = Some(line);
+        }
+        Error {
+            line: last_line,
+            ..Error::malformed(promises.join(" and ") + ending)
+        }
     }
 }
 
@@ -131,7 +196,7 @@ fn separate(
 }
 
 /// What a contest input of this problem holds, for a refusal.
-pub fn describe(problem: &Problem) -> String {
+fn describe(problem: &Problem) -> String {
     let parts: Vec<_> = problem
         .contest
         .iter()

@@ -1,19 +1,22 @@
-//! Cuts text into lines and lines into cells, and tells titles from data.
+//! Cuts text into lines and lines into cells.
 
 use std::iter;
 
 use memchr::{memchr, memchr2};
 
-use crate::formats::number::{self, Flaw};
+use crate::formats::blanks;
 
+/// A line that holds at least one byte.
 #[derive(Debug, Clone, Copy)]
 pub struct Line<'a> {
     /// Counted from 1.
     pub number: usize,
+    /// Without its line break.
     pub text: &'a [u8],
 }
 
-/// In rising order of strength: beside a stronger separator, a weaker one is a stray space.
+/// What stands between two cells, in rising order of strength. Beside a stronger separator, a
+/// weaker one is a stray space.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Separator {
     Space,
@@ -38,27 +41,47 @@ impl Separator {
     }
 }
 
+/// One word or number of a line.
 #[derive(Debug, Clone, Copy)]
 pub struct Cell<'a> {
     /// What stands between it and the cell before, or the start of the line.
     pub separator: Separator,
-    /// How often. Spaces count as none.
+    /// How often that separator stands there. Spaces count as none.
     pub separators: usize,
-    /// Without quotes and padding.
+    /// Without quotes and blanks.
     pub text: &'a [u8],
 }
 
-/// The lines of the text, which end with LF, CRLF or CR.
+/// The lines of the text, which end with LF, CRLF or CR. Empty lines are counted but left out.
 pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = Line<'_>> {
-    (1..).map_while(move |number| {
-        rest.first()?;
-        let (text, after) = rest.split_at(memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
-        rest = after
-            .strip_prefix(b"\r\n")
-            .or(after.get(1..))
-            .unwrap_or_default();
-        Some(Line { number, text })
+    let mut number = 1;
+    iter::from_fn(move || {
+        number += skip_line_breaks(&mut rest);
+        // Many short lines are common, and a call to memchr would cost more than it saves.
+        let is_break = |&byte: &u8| byte == b'\n' || byte == b'\r';
+        let end = (rest.iter().take(8).position(is_break)).or_else(|| memchr2(b'\n', b'\r', rest));
+        let text = rest.split_off(..end.unwrap_or(rest.len()))?;
+        (!text.is_empty()).then_some(Line { number, text })
     })
+}
+
+/// Moves past the line breaks at the start of `text`, and counts them.
+#[inline]
+pub fn skip_line_breaks(text: &mut &[u8]) -> usize {
+    let mut count = 0;
+    while let [b'\r', b'\n', rest @ ..] | [b'\r' | b'\n', rest @ ..] = *text {
+        *text = rest;
+        count += 1;
+    }
+    count
+}
+
+/// A cell without its blanks and its double quotes.
+pub fn unquote(text: &[u8]) -> &[u8] {
+    match blanks::trim(text) {
+        [b'"', inside @ .., b'"'] => blanks::trim(inside),
+        text => text,
+    }
 }
 
 impl<'a> Line<'a> {
@@ -66,135 +89,100 @@ impl<'a> Line<'a> {
     pub fn cells(self) -> impl Iterator<Item = Cell<'a>> {
         let mut rest = self.text;
         iter::from_fn(move || {
-            let (mut separator, mut separators) = (Separator::Space, 0);
-            loop {
-                match Separator::of(*rest.first()?) {
-                    Some(next) => {
-                        if next > separator && !separator.is_punctuation() {
-                            (separator, separators) = (next, 1);
-                        } else if next.is_punctuation()
-                            || (next, separator) == (Separator::Tab, next)
-                        {
-                            separators += 1;
-                        }
-                        rest = &rest[1..];
-                    }
-                    None => match after_padding(rest) {
-                        Some(after) => rest = after,
-                        None => break,
-                    },
-                }
-            }
-            if matches!(
-                rest,
-                [b'#'] | [b'#', b' ' | b'\t', ..] | [b'"', b'#', b' ', ..]
-            ) {
+            let (separator, separators) = skip_separators(&mut rest);
+            if rest.is_empty() || starts_comment(rest) {
                 return None;
             }
-            let quoted = if rest[0] == b'"' {
-                memchr(b'"', &rest[1..]).map_or(0, |end| end + 2)
-            } else {
-                0
-            };
-            let unquoted = rest[quoted..]
-                .iter()
-                .take_while(|&&byte| Separator::of(byte).is_none())
-                .count();
-            let text;
-            (text, rest) = rest.split_at(quoted + unquoted);
-            let text = match trim(text) {
-                [b'"', inside @ .., b'"'] => trim(inside),
-                text => text,
-            };
+            let text = rest.split_off(..cell_length(rest))?;
             Some(Cell {
                 separator,
                 separators,
-                text,
+                text: unquote(text),
             })
         })
     }
 
-    /// Whether the line may be skipped, if it stands above the first number. An empty line is no title.
-    pub fn is_title(self) -> bool {
-        let is_value = |cell: Cell| number::written(cell.text) != Err(Flaw::Word);
-        let is_control = |byte: &u8| matches!(byte, 0..=8 | 0x10..=0x1a | 0x1c..=0x1f);
-        let is_data = starts_like_a_number(self.text)
-            || is_decorated_number(self.text.trim_ascii())
-            || self.cells().all(is_value);
-        !is_data && !self.text.iter().any(is_control)
+    /// Whether the line holds a cell, a comment or neither.
+    #[inline]
+    pub fn content(self) -> Content {
+        let mut rest = self.text;
+        skip_separators(&mut rest);
+        if rest.is_empty() {
+            Content::Nothing
+        } else if starts_comment(rest) {
+            Content::Comment
+        } else {
+            Content::Cells
+        }
     }
 
     /// How many cells the line has room for, empty or not. Spaces leave no empty ones.
     pub fn slots(self, separator: Separator) -> usize {
-        let separates =
-            |&&byte: &&u8| separator != Separator::Space && Separator::of(byte) == Some(separator);
+        if separator == Separator::Space {
+            return 1;
+        }
+        let separates = |&&byte: &&u8| Separator::of(byte) == Some(separator);
         1 + self.text.iter().filter(separates).count()
     }
 
     /// How many columns the line has as a header, the unnamed ones on its left included.
     pub fn columns(self, separator: Separator) -> usize {
-        let separates = |cell: &Cell| cell.separator == separator;
-        match separator {
-            Separator::Space => self.cells().count(),
-            _ => {
-                1 + self
-                    .cells()
-                    .filter(separates)
-                    .map(|cell| cell.separators)
-                    .sum::<usize>()
+        if separator == Separator::Space {
+            return self.cells().count();
+        }
+        let separated = self.cells().filter(|cell| cell.separator == separator);
+        1 + separated.map(|cell| cell.separators).sum::<usize>()
+    }
+}
+
+/// What a line holds, apart from separators and blanks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Nothing,
+    Comment,
+    Cells,
+}
+
+/// Moves past separators and blanks. Returns the strongest separator and how often it stood there.
+#[inline]
+fn skip_separators(text: &mut &[u8]) -> (Separator, usize) {
+    let mut strongest = Separator::Space;
+    let mut count = 0;
+    while let [first, rest @ ..] = *text {
+        if let Some(next) = Separator::of(*first) {
+            if next > strongest && !strongest.is_punctuation() {
+                strongest = next;
+                count = 1;
+            } else if next.is_punctuation() || next == Separator::Tab && strongest == next {
+                count += 1;
             }
+            *text = rest;
+        } else if !first.is_ascii_graphic()
+            && let Some(rest) = blanks::strip_first(text)
+        {
+            *text = rest;
+        } else {
+            break;
         }
     }
+    (strongest, count)
 }
 
-/// Quotes and gaps aside, a digit, a sign or a point. A dash counts as a sign, and digits may be of any script.
-fn starts_like_a_number(text: &[u8]) -> bool {
-    let start = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    let start = start
-        .trim_start_matches(|c: char| c.is_whitespace() || is_blank(c) || ",;\"'‘’“”„".contains(c));
-    start.starts_with(|first: char| first.is_numeric() || "+-.\u{2212}‐‑‒–－".contains(first))
+/// A spreadsheet puts quotes around a comment that holds a comma.
+fn starts_comment(text: &[u8]) -> bool {
+    matches!(
+        text,
+        [b'#'] | [b'#', b' ' | b'\t', ..] | [b'"', b'#', b' ', ..]
+    )
 }
 
-/// `(4)` or `€4`, one word with digits and no letters: a value that cannot be read must not vanish as a title.
-fn is_decorated_number(text: &[u8]) -> bool {
-    let word = String::from_utf8_lossy(if text.len() < 64 { text } else { b"" });
-    // In an older encoding, one unknown byte is a symbol and a run of them is writing.
-    let has_letters = word.contains(char::is_alphabetic) || word.contains("\u{fffd}\u{fffd}");
-    word.contains(|c: char| c.is_ascii_digit()) && !has_letters && !word.contains(' ')
-}
-
-fn trim(mut text: &[u8]) -> &[u8] {
-    while let Some(rest) = after_padding(text) {
-        text = rest;
-    }
-    while let Some(rest) = before_padding(text) {
-        text = rest;
-    }
-    text
-}
-
-fn after_padding(text: &[u8]) -> Option<&[u8]> {
-    text.first().filter(|byte| !byte.is_ascii_graphic())?;
-    (1..=text.len().min(3))
-        .rev()
-        .find(|&end| is_padding(&text[..end]))
-        .map(|end| &text[end..])
-}
-
-fn before_padding(text: &[u8]) -> Option<&[u8]> {
-    text.last().filter(|byte| !byte.is_ascii_graphic())?;
-    (text.len().saturating_sub(3)..text.len())
-        .find(|&start| is_padding(&text[start..]))
-        .map(|start| &text[..start])
-}
-
-/// Blanks in UTF-8, or Latin-1's non-breaking space.
-fn is_padding(bytes: &[u8]) -> bool {
-    bytes == b"\xa0" || str::from_utf8(bytes).is_ok_and(|text| text.chars().all(is_blank))
-}
-
-/// What may stand beside a number: spaces, non-breaking and other special ones too, zero-width and direction
-/// marks, and a byte order mark where two files were joined. Only the plain space separates two numbers.
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() && !c.is_ascii() || matches!(c, ' ' | '\u{200b}'..='\u{200f}' | '\u{feff}')
+/// The length of the cell that starts the text. Between quotes, nothing separates.
+fn cell_length(text: &[u8]) -> usize {
+    let quoted = match text {
+        [b'"', rest @ ..] => memchr(b'"', rest).map_or(0, |end| end + 2),
+        _ => 0,
+    };
+    let is_separator = |&byte: &u8| Separator::of(byte).is_some();
+    let end = text[quoted..].iter().position(is_separator);
+    end.map_or(text.len(), |end| quoted + end)
 }

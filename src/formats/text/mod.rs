@@ -3,80 +3,112 @@
 mod clean;
 mod contest;
 mod lenient;
-mod lines;
+pub mod lines;
+pub mod titles;
 
 use memchr::memchr2;
 
+use super::client::Remedy;
 use super::error::refuse;
-use super::{Error, Input, Shape};
+use super::{Client, Error, ErrorKind, Input, Shape, Skipped, Source, table};
 use crate::solvers::{MAX_COUNT, Problem};
 
 /// The most numbers in a contest input: two lists, and room for the counts and the parameter.
 pub const MAX_NUMBERS: usize = 2 * MAX_COUNT + 8;
 
-const JOINED: &str =
-    "Note that curl -d @file joins a file's lines into one: use --data-binary @file, or send JSON";
-
-/// All the numbers in a text, and what its layout says they are.
+/// All the numbers in a text.
 #[derive(Debug, PartialEq)]
-enum Numbers {
-    List(Vec<i64>),
-    Contest(Vec<i64>),
+struct Numbers {
+    /// In the order given.
+    values: Vec<i64>,
+    /// What their lines say that they are.
+    layout: Layout,
+    /// The lines that gave none.
+    skipped: Skipped,
 }
 
-/// `maybe_joined` says that the client may have been `curl -d`, which turns the lines `4` and `5` into `45`.
-pub fn read(
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    /// One column or one row.
+    List,
+    /// Counts, and the lists that they count.
+    Contest,
+}
+
+/// Reads `text`, which is the body of `source` decoded.
+pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
+    let client = source.client;
+    // `curl -d` turns the lines `4` and `5` into `45`, and labels them as a form.
+    let may_join_lines = source.form_typed || client == Client::Curl;
+    if may_join_lines && memchr2(b'\n', b'\r', text).is_none() {
+        return read_maybe_joined(text, source, shape, problem);
+    }
+    if let Some(column) = source.column {
+        return table::read(text, column, shape, problem, client);
+    }
+    read_numbers(text, shape, problem, client).map_err(|error| match shape {
+        Shape::Instance | Shape::Batch => table::ask_for_column(text, client).unwrap_or(error),
+        Shape::Solve => error,
+    })
+}
+
+/// Reads one line that may once have been several, if joining cannot have changed its meaning.
+fn read_maybe_joined(
     text: &[u8],
-    maybe_joined: bool,
+    source: &Source,
     shape: Shape,
     problem: &Problem,
 ) -> Result<Input, Error> {
-    let is_one_line = |text| memchr2(b'\n', b'\r', text).is_none();
-    let outcome = || read_whole(text, shape, problem);
-    if !(maybe_joined && is_one_line(text)) {
-        return outcome().map_err(|error| match shape {
-            Shape::Solve if is_one_line(text.trim_ascii()) => error.advise(JOINED),
-            _ => error,
-        });
+    let remedy = Remedy::KeepLines.words(source.client);
+    if shape == Shape::Instance || source.column.is_some() {
+        refuse!(
+            "the text has no line break; if it is one row, end it with one. Otherwise {remedy}"
+        );
     }
-    let is_one_long_number = || {
-        let mut cells = lines::lines(text).flat_map(lines::Line::cells);
-        matches!((cells.next(), cells.next()), (Some(only), None)
-            if only.text.iter().filter(|byte| byte.is_ascii_digit()).nth(1).is_some())
-    };
-    if shape == Shape::Instance {
-        refuse!("the text has no line break; if it is one row, end it with one. {JOINED}");
-    }
-    match outcome() {
-        // Joined lines make huge values and huge counts.
-        Err(error) if shape == Shape::Solve || error.kind == super::ErrorKind::Malformed => {
-            refuse!("{error}. {JOINED}")
-        }
-        _ if is_one_long_number() => {
-            refuse!("the text is one number; if that is meant, end it with a line break. {JOINED}")
-        }
+    match read_numbers(text, shape, problem, source.client) {
+        // Joined lines make huge values and huge counts, so the fault is not in their size.
+        Err(error) if shape == Shape::Solve || error.kind == ErrorKind::Malformed => Err(Error {
+            kind: ErrorKind::Malformed,
+            detail: format!("{error}. Note that {remedy}"),
+            ..error
+        }),
+        _ if is_one_long_number(text) => refuse!(
+            "the text is one number; if that is meant, end it with a line break. Otherwise {remedy}"
+        ),
         outcome => outcome,
     }
 }
 
-fn read_whole(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    match clean::read(text, shape).map_or_else(|| lenient::read(text, shape), Ok)? {
-        Numbers::List(values) if values.len() > MAX_COUNT => {
-            Err(Error::too_many(shape.list_name(problem)))
+fn is_one_long_number(text: &[u8]) -> bool {
+    let mut cells = lines::lines(text).flat_map(lines::Line::cells);
+    let Some(first) = cells.next() else {
+        return false;
+    };
+    let mut digits = first.text.iter().filter(|byte| byte.is_ascii_digit());
+    cells.next().is_none() && digits.nth(1).is_some()
+}
+
+fn read_numbers(
+    text: &[u8],
+    shape: Shape,
+    problem: &Problem,
+    client: Client,
+) -> Result<Input, Error> {
+    let numbers = match clean::read(text, shape) {
+        Some(numbers) => numbers,
+        None => lenient::read(text, shape, client)?,
+    };
+    let input = match numbers.layout {
+        Layout::List if numbers.values.len() > MAX_COUNT => {
+            return Err(Error::too_many(shape.list_name(problem)));
         }
-        Numbers::List(values) => Ok(Input::from_list(values, shape)),
-        Numbers::Contest(numbers) => contest::divide(numbers, shape, problem, |index| {
-            lenient::line_of(text, index)
-        })
-        .map_err(|error| {
-            let error = error.advise(&contest::describe(problem));
-            match shape {
-                Shape::Instance => error
-                    .advise("Uneven lines mark this text as one: a list is one column or one row"),
-                _ => error,
-            }
-        }),
-    }
+        Layout::List => Input::from_list(numbers.values, shape),
+        Layout::Contest => contest::read(text, numbers.values, shape, problem)?,
+    };
+    Ok(Input {
+        skipped: numbers.skipped,
+        ..input
+    })
 }
 
 #[cfg(test)]
@@ -98,7 +130,21 @@ mod tests {
             "x",
         ];
         let gaps = [
-            "\n", " ", ",", "\r\n", "\t", ", ", "\r", "\n\n", " \n", ",\n", ";", "\x0c", "",
+            "\n",
+            " ",
+            ",",
+            "\r\n",
+            "\t",
+            ", ",
+            "\r",
+            "\n\n",
+            " \n",
+            "\n \t\r\n",
+            "\n\r",
+            ",\n",
+            ";",
+            "\x0c",
+            "",
         ];
         let mut random = fastrand::Rng::with_seed(1);
         let mut pick = |choices: usize| random.usize(..choices);
@@ -118,7 +164,7 @@ mod tests {
                 if let Some(numbers) = clean::read(text, shape) {
                     assert_eq!(
                         Ok(numbers),
-                        lenient::read(text, shape),
+                        lenient::read(text, shape, Client::Http),
                         "{shape:?} {}",
                         text.escape_ascii()
                     );

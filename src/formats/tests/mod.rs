@@ -1,5 +1,8 @@
 //! Bodies and what must come of them.
 
+mod reports;
+mod tables;
+
 use super::*;
 use crate::solvers::PROBLEMS;
 use Shape::{Batch, Instance, Solve};
@@ -106,6 +109,10 @@ fn lists_read_like_the_clean_file() {
         "4\r-5\r600\r",
         "\u{feff}4\n-5\n\u{feff}600\n",
         "\u{3000}4\n\u{200e}-5\u{2003}\n600\n",
+        "\u{202a}4\u{202c}\n\u{2066}-5\u{2069}\n\u{2060}600\u{ad}\u{fe0f}\x1a",
+        "4\r\n-5\r\n600\r\n\x1a\x1a",
+        "\u{200b}[4, -5, 600]\r\n\x1a",
+        "Second take\n\"\"\nN/A\nhz\n4\n-5\n600\n",
         "4 -5  600 \n",
         "\t4\t-5 \t600\t\t\n",
         "4,-5,600,,\n,,\n",
@@ -165,14 +172,21 @@ fn lists_read_like_the_clean_file() {
 #[test]
 fn ambiguous_lists_name_the_line_and_the_cause() {
     let rows = [
-        (",pitch\n0,4\n1,5\n", "line 2…table…index=False"),
-        (",0\n0,4\n1,5\n", "line 1…table…index=False"),
-        (",pitch\n0,4\n", "line 2…header on line 1"),
-        ("\tpitch\n0\t4\n", "line 2…header"),
-        ("\"\",\"x\"\n\"1\",4\n", "line 2…header"),
+        (",pitch\n0,4\n1,5\n", "a table…`1`, `pitch`…?column="),
+        (
+            ",0\n0,4\n1,5\n",
+            "a table…no header and 2 columns…inside numbers",
+        ),
+        (",pitch\n0,4\n", "a table…`pitch`"),
+        ("\tpitch\n0\t4\n", "a table…`pitch`"),
+        ("\"\",\"x\"\n\"1\",4\n", "a table…`x`"),
         ("time pitch\n\n0 4\n", "line 3…header"),
-        ("\"a, b\";c\n0;4\n", "line 2…header"),
-        ("time,pitch,note\n0,4,\n", "line 2…header"),
+        ("\"a, b\";c\n0;4\n", "a table…`a, b`, `c`"),
+        ("time,pitch,note\n0,4,\n", "a table…`note`"),
+        ("name,hz\nann,4\nbob,5\n", "a table…`name`, `hz`"),
+        ("time;hz\n0,5;4\n1,5;1e30\n", "a table…`time`, `hz`"),
+        ("Samples, raw\n4,5,x,7\n", "line 2…`x` is not a number"),
+        ("4,\n5,\nx,\n", "line 3…`x` is not a number"),
         ("0 4\n1 5\n", "line 1…table"),
         ("1,500\n200\n", "line 1…`1,500`…table"),
         ("200\r\n1,500\r\n", "line 2…`1,500`…table"),
@@ -202,12 +216,12 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         (",4\n5\n", "line 1…missing"),
         (", 4.5\n5\n", "line 1…missing"),
         (";2;checked\n7\n", "line 1…missing"),
-        ("\u{202a}4\n5\n", "line 1…not a number"),
+        ("4\u{2060}5\n", "line 1…not a number"),
         ("\" ,0\r1", "line 1…not a number"),
         ("NaN 4\n5\n", "line 1…missing"),
         ("4\n1.23457e+06\n", "line 2…rounded"),
         ("1.23E+11\n", "line 1…rounded"),
-        ("samples.txt", "`samples.txt`…no number…put @"),
+        ("samples.txt", "`samples.txt`…no number…not its name"),
         (
             "\nA4 440\nA5 880\n",
             "line 2: `A4 440` is read as a title…no labels",
@@ -221,6 +235,7 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         }
         for marker in [
             "NaN", "NA", "N/A", "null", "None", "inf", "\"\"", "#N/A", "#REF!", "#DIV/0!", "####",
+            "missing", "nothing", "NaT", "<nil>", "(null)", "\\N", "#N/B", "#Н/Д",
         ] {
             check(
                 guessed(&format!("{marker}\n4\n")),
@@ -348,6 +363,43 @@ fn contest_inputs() {
             AUTOTUNE,
             Reads(&[5, 6], None, &[]),
         ),
+        (
+            "2 3 5 7 11\n13 17\n",
+            Instance,
+            AUTOTUNE,
+            Malformed("wrapped"),
+        ),
+        (
+            "2 3 5\n7 11 13\n17\n",
+            Instance,
+            AUTOTUNE,
+            Malformed("wrapped"),
+        ),
+        (
+            "2 3\n5 7\n11 13\n17\n",
+            Instance,
+            AUTOTUNE,
+            Malformed("wrapped"),
+        ),
+        ("3 8 0 3\n6\n", Instance, CIRCUS, Malformed("wrapped")),
+        (
+            "2 3 5 7 11\n13 17\n",
+            Solve,
+            AUTOTUNE,
+            Reads(&[5, 7], None, &[11, 13, 17]),
+        ),
+        (
+            "2 1\n5 7\n11\n",
+            Instance,
+            AUTOTUNE,
+            Reads(&[5, 7], None, &[]),
+        ),
+        (
+            "2 3 5 7\n11\n13\n17\n",
+            Instance,
+            AUTOTUNE,
+            Reads(&[5, 7], None, &[]),
+        ),
         ("3\n", Solve, CIRCUS, Malformed("line 1…ends")),
         ("-1 8\n0\n", Solve, CIRCUS, Malformed("line 1…negative")),
         (
@@ -356,12 +408,7 @@ fn contest_inputs() {
             CIRCUS,
             Malformed("line 1…white space"),
         ),
-        (
-            "3 803\n",
-            Solve,
-            CIRCUS,
-            Malformed("promises 3…--data-binary…JSON"),
-        ),
+        ("3 803\n", Solve, CIRCUS, Malformed("promises 3…found: 0")),
         (
             "1000000000000 8\n0\n",
             Solve,
@@ -467,13 +514,43 @@ fn json_bodies() {
             r#"{"indices": [2], "pops": [7]}"#,
             Instance,
             QUEUE,
-            Malformed("pops to be an integer"),
+            Reads(&[2], once(7), &[]),
         ),
         (
-            r#"{"target": [8], "ropes": [], "queries": []}"#,
+            r#"{"target": [8], "ropes": 0, "queries": "4"}"#,
             Solve,
             CIRCUS,
+            Reads(&[0], once(8), &[4]),
+        ),
+        (
+            r#"{"pops": [7], "queries": [1, 2]}"#,
+            Batch,
+            QUEUE,
+            Reads(&[], Some(ParameterValue::Each(vec![7])), &[1, 2]),
+        ),
+        (
+            r#"{"target": [8, 9]}"#,
+            Instance,
+            CIRCUS,
+            Malformed("target to be just one integer"),
+        ),
+        (
+            r#"{"target": []}"#,
+            Instance,
+            CIRCUS,
             Malformed("target to be an integer"),
+        ),
+        (
+            r#"{"target": [[8]]}"#,
+            Instance,
+            CIRCUS,
+            Malformed("target to be an integer"),
+        ),
+        (
+            r#"{"queries": null}"#,
+            Batch,
+            CIRCUS,
+            Malformed("queries to be an array"),
         ),
         (
             r#"{"target": 8, "queries": [1]}"#,
@@ -499,31 +576,26 @@ fn json_bodies() {
             AUTOTUNE,
             Malformed("queries is missing"),
         ),
-        (
-            r#"{"queries": 4}"#,
-            Batch,
-            CIRCUS,
-            Malformed("queries to be an array"),
-        ),
+        (r#"{"queries": 4}"#, Batch, CIRCUS, Reads(&[], None, &[4])),
         (
             r#"{"queries": [4],}"#,
             Batch,
             CIRCUS,
             Malformed("column 17…field name"),
         ),
-        ("{queries: [4]}", Batch, CIRCUS, Malformed("double quotes")),
+        (
+            "{queries: [4]}",
+            Batch,
+            CIRCUS,
+            Malformed("double quotes…shell"),
+        ),
         (
             "{}",
             Instance,
             AUTOTUNE,
             Malformed("frequencies is missing"),
         ),
-        (
-            "[4]",
-            Solve,
-            AUTOTUNE,
-            Malformed("expected a JSON object…--data-binary"),
-        ),
+        ("[4]", Solve, AUTOTUNE, Malformed("expected a JSON object")),
         (
             "[4]",
             Solve,
@@ -614,8 +686,8 @@ fn binary_bodies() {
 fn other_files_say_what_to_send() {
     let rows: [(&[u8], _); 9] = [
         (b"\x1f\x8b\x08\n4\n", "Content-Encoding: gzip"),
-        (b"\x28\xb5\x2f\xfd\n4\n", "Content-Encoding: zstd"),
-        (b"\x93NUMPY\n4\n", ".npy"),
+        (b"\x28\xb5\x2f\xfd\x04\n4\n", "Content-Encoding: zstd"),
+        (b"\x93NUMPY\x01\0\n4\n", ".npy"),
         (b"PK\x03\x04\n4\n", "CSV"),
         (b"{\\rtf1 4}", "plain text"),
         (

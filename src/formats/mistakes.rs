@@ -1,0 +1,105 @@
+//! Recognises what people send by mistake. It runs only after a refusal, to choose a better
+//! message, so nothing here decides what is accepted.
+
+use memchr::{memchr, memmem};
+
+use super::client::Remedy;
+use super::text::lines::lines;
+use super::{Client, Error, Source, encoding, number, quote};
+
+/// How much of a body is looked at.
+const START_BYTES: usize = 1024;
+
+/// The refusal of a body that is a file of another kind.
+pub fn other_file(body: &[u8], client: Client) -> Option<Error> {
+    let start = &body[..body.len().min(START_BYTES)];
+    let words = |remedy: Remedy| remedy.words(client);
+    let (kind, remedy) = match start {
+        [0x1f, 0x8b, ..] => ("gzip", words(Remedy::DeclareCompression("gzip"))),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => ("zstd", words(Remedy::DeclareCompression("zstd"))),
+        _ if start.starts_with(b"\x93NUMPY") => ("a .npy file", words(Remedy::SendArray)),
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            ("a workbook or a zip archive", "save it as CSV".into())
+        }
+        _ if start.starts_with(b"PAR1\x15") || start.starts_with(b"SQLite format 3\0") => {
+            ("a Parquet or SQLite file", "export it as CSV".into())
+        }
+        _ if start.starts_with(b"{\\rtf") || start.starts_with(b"%PDF-") => {
+            ("a formatted document", "save it as plain text".into())
+        }
+        _ if is_multipart(start) => ("a multipart form", words(Remedy::SendFileAlone)),
+        _ => return None,
+    };
+    Some(Error::malformed(format!("the body is {kind}; {remedy}")))
+}
+
+/// The refusal of a JSON or text body that is some known other thing. `text` is the body decoded.
+pub fn recognise(source: &Source, text: &[u8]) -> Option<Error> {
+    let start = &text[..text.len().min(START_BYTES)];
+    if let Some(error) = other_file(start, source.client) {
+        return Some(error);
+    }
+    let words = |remedy: Remedy| remedy.words(source.client);
+    let detail = if encoding::is_utf16(source.bytes) && !source.bytes.len().is_multiple_of(2) {
+        "the body starts as UTF-16 but has an odd number of bytes; save it as UTF-8".to_owned()
+    } else if memchr(0, start).is_some() {
+        format!(
+            "the body holds zero bytes, so it is not text; {}, and save text as UTF-8 (UTF-16 \
+             needs a byte order mark)",
+            words(Remedy::DeclareBinary)
+        )
+    } else if is_form(start) {
+        let remedy = words(Remedy::SendValues);
+        format!("{} holds form fields; {remedy}", quote(start))
+    } else if has_shell_quotes(start) {
+        let remedy = words(Remedy::KeepQuotes);
+        let cause = "as happens when a shell has changed the quotes";
+        format!(
+            "{} lacks its double quotes or has others around it, {cause}; {remedy}",
+            quote(start)
+        )
+    } else {
+        return drawn_table(start);
+    };
+    Some(Error::malformed(detail))
+}
+
+fn is_multipart(start: &[u8]) -> bool {
+    start.starts_with(b"--") && memmem::find(&start.to_ascii_lowercase(), b"form-data").is_some()
+}
+
+/// `target=8&ropes=0&ropes=3`, or `ropes%5B%5D=0`.
+fn is_form(start: &[u8]) -> bool {
+    let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"_%[].".contains(byte);
+    let Some(equals) = memchr(b'=', start) else {
+        return false;
+    };
+    start[0].is_ascii_alphabetic()
+        && start[..equals].iter().all(is_name_byte)
+        && !start.trim_ascii_end().iter().any(u8::is_ascii_whitespace)
+}
+
+/// cmd.exe keeps single quotes and drops double ones. PowerShell drops them or keeps their escapes.
+fn has_shell_quotes(start: &[u8]) -> bool {
+    match start.trim_ascii_start() {
+        [b'\'', b'{' | b'[', ..] => true,
+        [b'{', rest @ ..] => matches!(rest.trim_ascii_start(), [b'a'..=b'z' | b'\\', ..]),
+        _ => false,
+    }
+}
+
+/// A table as psql, PowerShell or Markdown draws it, with a rule above the first number.
+fn drawn_table(start: &[u8]) -> Option<Error> {
+    let is_rule = |text: &str| {
+        let is_stroke = |c: char| "-+|: ".contains(c) || ('\u{2500}'..='\u{257f}').contains(&c);
+        text.chars().all(is_stroke) && (text.contains("--") || text.contains('─'))
+    };
+    let rule = lines(start)
+        .take_while(|line| !line.cells().any(|cell| number::is_number(cell.text)))
+        .find(|line| str::from_utf8(line.text).is_ok_and(is_rule))?;
+    Some(Error::at_line(
+        rule.number,
+        "this is the rule of a table that was drawn for reading; export the table as CSV \
+         (psql: --csv, PowerShell: Export-Csv)",
+    ))
+}
