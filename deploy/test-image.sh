@@ -8,6 +8,7 @@ cd "$(dirname "$0")/.."
 image=solverd-test
 work=$(mktemp -d)
 root=$work/root
+volume=/data # where containers get a volume, if anywhere
 grace=5 # seconds from SIGTERM to SIGKILL
 
 # Each engine has the same functions. Starting a container sets `url`, and stopping one returns its
@@ -44,6 +45,10 @@ setting() {
 
 http() {
     "${on_host[@]}" curl --silent --show-error --fail-with-body --max-time 20 "$@"
+}
+
+error_code() {
+    http "$@" 2>/dev/null | jq --raw-output .code
 }
 
 await() {
@@ -133,6 +138,26 @@ check_s3_over_tls() {
     expect "records in MinIO" "${#examples[@]}" "$(find "$work/minio/bucket/image" -name xl.meta | wc -l)"
 }
 
+# From here on, the image under test is the one that holds an instance.
+check_baked_image() {
+    local instances=/v1/circus/instances id=abe675fbe845a4e8f63bda1ff0a7cde5
+    build_on_image "$image-baked" deploy/baked
+    image=$image-baked
+    root=$work/baked
+    volume=
+    image_config >"$work/config.json"
+    unpack_image
+    expect "baked volumes" 0 "$(setting '.Volumes | length')"
+    start_container
+    await "$url/readyz"
+    check_process
+    expect "baked instances" "$id" "$(http "$url$instances" | jq --raw-output '.instances[].id')"
+    expect "baked answers" '[2,3]' "$(http "$url$instances/$id/queries" --json '[4,5]' | jq -c .answers)"
+    expect "a create" forbidden "$(error_code "$url$instances" --json '{"target":8,"ropes":[1]}')"
+    expect "a delete" forbidden "$(error_code "$url$instances/$id" --request DELETE)"
+    stop_container || fail "exit code $? after SIGTERM"
+}
+
 build_image
 image_config >"$work/config.json"
 unpack_image
@@ -142,4 +167,5 @@ mkdir --mode 755 "$work/certs"
 prepare_host
 check_volume
 check_s3_over_tls
+check_baked_image
 echo "The image works."

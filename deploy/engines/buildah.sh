@@ -37,6 +37,12 @@ build_image() {
         --volume "$(rustc --print sysroot):/opt/rust:ro" --volume "${SSL_CERT_FILE:-$bundle}:$bundle:ro" .
 }
 
+# Builds the folder $2, whose Dockerfile starts from the image, and tags the result $1.
+build_on_image() {
+    buildah build --isolation chroot --pull-never --format docker --tag "$1" \
+        --build-arg SOLVERD="localhost/$image" "$2"
+}
+
 image_config() {
     buildah inspect --type image "$image" | jq .Docker.config
 }
@@ -46,16 +52,16 @@ unpack_image() {
     container=$(buildah from --pull-never "$image")
     cp -a "$(buildah mount "$container")" "$root"
     buildah rm "$container" >/dev/null
+    # An engine adds mount points and host names.
+    mkdir -p "$root"/{dev,proc,certs,etc}
+    echo '127.0.0.1 localhost' >"$root/etc/hosts"
 }
 
-# What an engine adds to an image: a network, mount points, host names, and a volume that starts
-# as a copy of the image's folder, owner included.
+# A network, and a volume that starts as a copy of the image's folder, owner included.
 prepare_host() {
     touch "$work/network"
     unshare --net="$work/network" ip link set lo up
-    mkdir "$root"/{dev,proc,certs}
-    echo '127.0.0.1 localhost' >"$root/etc/hosts"
-    cp -a "$root/data" "$work/volume"
+    cp -a "$root$volume" "$work/volume"
 }
 
 start_container() {
@@ -64,13 +70,13 @@ start_container() {
     readarray -t entrypoint < <(setting '.Entrypoint[]')
     # shellcheck disable=SC2016 # the inner shell expands these
     "${on_host[@]}" unshare --mount --pid --fork sh -ec '
-        root=$1 work=$2 && shift 2
+        root=$1 work=$2 volume=$3 && shift 3
         mount --bind -o ro "$root" "$root"
-        mount --bind "$work/volume" "$root/data"
+        [ -z "$volume" ] || mount --bind "$work/volume" "$root$volume"
         mount --bind -o ro "$work/certs" "$root/certs"
         mount --bind -o ro /dev "$root/dev"
         mount -t proc proc "$root/proc"
-        exec "$@"' - "$root" "$work" \
+        exec "$@"' - "$root" "$work" "$volume" \
         env -i "${variables[@]}" "$@" "$(command -v chroot)" --userspec "$(setting .User)" "$root" "${entrypoint[@]}" &
     namespaces=$!
     # Not 127.0.0.1, which would also reach a server that listens on loopback alone.

@@ -8,6 +8,11 @@ build_image() {
     docker build --tag "$image" .
 }
 
+# Builds the folder $2, whose Dockerfile starts from the image, and tags the result $1.
+build_on_image() {
+    docker build --tag "$1" --build-arg SOLVERD="$image" "$2"
+}
+
 image_config() {
     docker image inspect --format '{{json .Config}}' "$image"
 }
@@ -25,7 +30,7 @@ prepare_host() {
 
 run_container() {
     docker run --detach --name "$name" --read-only --cap-drop ALL \
-        --volume "$name:/data" --volume "$work/certs:/certs:ro" "$@" "$image" >/dev/null
+        ${volume:+--volume "$name:$volume"} --volume "$work/certs:/certs:ro" "$@" "$image" >/dev/null
     docker logs --follow "$name" &
 }
 
