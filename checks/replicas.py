@@ -4,6 +4,7 @@ The load runs through a rolling restart, a kill -9, and a store that hangs and t
 """
 
 import http.client
+import json
 import random
 import re
 import subprocess
@@ -134,6 +135,17 @@ def check_routing(cluster: Cluster) -> None:
     print(f"routing: each id goes to one replica, and they share {sorted(owners.values())}")
 
 
+def check_oversize_body(cluster: Cluster) -> None:
+    def refusal(port: int) -> tuple[object, ...]:
+        """The length alone is sent, and is enough."""
+        reply = request(port, "POST", "/v1/autotune/solve", headers={"Content-Length": str(2**28 + 1)})
+        error = json.loads(reply.body)
+        return reply.status, outcome(reply), error["status"], error["title"], error.keys()
+
+    assert refusal(cluster.port) == refusal(cluster.replicas[0].port)
+    print("nginx refuses an oversize body as solverd does")
+
+
 def check_rolling_restart(cluster: Cluster) -> None:
     with cluster.load("rolling restart"):
         time.sleep(0.5)
@@ -177,6 +189,7 @@ def main() -> None:
         cluster = Cluster(Path(folder), running)
         for check in (
             check_routing,
+            check_oversize_body,
             check_rolling_restart,
             check_kill,
             check_store_outage,

@@ -7,8 +7,10 @@ x-replica: &replica
     SOLVERD_STORE: ${SOLVERD_STORE:?set it to s3://bucket/prefix}
     # Passed on if they are set.
     SOLVERD_TOKEN:
+    SOLVERD_READ_TOKEN:
     AWS_ACCESS_KEY_ID:
     AWS_SECRET_ACCESS_KEY:
+    # For a trial only: the replicas lose the store when it expires.
     AWS_SESSION_TOKEN:
     AWS_REGION:
     AWS_ENDPOINT_URL:

@@ -16,6 +16,11 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: solverd
+      # Each pod has counters of its own, so Prometheus must scrape the pods and not the Service.
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8080"
+        prometheus.io/path: /metrics
     spec:
       automountServiceAccountToken: false
       # These variables would start with SOLVERD_, like the server's own.
@@ -42,7 +47,7 @@ spec:
           ports:
             - name: http
               containerPort: 8080
-          # SOLVERD_TOKEN and the AWS_* settings.
+          # The tokens and the AWS_* settings.
           envFrom:
             - secretRef:
                 name: solverd
