@@ -11,12 +11,14 @@ info:
     **Formats.** A body is JSON, text (`text/plain` or `text/csv`) or binary, and may be compressed with
     `Content-Encoding: gzip` or `zstd`. In JSON, a bare array may stand for an instance's list or for
     `queries`. A parameter that the body leaves out goes in the URL, and one given in both must agree.
-    Answers come in the request's format unless `Accept` prefers another.
+    Answers and `values` come as JSON, text or binary: in the request's format, unless `Accept` prefers another.
 
-    **Integers.** Inputs lie within ±10^18, and answers within 64 bits. A client that rounds above 2^53,
-    as JavaScript does, can send strings of digits and ask for them with `integers=string`.
+    **Integers.** Inputs lie within ±10^18, or ±4·10^18 for Autotune, and answers within 64 bits. A client
+    that rounds above 2^53, as JavaScript does, can send any `int64` of a request as a string of digits,
+    such as `"-12"`, and ask for the same in replies with `integers=string`. The schemas show only the plain
+    form, which is what a generated client uses.
 servers:
-  - url: .
+  - url: http://localhost:8080
 security:
   - {}
   - token: []
@@ -434,7 +436,9 @@ components:
     Integers:
       name: integers
       in: query
-      description: Whether a JSON reply quotes its values. Sizes and counts are never quoted.
+      description: |
+        With `string`, a JSON reply gives each `int64` as a string of digits. Sizes and counts stay numbers.
+        A generated client expects numbers, so leave this out there.
       schema: {$ref: '#/components/schemas/IntegerStyle'}
     Nth:
       name: nth
@@ -532,6 +536,8 @@ components:
           example: {frequencies: [2, 6], queries: [3, 6]}
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2 2\n2\n6\n3\n6\n"}
 
+  # `x-other-formats` continues `content` with the formats that are not JSON. Listed in `content`, they
+  # would make openapi-typescript type every reply as `Answers | string`, which has no `answers`.
   responses:
     CircusStored:
       description: The instance is safely stored, newly (201) or again (200). As text, its id.
@@ -540,6 +546,7 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/CircusDescription'}
           example: {id: abe675fbe845a4e8f63bda1ff0a7cde5, problem: circus, size: 3, parameters: {target: 8}}
+      x-other-formats:
         text/plain: {schema: {type: string}, example: "abe675fbe845a4e8f63bda1ff0a7cde5\n"}
     CircusDescription:
       description: The instance's size and parameters.
@@ -553,6 +560,7 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/CircusInstance'}
           example: {target: 8, ropes: [0, 3, 6]}
+      x-other-formats:
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "0\n3\n6\n"}
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     CircusAnswers:
@@ -561,6 +569,7 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/Answers'}
           example: {answers: [2, 3]}
+      x-other-formats:
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n3\n"}
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     CircusExplanations:
@@ -579,6 +588,7 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/WrongQueueDescription'}
           example: {id: a7580b664f066af7b958589249a18d5b, problem: wrong-queue, size: 2, parameters: {pops: 2}}
+      x-other-formats:
         text/plain: {schema: {type: string}, example: "a7580b664f066af7b958589249a18d5b\n"}
     WrongQueueDescription:
       description: The instance's size and parameters.
@@ -592,6 +602,7 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/WrongQueueInstance'}
           example: {pops: 2, indices: [2, 5]}
+      x-other-formats:
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n5\n"}
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     WrongQueueAnswers:
@@ -600,6 +611,7 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/Answers'}
           example: {answers: [1, 6]}
+      x-other-formats:
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "1\n6\n"}
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     WrongQueueExplanations:
@@ -624,6 +636,7 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/AutotuneDescription'}
           example: {id: d0256170cf1684e99d6289d5db9ff07c, problem: autotune, size: 2, parameters: {}}
+      x-other-formats:
         text/plain: {schema: {type: string}, example: "d0256170cf1684e99d6289d5db9ff07c\n"}
     AutotuneDescription:
       description: The instance's size and parameters.
@@ -637,6 +650,7 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/AutotuneInstance'}
           example: {frequencies: [2, 6]}
+      x-other-formats:
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n6\n"}
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     AutotuneAnswers:
@@ -645,6 +659,7 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/Answers'}
           example: {answers: [-1, 0]}
+      x-other-formats:
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "-1\n0\n"}
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     AutotuneExplanations:
@@ -688,25 +703,12 @@ components:
 
   schemas:
     IntegerStyle: {type: string, enum: [number, string]}
-    Integer: {type: [integer, string], format: int64, pattern: '^-?[0-9]+$'}
-    Signed:
-      type: [integer, string]
-      format: int64
-      pattern: '^-?[0-9]+$'
-      minimum: -1000000000000000000
-      maximum: 1000000000000000000
-    NonNegative:
-      type: [integer, string]
-      format: int64
-      pattern: '^[0-9]+$'
-      minimum: 0
-      maximum: 1000000000000000000
-    Positive:
-      type: [integer, string]
-      format: int64
-      pattern: '^[0-9]+$'
-      minimum: 1
-      maximum: 1000000000000000000
+    # Each of these may also be a string of digits. Saying so with `type: [integer, string]` would make
+    # OpenAPI Generator drop the `int64`.
+    Integer: {type: integer, format: int64}
+    Signed: {type: integer, format: int64, minimum: -4000000000000000000, maximum: 4000000000000000000}
+    NonNegative: {type: integer, format: int64, minimum: 0, maximum: 1000000000000000000}
+    Positive: {type: integer, format: int64, minimum: 1, maximum: 1000000000000000000}
     Text: {type: string, description: "A list is one column or one row of numbers, with no leading count."}
     Binary: {type: string, format: binary, description: Little-endian signed 64-bit integers.}
     Id:
@@ -798,11 +800,12 @@ components:
       type: array
       maxItems: 10000000
       items: {$ref: '#/components/schemas/Positive'}
+    # From a `oneOf` of these two, OpenAPI Generator makes Java that does not compile.
     BatchPops:
-      description: The number of pops for the whole batch, or one for each query.
-      oneOf:
-        - {$ref: '#/components/schemas/NonNegative'}
-        - {type: array, items: {$ref: '#/components/schemas/NonNegative'}}
+      description: The number of pops for the whole batch, or an array with one for each query.
+      if: {type: array}
+      then: {type: array, items: {$ref: '#/components/schemas/NonNegative'}}
+      else: {$ref: '#/components/schemas/NonNegative'}
     WrongQueueInstance:
       type: object
       required: [pops, indices]

@@ -24,6 +24,13 @@ OPTIONS = {
 }
 
 
+def whole_specification() -> str:
+    """The specification with what it keeps from generated clients: quoted integers, and replies not in JSON."""
+    text = (ROOT / "openapi.yaml").read_text()
+    quotable = "type: [integer, string], pattern: '^-?[0-9]+$', format: int64"
+    return text.replace("type: integer, format: int64", quotable).replace("      x-other-formats:\n", "")
+
+
 def pin_ids(server: Server) -> str:
     """Stores an instance of each problem, and returns settings that aim queries at it.
 
@@ -49,7 +56,8 @@ def pin_ids(server: Server) -> str:
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder, Server(store=Path(folder, "store")) as server:
         Path(folder, "schemathesis.toml").write_text(pin_ids(server))
-        command = [sys.executable, "-m", "schemathesis.cli", "run", str(ROOT / "openapi.yaml")]
+        Path(folder, "openapi.yaml").write_text(whole_specification())
+        command = [sys.executable, "-m", "schemathesis.cli", "run", "openapi.yaml"]
         options = [f"{name}={value}" for name, value in {**OPTIONS, "--url": server.url}.items()]
         return subprocess.run([*command, *options], cwd=folder, check=False).returncode
 

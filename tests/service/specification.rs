@@ -8,50 +8,105 @@ use crate::support::*;
 const SOURCE: &str = include_str!("../../openapi.yaml");
 const METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
 
-/// The specification, with every `$ref` replaced by what it refers to.
+/// The specification, with each reply's formats together and every `$ref` replaced by its target.
 static SPECIFICATION: LazyLock<Value> = LazyLock::new(|| {
-    fn inline(value: &Value, root: &Value) -> Value {
-        match (value, value["$ref"].as_str()) {
-            (_, Some(target)) => inline(root.pointer(&target[1..]).expect(target), root),
-            (Value::Object(map), _) => map
-                .iter()
-                .map(|(key, item)| (key, inline(item, root)))
-                .collect(),
-            (Value::Array(items), _) => items.iter().map(|item| inline(item, root)).collect(),
-            _ => value.clone(),
-        }
-    }
-    let root = serde_norway::from_str(SOURCE).unwrap();
-    inline(&root, &root)
+    let text = SOURCE.replace("      x-other-formats:\n", "");
+    let root = serde_norway::from_str(&text).unwrap();
+    resolve(&root, &root)
 });
 
-fn entries(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    object
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(key, value)| (key.as_str(), value))
+fn resolve(value: &Value, root: &Value) -> Value {
+    if let Some(target) = value["$ref"].as_str() {
+        return resolve(root.pointer(&target[1..]).expect(target), root);
+    }
+    match value {
+        Value::Object(map) => map
+            .iter()
+            .map(|(key, item)| (key, resolve(item, root)))
+            .collect(),
+        Value::Array(items) => items.iter().map(|item| resolve(item, root)).collect(),
+        _ => value.clone(),
+    }
 }
 
+/// An object's entries, or none if it is absent.
+fn entries(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let entries = object.as_object().into_iter().flatten();
+    entries.map(|(key, value)| (key.as_str(), value))
+}
+
+fn keys(object: &Value) -> BTreeSet<String> {
+    entries(object).map(|(key, _)| key.to_owned()).collect()
+}
+
+/// An array's items, or none if it is absent.
 fn items(array: &Value) -> impl Iterator<Item = &Value> {
     array.as_array().into_iter().flatten()
 }
 
+/// How a value writes what the specification calls an `int64`.
+#[derive(Clone, Copy, PartialEq)]
+enum Integers {
+    Plain,
+    Quoted,
+}
+
+/// Whether a value has the schema's shape. Unlike a validator, this refuses every field that is not
+/// described. `checks/schema.py` applies the rest of JSON Schema.
+fn fits(value: &Value, schema: &Value, integers: Integers) -> bool {
+    if let Some(options) = schema.get("oneOf") {
+        return items(options).any(|option| fits(value, option, integers));
+    }
+    if schema.get("if").is_some() {
+        return fits(value, &schema["then"], integers) || fits(value, &schema["else"], integers);
+    }
+    if schema["format"] == "int64" && integers == Integers::Quoted {
+        return value
+            .as_str()
+            .is_some_and(|digits| digits.parse::<i64>().is_ok());
+    }
+    let allows = |kind| schema["type"] == kind || items(&schema["type"]).any(|one| one == kind);
+    match value {
+        Value::Null => allows("null"),
+        Value::Bool(_) => allows("boolean"),
+        Value::Number(number) => allows("integer") && number.is_i64(),
+        Value::String(_) => {
+            let listed = |options| items(options).any(|option| option == value);
+            allows("string") && schema.get("enum").is_none_or(listed)
+        }
+        Value::Array(values) => {
+            let item_fits = |item| fits(item, &schema["items"], integers);
+            allows("array") && values.iter().all(item_fits)
+        }
+        Value::Object(fields) => {
+            let present = |name: &Value| fields.contains_key(name.as_str().unwrap());
+            let described = |known: &Value| {
+                entries(value).all(|(name, field)| fits(field, &known[name], integers))
+            };
+            allows("object")
+                && items(&schema["required"]).all(present)
+                && schema.get("properties").is_none_or(described)
+        }
+    }
+}
+
+/// An example as it is written in a body: a string as it stands, and anything else as JSON.
+fn written(example: &Value) -> String {
+    example.as_str().map_or(example.to_string(), str::to_owned)
+}
+
 struct Operation {
     method: &'static str,
-    /// With the example's id filled in.
+    /// The path, with the example's id filled in.
     path: String,
+    /// What the specification says of it.
     described: &'static Value,
 }
 
 fn operations() -> impl Iterator<Item = Operation> {
     entries(&SPECIFICATION["paths"]).flat_map(|(path, item)| {
-        let path = path.replace(
-            "{id}",
-            item["parameters"][0]["example"]
-                .as_str()
-                .unwrap_or_default(),
-        );
+        let id = item["parameters"][0]["example"].as_str();
+        let path = path.replace("{id}", id.unwrap_or_default());
         let specified = entries(item).filter(|(method, _)| METHODS.contains(method));
         specified.map(move |(method, described)| Operation {
             method,
@@ -62,87 +117,76 @@ fn operations() -> impl Iterator<Item = Operation> {
 }
 
 impl Operation {
-    /// A call for each example of the body.
-    fn calls(&self, parameters: &str) -> Vec<Call> {
-        let path = format!("{}{parameters}", self.path);
-        if self.method != "post" {
-            return vec![Call::new(self.method, path)];
+    fn url_parameters(&self) -> impl Iterator<Item = &Value> {
+        items(&self.described["parameters"]).filter(|parameter| parameter["in"] == "query")
+    }
+
+    fn takes(&self, name: &str) -> bool {
+        items(&self.described["parameters"]).any(|parameter| parameter["name"] == name)
+    }
+
+    /// The path with the example of each required parameter, and then the `extra` ones.
+    fn url(&self, extra: &[&str]) -> String {
+        let mut pairs = Vec::new();
+        for parameter in self.url_parameters().filter(|one| one["required"] == true) {
+            let value = written(&parameter["example"]).replace(['[', ']'], "");
+            pairs.push(format!("{}={value}", written(&parameter["name"])));
         }
-        let content = entries(&self.described["requestBody"]["content"]);
-        let calls =
-            content
-                .filter(|(media_type, _)| *media_type != BINARY)
-                .map(|(media_type, media)| {
-                    assert!(
-                        fits(&media["example"], &media["schema"]),
-                        "{path}: the example of {media_type}"
-                    );
-                    let example = &media["example"];
-                    post(
-                        &path,
-                        example.as_str().map_or(example.to_string(), str::to_owned),
-                    )
-                    .typed(media_type)
-                });
-        calls.collect()
+        pairs.extend(extra.iter().map(|pair| pair.to_string()));
+        if pairs.is_empty() {
+            return self.path.clone();
+        }
+        format!("{}?{}", self.path, pairs.join("&"))
+    }
+
+    /// A call for each example of the body. The first is JSON.
+    fn calls(&self, extra: &[&str]) -> Vec<Call> {
+        let url = self.url(extra);
+        if self.method != "post" {
+            return vec![Call::new(self.method, url)];
+        }
+        let mut calls = Vec::new();
+        for (media_type, media) in entries(&self.described["requestBody"]["content"]) {
+            if media_type != BINARY {
+                let example = &media["example"];
+                assert!(
+                    fits(example, &media["schema"], Integers::Plain),
+                    "{url}: the example of {media_type}"
+                );
+                calls.push(post(&url, written(example)).typed(media_type));
+            }
+        }
+        calls
+    }
+
+    /// The media types in which it can succeed.
+    fn formats(&self) -> BTreeSet<String> {
+        entries(&self.described["responses"])
+            .filter(|(status, _)| status.starts_with('2'))
+            .flat_map(|(_, response)| keys(&response["content"]))
+            .collect()
     }
 
     /// Checks that the reply is described, and returns the example of it.
-    fn check(&self, reply: &Reply) -> &Value {
-        let (responses, status) = (&self.described["responses"], reply.status.to_string());
+    #[track_caller]
+    fn check(&self, reply: &Reply, integers: Integers) -> &Value {
+        let context = format!("{} {}: {reply}", self.method, self.path);
+        let responses = &self.described["responses"];
         let response = responses
-            .get(&status)
-            .or(responses.get(format!("{}XX", &status[..1])));
-        let media = &response.unwrap_or_else(|| panic!("{}: {reply}", self.path))["content"]
-            [reply.media_type()];
-        assert!(
-            media.is_object() || reply.status == 204,
-            "{}: {reply}",
-            self.path
+            .get(reply.status.to_string())
+            .or(responses.get(format!("{}XX", reply.status / 100)))
+            .expect(&context);
+        let media = &response["content"][reply.media_type()];
+        assert_eq!(
+            media.is_object(),
+            response.get("content").is_some(),
+            "{context}"
         );
         if reply.media_type().ends_with("json") {
-            assert!(
-                fits(&reply.json(), &media["schema"]),
-                "{}: {reply}",
-                self.path
-            );
+            assert!(fits(&reply.json(), &media["schema"], integers), "{context}");
         }
         &media["example"]
     }
-}
-
-/// Whether a value has the schema's shape. Unlike a validator, this refuses every field that is not
-/// described. `checks/schema.py` applies the rest of JSON Schema.
-fn fits(value: &Value, schema: &Value) -> bool {
-    if let Some(options) = schema.get("oneOf") {
-        return items(options).any(|option| fits(value, option));
-    }
-    let (kind, parts_fit) = match value {
-        Value::Null => ("null", true),
-        Value::Bool(_) => ("boolean", true),
-        Value::Number(number) => ("integer", number.is_i64()),
-        Value::String(_) => (
-            "string",
-            schema
-                .get("enum")
-                .is_none_or(|all| items(all).any(|one| one == value)),
-        ),
-        Value::Array(values) => (
-            "array",
-            values.iter().all(|item| fits(item, &schema["items"])),
-        ),
-        Value::Object(fields) => {
-            let complete =
-                items(&schema["required"]).all(|name| fields.contains_key(name.as_str().unwrap()));
-            let described =
-                |known: &Value| fields.iter().all(|(name, field)| fits(field, &known[name]));
-            (
-                "object",
-                complete && schema.get("properties").is_none_or(described),
-            )
-        }
-    };
-    parts_fit && (schema["type"] == kind || items(&schema["type"]).any(|one| one == kind))
 }
 
 #[test]
@@ -156,52 +200,57 @@ fn the_server_serves_this_specification() {
 fn every_example_gets_the_reply_that_is_shown() {
     let server = Server::start(&[]);
     for operation in operations() {
-        let successes = entries(&operation.described["responses"])
-            .filter(|(status, _)| status.starts_with('2'));
-        let offered =
-            successes.flat_map(|(_, response)| entries(&response["content"]).map(|(name, _)| name));
-        for media_type in BTreeSet::from_iter(offered.chain(["*/*"])) {
-            for call in operation.calls("") {
-                let reply = server.send(&call.clone().accept(media_type));
+        let formats = operation.formats();
+        for accepted in formats.iter().map(String::as_str).chain(["*/*"]) {
+            for call in operation.calls(&[]) {
+                let reply = server.send(&call.clone().accept(accepted));
+                assert!(reply.status < 300, "{call}: {reply}");
                 assert!(
-                    reply.status < 300 && ["*/*", reply.media_type()].contains(&media_type),
+                    ["*/*", reply.media_type()].contains(&accepted),
                     "{call}: {reply}"
                 );
-                match operation.check(&reply) {
+                match operation.check(&reply, Integers::Plain) {
                     Value::Null => {}
                     Value::String(text) => reply.assert(Text(text.clone())),
                     example => reply.assert(Json(example.clone())),
                 }
             }
         }
-        if items(&operation.described["parameters"])
-            .any(|parameter| parameter["name"] == "integers")
-        {
-            operation.check(&server.send(&operation.calls("?integers=string")[0]));
-        }
     }
-    let refused =
-        &SPECIFICATION["components"]["responses"]["Refused"]["content"]["application/problem+json"];
-    let reply = server
-        .with_examples()
-        .send(&post(CIRCUS.at("/queries"), "[4, 5, 9]"));
-    assert_eq!(reply.json(), refused["example"]);
+}
+
+#[test]
+fn the_example_of_an_error_is_a_real_one() {
+    let server = Server::start(&[]).with_examples();
+    let reply = server.send(&post(CIRCUS.at("/queries"), "[4, 5, 9]"));
+    let refused = &SPECIFICATION["components"]["responses"]["Refused"];
+    let media = &refused["content"]["application/problem+json"];
+    assert_eq!(reply.json(), media["example"]);
+    assert!(fits(&media["example"], &media["schema"], Integers::Plain));
+}
+
+#[test]
+fn every_int64_and_nothing_else_can_be_quoted() {
+    let server = Server::start(&[]).with_examples();
+    for operation in operations().filter(|operation| operation.takes("integers")) {
+        let reply = server.send(&operation.calls(&["integers=string"])[0]);
+        assert!(reply.status < 300, "{}: {reply}", operation.path);
+        operation.check(&reply, Integers::Quoted);
+    }
 }
 
 #[test]
 fn the_methods_are_the_specified_ones() {
     let server = Server::start(&[]);
     for Operation { path, .. } in operations() {
-        let specified = BTreeSet::from_iter(
-            operations()
-                .filter(|other| other.path == path)
-                .map(|o| o.method),
-        );
+        let specified: BTreeSet<_> = operations()
+            .filter(|other| other.path == path)
+            .map(|other| other.method)
+            .collect();
         let reply = server.send(&Call::new("PATCH", &path));
         let allow = reply.header("allow").to_lowercase();
-        let allowed =
-            BTreeSet::from_iter(METHODS.into_iter().filter(|method| allow.contains(method)));
-        assert_eq!(allowed, specified, "{path}");
+        let allowed = METHODS.into_iter().filter(|method| allow.contains(method));
+        assert_eq!(BTreeSet::from_iter(allowed), specified, "{path}");
     }
 }
 
@@ -209,14 +258,10 @@ fn the_methods_are_the_specified_ones() {
 fn the_token_is_needed_where_it_is_specified() {
     let server = Server::start(&["--token", "sesame"]);
     for operation in operations() {
-        let reply = server.send(&operation.calls("")[0]);
-        operation.check(&reply);
-        assert_eq!(
-            reply.status == 401,
-            operation.described["security"] != json!([]),
-            "{}",
-            operation.path
-        );
+        let reply = server.send(&operation.calls(&[])[0]);
+        operation.check(&reply, Integers::Plain);
+        let guarded = operation.described["security"] != json!([]);
+        assert_eq!(reply.status == 401, guarded, "{}", operation.path);
     }
 }
 
@@ -224,88 +269,85 @@ fn the_token_is_needed_where_it_is_specified() {
 fn known_names(reply: &Reply) -> BTreeSet<String> {
     reply.assert(Error("malformed", "bogus"));
     let error = reply.json();
-    let list = error["detail"]
-        .as_str()
-        .unwrap()
-        .rsplit_once(" are ")
-        .map_or("", |(_, list)| list);
+    let detail = error["detail"].as_str().unwrap();
+    let list = detail.rsplit_once(" are ").map_or("", |(_, list)| list);
     list.split_terminator(", ").map(str::to_owned).collect()
 }
 
 #[test]
-fn the_parameters_and_fields_are_the_specified_ones() {
+fn the_url_parameters_are_the_specified_ones() {
     let server = Server::start(&[]).with_examples();
     for operation in operations().filter(|operation| operation.path.starts_with("/v1/")) {
-        let Operation {
-            path, described, ..
-        } = &operation;
-        let parameters =
-            items(&described["parameters"]).map(|one| one["name"].as_str().unwrap().to_owned());
+        let call = &operation.calls(&["bogus=1"])[0];
+        let specified = operation.url_parameters().map(|one| written(&one["name"]));
         assert_eq!(
-            known_names(&server.send(&operation.calls("?bogus=1")[0])),
-            parameters.collect(),
-            "{path}"
+            known_names(&server.send(call)),
+            specified.collect(),
+            "{call}"
         );
-        if let Some(body) = described.get("requestBody") {
-            let fields = entries(&body["content"][JSON]["schema"]["properties"])
-                .map(|(name, _)| name.to_owned());
-            assert_eq!(
-                known_names(&server.send(&post(path, r#"{"bogus": 1}"#))),
-                fields.collect(),
-                "{path}"
-            );
-            let takes_binary = server.send(&post(path, binary(&[1])).typed(BINARY)).status != 415;
-            assert_eq!(
-                takes_binary,
-                body["content"].get(BINARY).is_some(),
-                "{path}"
-            );
-        }
     }
 }
 
 #[test]
-fn every_problem_has_all_its_paths_and_its_own_limits() {
-    let server = Server::start(&[]);
-    let listed = server.send(&get("/v1/problems")).json();
-    let mut paths = BTreeSet::from(["/v1/problems".to_owned()]);
-    for problem in items(&listed["problems"]) {
-        let root = format!("/v1/{}", problem["name"].as_str().unwrap());
-        paths.extend(["solve", "explain", "instances"].map(|rest| format!("{root}/{rest}")));
-        paths.extend(
-            ["", "/values", "/queries", "/explain"]
-                .map(|rest| format!("{root}/instances/{{id}}{rest}")),
-        );
+fn the_fields_and_formats_of_a_body_are_the_specified_ones() {
+    let server = Server::start(&[]).with_examples();
+    for operation in operations().filter(|operation| operation.method == "post") {
+        let url = operation.url(&[]);
+        let content = &operation.described["requestBody"]["content"];
+        let reply = server.send(&post(&url, r#"{"bogus": 1}"#));
+        let fields = keys(&content[JSON]["schema"]["properties"]);
+        assert_eq!(known_names(&reply), fields, "{url}");
 
-        let solve = format!("{root}/solve");
-        let schema =
-            &SPECIFICATION["paths"][&solve]["post"]["requestBody"]["content"][JSON]["schema"];
-        assert!(fits(&problem["example"], schema), "{problem}");
-        server.check([(post(solve, problem["example"].to_string()), Status(200))]);
-        let list = &schema["properties"][problem["list"]["name"].as_str().unwrap()];
-        assert_eq!(
-            list["uniqueItems"] == true,
-            problem["list"]["repeats"] == "refused"
-        );
-        for (limits, array) in [
-            (&problem["list"], list),
-            (&problem["query"], &schema["properties"]["queries"]),
-        ] {
-            let specified = [
-                &array["items"]["minimum"],
-                &array["items"]["maximum"],
-                &array["maxItems"],
-            ];
-            assert_eq!(
-                ["min", "max", "max_count"].map(|name| &limits[name]),
-                specified,
-                "{root}"
-            );
+        let reply = server.send(&post(&url, binary(&[1])).typed(BINARY));
+        assert_eq!(reply.status != 415, content.get(BINARY).is_some(), "{url}");
+    }
+}
+
+fn problems(server: &Server) -> Vec<Value> {
+    let listed = server.send(&get("/v1/problems")).json();
+    items(&listed["problems"]).cloned().collect()
+}
+
+#[test]
+fn every_problem_has_all_its_paths() {
+    let routes = [
+        "solve",
+        "explain",
+        "instances",
+        "instances/{id}",
+        "instances/{id}/values",
+        "instances/{id}/queries",
+        "instances/{id}/explain",
+    ];
+    let mut expected = BTreeSet::from(["/v1/problems".to_owned()]);
+    for problem in problems(&Server::start(&[])) {
+        let name = written(&problem["name"]);
+        expected.extend(routes.map(|route| format!("/v1/{name}/{route}")));
+    }
+    let mut specified = keys(&SPECIFICATION["paths"]);
+    specified.retain(|path| path.starts_with("/v1/"));
+    assert_eq!(specified, expected);
+}
+
+#[test]
+fn every_problem_has_the_specified_limits() {
+    let server = Server::start(&[]);
+    for problem in problems(&server) {
+        let solve = format!("/v1/{}/solve", written(&problem["name"]));
+        let body = &SPECIFICATION["paths"][&solve]["post"]["requestBody"];
+        let schema = &body["content"][JSON]["schema"];
+        let example = &problem["example"];
+        assert!(fits(example, schema, Integers::Plain), "{problem}");
+        server.check([(post(&solve, example.to_string()), Status(200))]);
+
+        let list = &schema["properties"][written(&problem["list"]["name"])];
+        let queries = &schema["properties"]["queries"];
+        let refuses_repeats = problem["list"]["repeats"] == "refused";
+        assert_eq!(list["uniqueItems"] == true, refuses_repeats, "{solve}");
+        for (limits, array) in [(&problem["list"], list), (&problem["query"], queries)] {
+            assert_eq!(limits["min"], array["items"]["minimum"], "{solve}");
+            assert_eq!(limits["max"], array["items"]["maximum"], "{solve}");
+            assert_eq!(limits["max_count"], array["maxItems"], "{solve}");
         }
     }
-    let specified = entries(&SPECIFICATION["paths"]).map(|(path, _)| path.to_owned());
-    assert_eq!(
-        paths,
-        specified.filter(|path| path.starts_with("/v1/")).collect()
-    );
 }

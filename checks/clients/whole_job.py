@@ -1,17 +1,15 @@
-"""Generates a Python client from openapi.yaml, and does each problem's main job through it."""
+"""Does each problem's whole job through the client that openapi-python-client generates."""
 
 import importlib
 import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
-from checks.server import ROOT, Server
+from checks.server import ROOT
 
 PACKAGE = "solverd_client"
-TOKEN = "sesame"
 BIG = 2**53 + 1
 
 # Each problem's instance, queries and answers. One answer in each is more than a double holds.
@@ -55,6 +53,7 @@ def run_job(client: Any, problem: str) -> None:
     batch, whole = body("Queries", queries=queries), body("Solve", **instance, queries=queries)
     assert call("query", created.id, body=batch).answers == answers
     assert call("solve", body=whole).answers == answers
+    # A program that was written when the schemas allowed strings may still ask for them.
     quoted = call("query", created.id, body=batch, integers=models.IntegerStyle.STRING)
     assert quoted.answers == [str(answer) for answer in answers], quoted
 
@@ -69,15 +68,12 @@ def run_job(client: Any, problem: str) -> None:
     assert call("describe", created.id).code is models.ErrorCode.NOT_FOUND
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, Server("--token", TOKEN) as server:
-        generate(Path(folder))
-        sys.path.insert(0, folder)
-        with generated("client").AuthenticatedClient(server.url, token=TOKEN) as client:
-            for problem in generated("api.service.list_problems").sync(client=client).problems:
-                run_job(client, problem.name.replace("-", "_"))
-                print(f"{problem.name}: the generated client does the whole job")
-
-
-if __name__ == "__main__":
-    main()
+def check(folder: Path, url: str, token: str) -> None:
+    """Generates the client in `folder`. The server must have no instances yet."""
+    generate(folder)
+    sys.path.insert(0, str(folder))
+    assert get_type_hints(generated("models").Answers)["answers"] == list[int]
+    with generated("client").AuthenticatedClient(url, token=token) as client:
+        for problem in generated("api.service.list_problems").sync(client=client).problems:
+            run_job(client, problem.name.replace("-", "_"))
+            print(f"openapi-python-client: the whole job of {problem.name}")

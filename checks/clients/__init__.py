@@ -1,0 +1,1 @@
+"""Clients generated from openapi.yaml, and the programs that use them."""
