@@ -18,7 +18,7 @@ pub(crate) mod wrong_queue;
 
 pub use autotune::Autotune;
 pub use circus::Circus;
-pub use wrong_queue::WrongQueue;
+pub use wrong_queue::{WrongQueue, WrongQueueStep};
 pub(crate) use {
     instance::Instance,
     problem::{

@@ -1,38 +1,30 @@
 //! A list that grows by insertions, and where any element of it stands at any later length.
 //!
-//! A wavelet tree over each insertion's rank in the final list. The element at `offset` when the
-//! list is `then` long has the offset-th smallest rank of the first `then` insertions (a quantile),
-//! and its later offset is how many of the first `later` insertions rank below it. One descent
-//! answers both. The ranks are a permutation, so every node but the last of its level is full, and
-//! a node's place needs no look-up. A node has eight children, and a step reads one cache line for
-//! each of the two lengths.
+//! This is a wavelet tree over each insertion's rank in the final list. A node covers a range of
+//! ranks, and is itself a growing list: that of the insertions whose ranks lie in the range. Its
+//! eight children cut the range equally, so at any time they cut its list into eight *parts*.
+//!
+//! ```text
+//! later_offset(node, offset, then, later):
+//!     if then == later: return offset
+//!     if node is a leaf: count in its sets of bits
+//!     child = the one whose part holds offset at length then
+//!     old = its part at length then
+//!     new = its part at length later
+//!     return new.start + later_offset(child, offset - old.start, old.length, new.length)
+//! ```
+//!
+//! A step reads one cache line for each of the two lengths, and leaves about an eighth of the
+//! insertions between them. So an element that sees few insertions stops after few steps.
+//!
+//! The ranks are a permutation, so every node but the last of its level is full, and a node's place
+//! needs no look-up.
 
-use std::hint::select_unpredictable;
-
-use bytemuck::{Pod, Zeroable};
-
-use crate::cpu::{Cpu, Isa, Lanes, dispatch};
+use super::leaf::{LEAF, Leaf};
+use super::level::{CHILDREN, Ends, Level};
+use crate::cpu::{Cpu, Isa, dispatch};
 use crate::parallel::{self, PIECE};
 use crate::solvers::BLOCK;
-
-const CHILD_BITS: usize = 3;
-const LEAF: usize = 128;
-const LINE: usize = 32;
-
-/// [`LINE`] consecutive insertions of one node. Lane `c` is about those that go to children before `c`.
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line {
-    /// How many the node has before this line.
-    before: Lanes,
-    /// A bit for each in this line.
-    masks: Lanes,
-}
-
-/// For each of [`LEAF`] consecutive ranks, how many of them were inserted before it.
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(128))]
-struct Leaf([[u8; 64]; 2]);
 
 /// An element of the list, with `offset < then <= later <= N`.
 #[derive(Debug, Clone, Copy, Default)]
@@ -48,212 +40,209 @@ pub struct Element {
 /// Every state of a list that grew by N insertions.
 #[derive(Debug)]
 pub struct Insertions {
-    /// From the root down. Each holds every insertion once: by node, and in time within a node.
-    levels: Vec<Vec<Line>>,
+    /// N.
+    length: u32,
+    /// From the root down.
+    levels: Vec<Level>,
+    /// In order of rank.
     leaves: Vec<Leaf>,
+}
+
+/// An element on its way down the tree.
+#[derive(Clone, Copy, Default)]
+struct Cursor {
+    /// Its place in its node's list at the earlier length.
+    offset: u32,
+    /// The position, in its level, of the node's latest insertion at the earlier length.
+    then: u32,
+    /// The same at the later length.
+    later: u32,
+    /// Which of the elements it stands for.
+    slot: u32,
 }
 
 impl Insertions {
     /// Insertion `k`, from 0, puts its element at `offsets[k] <= k`. O(N log N).
     pub fn new(isa: Isa, mut offsets: Vec<u32>) -> Self {
-        let count = offsets.len();
-        let height = (0..)
-            .take_while(|&height| node_size(height) < count)
-            .count();
-        let mut child_offsets = vec![0; count];
-        let mut levels = Vec::with_capacity(height);
-        for size in (1..=height).rev().map(node_size) {
-            let mut lines = bytemuck::zeroed_vec(count.div_ceil(LINE));
-            let nodes = offsets
-                .chunks(size)
-                .zip(child_offsets.chunks_mut(size))
-                .zip(lines.chunks_mut(size / LINE));
-            parallel::map(count, nodes, |((offsets, children), lines)| {
-                dispatch!(isa, |cpu| split(
-                    cpu,
-                    offsets,
-                    size >> CHILD_BITS,
-                    children,
-                    lines
-                ));
-            });
-            std::mem::swap(&mut offsets, &mut child_offsets);
-            levels.push(lines);
+        // Insertions at the end of the list move nothing, and fill the last leaf.
+        let length = offsets.len() as u32;
+        let padded = offsets.len().next_multiple_of(LEAF);
+        offsets.reserve_exact(padded - offsets.len());
+        offsets.extend(length..padded as u32);
+
+        let mut node_size = LEAF;
+        while node_size < padded {
+            node_size *= CHILDREN;
         }
-        let mut leaves: Vec<Leaf> = bytemuck::zeroed_vec(count.div_ceil(LEAF));
-        parallel::map(
-            count,
-            offsets.chunks(PIECE).zip(leaves.chunks_mut(PIECE / LEAF)),
-            |(offsets, leaves)| {
-                for (offsets, leaf) in offsets.chunks(LEAF).zip(leaves) {
-                    dispatch!(isa, |cpu| leaf.fill(cpu, offsets));
-                }
-            },
-        );
-        Self { levels, leaves }
+        let mut levels = Vec::new();
+        let mut below = vec![0; padded];
+        while node_size > LEAF {
+            levels.push(Level::new(isa, node_size, &offsets, &mut below));
+            std::mem::swap(&mut offsets, &mut below);
+            node_size /= CHILDREN;
+        }
+        drop(below);
+
+        let mut leaves: Vec<Leaf> = bytemuck::zeroed_vec(padded / LEAF);
+        let pieces = offsets.chunks(PIECE).zip(leaves.chunks_mut(PIECE / LEAF));
+        parallel::map(padded, pieces, |(offsets, leaves)| {
+            for (offsets, leaf) in offsets.as_chunks().0.iter().zip(leaves) {
+                dispatch!(isa, |_cpu| leaf.fill(offsets));
+            }
+        });
+        Self {
+            length,
+            levels,
+            leaves,
+        }
     }
 
     /// The later offset of each of up to [`BLOCK`] elements. O(log N) each.
     pub fn later_offsets(&self, isa: Isa, elements: &[Element]) -> [u32; BLOCK] {
-        dispatch!(isa, |cpu| self.descend(cpu, elements))
+        if elements.iter().all(|element| element.later == self.length) {
+            dispatch!(isa, |cpu| self.final_ranks(cpu, elements))
+        } else {
+            dispatch!(isa, |cpu| self.descend(cpu, elements))
+        }
     }
 
     /// The heap memory that it holds.
     pub fn bytes(&self) -> usize {
-        self.levels
-            .iter()
-            .map(|lines| size_of_val(&lines[..]))
-            .sum::<usize>()
-            + size_of_val(&self.leaves[..])
+        let levels: usize = self.levels.iter().map(Level::bytes).sum();
+        levels + size_of_val(&self.leaves[..])
     }
 
+    /// Takes all the elements down together, a level at a time, so that their cache misses overlap.
     #[inline(always)]
-    fn descend(&self, cpu: impl Cpu, from_root: &[Element]) -> [u32; BLOCK] {
-        let count = from_root.len();
-        // For each element: itself within its node, the node's first rank, and its later offset so far.
-        let (mut elements, mut nodes, mut offsets) =
-            ([Element::default(); BLOCK], [0u32; BLOCK], [0; BLOCK]);
-        elements[..count].copy_from_slice(from_root);
-        let (mut totals, mut children) = ([[0; 8]; BLOCK], [0u8; BLOCK]);
-        // Short loops, because the processor overlaps more of their iterations.
-        for (height, lines) in (0..self.levels.len()).rev().zip(&self.levels) {
-            let (lines, child_size) = (&lines[..], node_size(height) as u32);
+    fn descend(&self, cpu: impl Cpu, elements: &[Element]) -> [u32; BLOCK] {
+        let mut offsets = [0; BLOCK];
+        // The first `moving` cursors still have insertions between their two lengths.
+        let mut cursors = [Cursor::default(); BLOCK];
+        let mut moving = 0;
+        for (slot, element) in elements.iter().enumerate() {
+            offsets[slot] = element.offset;
+            cursors[moving] = Cursor {
+                offset: element.offset,
+                then: element.then - 1,
+                later: element.later - 1,
+                slot: slot as u32,
+            };
+            moving += usize::from(element.then != element.later);
+        }
+
+        let mut ends = [Ends::default(); BLOCK];
+        let mut children = [0; BLOCK];
+        for level in &self.levels {
+            let count = moving.min(BLOCK);
             for at in 0..count {
-                let (line, within) = line_ending(lines, nodes[at] + elements[at].then);
-                cpu.prefetch(line_ending(lines, nodes[at] + elements[at].later).0);
-                totals[at] = cpu.add_bits(line.before, line.masks, within);
+                ends[at] = level.ends(cpu, cursors[at].then);
+                children[at] = ends[at].child_at(cpu, cursors[at].offset);
             }
+            moving = 0;
             for at in 0..count {
-                children[at] = (cpu.rank_lanes(totals[at], elements[at].offset) - 1) as u8;
-            }
-            for at in 0..count {
-                let (
-                    Element {
-                        offset,
-                        then,
-                        later,
-                    },
-                    child,
-                ) = (elements[at], usize::from(children[at]));
-                let (skipped, then) = before_and_in(child, then, |lane| totals[at][lane]);
-                let (line, within) = line_ending(lines, nodes[at] + later);
-                let total =
-                    |lane: usize| line.before[lane] + (line.masks[lane] & within).count_ones();
-                let (below, later) = before_and_in(child, later, total);
-                elements[at] = Element {
-                    offset: offset - skipped,
-                    then,
-                    later,
+                let cursor = cursors[at];
+                let child = children[at];
+                let old = ends[at].part(child);
+                let new = level.part(cursor.later, child);
+                offsets[cursor.slot as usize] += new.start - old.start;
+                let below = Cursor {
+                    offset: cursor.offset - old.start,
+                    then: level.position_below(cursor.then, child, &old),
+                    later: level.position_below(cursor.then, child, &new),
+                    slot: cursor.slot,
                 };
-                nodes[at] += child as u32 * child_size;
-                offsets[at] += below;
+                cursors[moving] = below;
+                moving += usize::from(below.then != below.later);
             }
         }
-        let leaves = &self.leaves[..];
-        for &node in &nodes[..count] {
-            leaves[node as usize / LEAF]
-                .0
-                .iter()
-                .for_each(|half| cpu.prefetch(half));
+
+        for cursor in &cursors[..moving] {
+            self.leaf(cursor.then).0.prefetch(cpu);
         }
-        for at in 0..count {
-            let (
-                Element {
-                    offset,
-                    then,
-                    later,
-                },
-                leaf,
-            ) = (elements[at], &leaves[nodes[at] as usize / LEAF]);
-            let rank = select(cpu, leaf.present(cpu, then), offset);
-            offsets[at] += (leaf.present(cpu, later) & ((1 << rank) - 1)).count_ones();
+        for cursor in &cursors[..moving] {
+            let (leaf, then) = self.leaf(cursor.then);
+            let rank = leaf.rank(cpu, then, cursor.offset);
+            let offset = leaf.offset(cpu, cursor.later % LEAF as u32, rank);
+            offsets[cursor.slot as usize] += offset - cursor.offset;
         }
         offsets
     }
-}
 
-/// How many ranks a node covers, `height` levels above the leaves.
-fn node_size(height: usize) -> usize {
-    LEAF << (CHILD_BITS * height)
-}
-
-/// The line that holds the last of a level's first `count` insertions, and a mask up to that one.
-#[inline(always)]
-fn line_ending(lines: &[Line], count: u32) -> (&Line, u32) {
-    let last = count as usize - 1;
-    (&lines[last / LINE], u32::MAX >> (LINE - 1 - last % LINE))
-}
-
-/// How many of a node's first `length` insertions go to the children before `child`, and to it.
-#[inline(always)]
-fn before_and_in(child: usize, length: u32, total: impl Fn(usize) -> u32) -> (u32, u32) {
-    // The last child ends at `length`. Its next lane wraps round to the first, which is always 0.
-    let (before, next) = (total(child % 8), child + 1);
-    (
-        before,
-        total(next % 8) + length * (next / 8) as u32 - before,
-    )
-}
-
-/// Fills a node's lines and hands each insertion to its child, by undoing them from last to first:
-/// an insertion's offset counts the ranks below its own that are not yet undone.
-#[inline(always)]
-fn split(
-    cpu: impl Cpu,
-    offsets: &[u32],
-    child_size: usize,
-    children: &mut [u32],
-    lines: &mut [Line],
-) {
-    let mut counts: Lanes =
-        std::array::from_fn(|child| offsets.len().min(child * child_size) as u32);
-    let (mut totals, mut chosen) = ([[0; 8]; LINE], [0; LINE]);
-    for (number, (offsets, line)) in offsets.chunks(LINE).zip(lines).enumerate().rev() {
-        let mut masks = [0; 8];
-        for (at, &offset) in offsets.iter().enumerate().rev() {
-            (totals[at], chosen[at]) = (counts, cpu.rank_lanes(counts, offset) - 1);
-            (counts, masks) = cpu.take_above(counts, masks, offset);
+    /// In the final list an element's offset is its rank, so only the earlier length is followed.
+    #[inline(always)]
+    fn final_ranks(&self, cpu: impl Cpu, elements: &[Element]) -> [u32; BLOCK] {
+        let count = elements.len().min(BLOCK);
+        let mut offsets = [0; BLOCK];
+        let mut positions = [0; BLOCK];
+        for at in 0..count {
+            offsets[at] = elements[at].offset;
+            positions[at] = elements[at].then - 1;
         }
-        *line = Line {
-            before: counts,
-            masks,
+        let depth = self.descend_as_one(cpu, &mut offsets[..count], &mut positions[..count]);
+
+        let mut ends = [Ends::default(); BLOCK];
+        let mut children = [0; BLOCK];
+        for level in &self.levels[depth..] {
+            for at in 0..count {
+                ends[at] = level.ends(cpu, positions[at]);
+            }
+            for at in 0..count {
+                children[at] = ends[at].child_at(cpu, offsets[at]);
+            }
+            for at in 0..count {
+                let part = ends[at].part(children[at]);
+                offsets[at] -= part.start;
+                positions[at] = level.position_below(positions[at], children[at], &part);
+            }
+        }
+
+        for &position in &positions[..count] {
+            self.leaf(position).0.prefetch(cpu);
+        }
+        for at in 0..count {
+            let (leaf, time) = self.leaf(positions[at]);
+            let first_rank = positions[at] - time;
+            offsets[at] = first_rank + leaf.rank(cpu, time, offsets[at]);
+        }
+        offsets
+    }
+
+    /// Elements with one earlier length take the same path for as long as the lowest and the highest
+    /// of them do. This takes those steps once for all, and returns how many they were.
+    #[inline(always)]
+    fn descend_as_one(&self, cpu: impl Cpu, offsets: &mut [u32], positions: &mut [u32]) -> usize {
+        let Some(&root_position) = positions.first() else {
+            return 0;
         };
-        for (at, &offset) in offsets.iter().enumerate() {
-            let (child, length) = (chosen[at], (number * LINE + at + 1) as u32);
-            let (skipped, length) = before_and_in(child, length, |lane| totals[at][lane]);
-            children[child * child_size + length as usize - 1] = offset - skipped;
+        if positions.iter().any(|&other| other != root_position) {
+            return 0;
         }
-    }
-}
+        let lowest = offsets.iter().copied().fold(u32::MAX, u32::min);
+        let highest = offsets.iter().copied().fold(0, u32::max);
 
-impl Leaf {
-    /// Undoes the insertions as [`split`] does, with a bit for each rank.
-    #[inline(always)]
-    fn fill(&mut self, cpu: impl Cpu, offsets: &[u32]) {
-        let times = self.0.as_flattened_mut();
-        times.fill(u8::MAX);
-        let mut present = u128::MAX;
-        for (time, &offset) in offsets.iter().enumerate().rev() {
-            let rank = select(cpu, present, offset);
-            times[rank as usize] = time as u8;
-            present ^= 1 << rank;
+        let mut position = root_position;
+        let mut passed = 0;
+        let mut depth = 0;
+        for level in &self.levels {
+            let ends = level.ends(cpu, position);
+            let child = ends.child_at(cpu, lowest - passed);
+            let part = ends.part(child);
+            if highest - passed >= part.end {
+                break;
+            }
+            position = level.position_below(position, child, &part);
+            passed += part.start;
+            depth += 1;
         }
+        positions.fill(position);
+        offsets.iter_mut().for_each(|offset| *offset -= passed);
+        depth
     }
 
-    /// A bit for the rank of each of the first `length >= 1` insertions.
+    /// The leaf that holds the insertion at `position`, and that insertion's time in it.
     #[inline(always)]
-    fn present(&self, cpu: impl Cpu, length: u32) -> u128 {
-        let ([low, high], last) = (&self.0, (length - 1) as u8);
-        u128::from(cpu.between(high, 0, last)) << 64 | u128::from(cpu.between(low, 0, last))
+    fn leaf(&self, position: u32) -> (&Leaf, u32) {
+        let leaf = &self.leaves[position as usize / LEAF];
+        (leaf, position % LEAF as u32)
     }
-}
-
-/// The position of the set bit that has `rank` set bits below it.
-#[inline(always)]
-fn select(cpu: impl Cpu, bits: u128, rank: u32) -> u32 {
-    let (low, high) = (bits as u64, (bits >> 64) as u64);
-    let in_low = rank < low.count_ones();
-    let half = select_unpredictable(in_low, low, high);
-    let rank = select_unpredictable(in_low, rank, rank.wrapping_sub(low.count_ones()));
-    cpu.select(half, rank) + 64 * u32::from(!in_low)
 }

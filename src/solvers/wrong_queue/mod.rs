@@ -7,12 +7,14 @@
 //! and offset, finds the stretch of the later block, and asks [`Insertions`] for its offset there.
 
 pub mod insertions;
+mod leaf;
+mod level;
+mod stretches;
 #[cfg(test)]
 mod tests;
 
 use std::iter;
 
-use super::search::Search;
 use super::{
     BLOCK, Error, Example, Field, Instance, MAX_VALUE, Parameter, ParameterValue, Part, Problem,
     Role, Solver, Steps,
@@ -20,6 +22,7 @@ use super::{
 use crate::cpu::Isa;
 use crate::parallel;
 use insertions::{Element, Insertions};
+use stretches::{Cut, Stretches};
 
 pub static PROBLEM: Problem = Problem {
     name: "wrong-queue",
@@ -75,23 +78,29 @@ pub static PROBLEM: Problem = Problem {
 /// ```
 #[derive(Debug)]
 pub struct WrongQueue {
+    /// The deleted indices, and the number of pops for a batch that brings none.
     instance: Instance,
-    /// For each stretch, the index at which it starts.
-    starts: Search,
-    /// For each stretch, the number of its first block.
-    blocks: Search,
-    /// For each stretch, the width of its blocks: the number of deleted indices up to their end.
-    widths: Vec<u32>,
+    /// Where each block lies in the queue.
+    stretches: Stretches,
+    /// How an element moves within the blocks.
     insertions: Insertions,
+}
+
+/// Where a number stood after some of the pops.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct WrongQueueStep {
+    /// How many pops had happened.
+    pub pops: i64,
+    /// The number's index then, counted from 1.
+    pub index: i64,
 }
 
 impl WrongQueue {
     /// Takes the distinct indices that a pop deletes, counted from 1, in any order. O(N log N).
     pub fn new(indices: Vec<i64>) -> Result<Self, Error> {
-        Ok(Self::build(
-            Isa::best(),
-            Instance::new(&PROBLEM, Some(0), indices)?,
-        ))
+        // Every method takes its own number of pops, so the instance's is unused.
+        let instance = Instance::new(&PROBLEM, Some(0), indices)?;
+        Ok(Self::build(Isa::best(), instance))
     }
 
     /// The number at `index >= 1` after `pops >= 0` pops. O(log N), whatever `pops` is.
@@ -109,65 +118,67 @@ impl WrongQueue {
         Ok(self.answer_batch(Isa::best(), indices, Some(&ParameterValue::Each(pops)))?)
     }
 
+    /// Follows the number at `index` back through the pops, from the last to before the first,
+    /// where its index is the number itself. Fails as [`answer`](Self::answer) does.
+    ///
+    /// There are `pops + 1` steps. Each is found when it is taken, in O(log N).
+    ///
+    /// ```
+    /// let queue = solverd::solvers::WrongQueue::new(vec![2, 5])?;
+    /// let steps: Vec<_> = queue.explain(3, 2)?.map(|step| (step.pops, step.index)).collect();
+    /// assert_eq!(steps, [(2, 3), (1, 4), (0, 6)]);
+    /// # Ok::<(), solverd::solvers::Error>(())
+    /// ```
+    pub fn explain(
+        &self,
+        index: i64,
+        pops: i64,
+    ) -> Result<impl Iterator<Item = WrongQueueStep>, Error> {
+        self.answer(index, pops)?;
+        Ok(self.history(index, pops))
+    }
+
     fn build(isa: Isa, instance: Instance) -> Self {
-        let (indices, count) = (instance.values(), instance.values().len());
-        let (mut starts, mut blocks, mut widths) = (vec![0; count], vec![0; count], vec![0; count]);
-        let mut offsets = vec![0; count];
-        let (mut start, mut block, mut stretches) = (indices[0], 0, 0);
-        for ((index, offset), width) in indices.iter().zip(&mut offsets).zip(0..).skip(1) {
-            // Written over again, unless this index lies in a later block.
-            (starts[stretches], blocks[stretches], widths[stretches]) = (start, block, width);
-            // It lies in the first block that would hold it if that were one wider.
-            let (skipped, past) = divide(index - start - 1, width);
-            *offset = past + 1;
-            start = index - i64::from(*offset);
-            block += skipped;
-            stretches += usize::from(skipped > 0);
-        }
-        (starts[stretches], blocks[stretches], widths[stretches]) = (start, block, count as u32);
-        widths.truncate(stretches + 1);
-        widths.shrink_to_fit();
-        let (insertions, (starts, blocks)) = parallel::join(
-            count,
+        let (cut, offsets) = Cut::new(instance.values());
+        let (insertions, stretches) = parallel::join(
+            offsets.len(),
             || Insertions::new(isa, offsets),
-            move || {
-                (
-                    Search::new(&starts[..=stretches]),
-                    Search::new(&blocks[..=stretches]),
-                )
-            },
+            || Stretches::new(cut),
         );
         Self {
             instance,
-            starts,
-            blocks,
-            widths,
+            stretches,
             insertions,
         }
+    }
+
+    /// The steps of a query that has an answer.
+    fn history(&self, index: i64, pops: i64) -> impl Iterator<Item = WrongQueueStep> {
+        iter::successors(Some(WrongQueueStep { pops, index }), |step| {
+            (step.pops > 0).then(|| WrongQueueStep {
+                pops: step.pops - 1,
+                index: self.before_pop(step.index),
+            })
+        })
     }
 
     /// Where the number at `index` stood one pop earlier. O(log N).
     fn before_pop(&self, index: i64) -> i64 {
         // It has passed each deleted index that has fewer than `index` survivors before it.
-        let (deleted, mut passed) = (self.instance.values(), 0);
-        for step in (0..=deleted.len().ilog2()).rev().map(|bit| 1 << bit) {
-            let last = passed + step - 1;
-            if deleted
-                .get(last)
-                .is_some_and(|deleted| deleted - last as i64 <= index)
-            {
-                passed += step;
+        let deleted = self.instance.values();
+        let mut passed = 0;
+        let mut not_passed = deleted.len();
+        while passed < not_passed {
+            let middle = passed.midpoint(not_passed);
+            let survivors = deleted[middle] - 1 - middle as i64;
+            if survivors < index {
+                passed = middle + 1;
+            } else {
+                not_passed = middle;
             }
         }
         index + passed as i64
     }
-}
-
-/// The quotient and remainder of a distance that is not negative.
-#[inline]
-fn divide(distance: i64, width: u32) -> (i64, u32) {
-    let (distance, width) = (distance as u64, u64::from(width));
-    ((distance / width) as i64, (distance % width) as u32)
 }
 
 impl Solver for WrongQueue {
@@ -176,54 +187,34 @@ impl Solver for WrongQueue {
     }
 
     fn bytes(&self) -> usize {
-        let stretches = self.starts.bytes() + self.blocks.bytes() + size_of_val(&self.widths[..]);
-        size_of_val(self.instance.values()) + stretches + self.insertions.bytes()
+        size_of_val(self.instance.values()) + self.stretches.bytes() + self.insertions.bytes()
     }
 
     fn answer_block(&self, isa: Isa, indices: &mut [i64], pops: &[i64]) -> Result<(), usize> {
-        // An index before the first deleted one never moves. It goes through as that one, unused.
-        let (count, first_deleted) = (indices.len(), self.instance.values()[0]);
-        let (mut blocks, mut elements) = ([0; BLOCK], [Element::default(); BLOCK]);
-        let (blocks, elements) = (&mut blocks[..count], &mut elements[..count]);
+        let count = indices.len();
+        let mut elements = [Element::default(); BLOCK];
+        let elements = &mut elements[..count];
 
-        // Each look-up has a loop to itself, short enough for its cache misses to overlap.
-        let ranks = self.starts.ranks(isa, indices);
-        for at in 0..count {
-            let stretch = ranks[at].saturating_sub(1) as usize;
-            (blocks[at], elements[at].then) =
-                (self.blocks.key(stretch) + pops[at], self.widths[stretch]);
+        let mut blocks = self.stretches.find_blocks(isa, indices, elements);
+        for (block, pops) in blocks.iter_mut().zip(&pops[..count]) {
+            *block += pops;
         }
-        for at in 0..count {
-            let start = self.starts.key(ranks[at].saturating_sub(1) as usize);
-            let (skipped, offset) = divide(indices[at].max(start) - start, elements[at].then);
-            blocks[at] += skipped;
-            elements[at].offset = offset;
-        }
-
-        let (ranks, mut starts) = (self.blocks.ranks(isa, blocks), [0; BLOCK]);
-        for at in 0..count {
-            let stretch = ranks[at] as usize - 1;
-            blocks[at] -= self.blocks.key(stretch);
-            (starts[at], elements[at].later) = (self.starts.key(stretch), self.widths[stretch]);
-        }
-
+        let starts = self.stretches.find_starts(isa, &blocks[..count], elements);
         let offsets = self.insertions.later_offsets(isa, elements);
-        for (at, index) in indices
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, index)| **index >= first_deleted)
-        {
-            let skipped = blocks[at].checked_mul(elements[at].later.into());
-            *index = skipped
-                .and_then(|skipped| skipped.checked_add(starts[at] + i64::from(offsets[at])))
-                .ok_or(at)?;
+
+        // An index before the first deleted one never moves.
+        let first_deleted = self.instance.values()[0];
+        for (at, index) in indices.iter_mut().enumerate() {
+            if *index >= first_deleted {
+                let answer = starts[at].saturating_add(offsets[at].into());
+                *index = i64::try_from(answer).map_err(|_| at)?;
+            }
         }
         Ok(())
     }
 
     fn steps(&self, index: i64, pops: i64) -> Steps<'_> {
-        Box::new(iter::successors(Some([pops, index]), |&[pops, index]| {
-            (pops > 0).then(|| [pops - 1, self.before_pop(index)])
-        }))
+        let steps = self.history(index, pops);
+        Box::new(steps.map(|step| [step.pops, step.index]))
     }
 }

@@ -1,8 +1,10 @@
 use fastrand::Rng;
 
+use super::insertions::{Element, Insertions};
 use super::{PROBLEM, WrongQueue};
+use crate::cpu::Isa;
 use crate::solvers::testing::{SIZES, SPANS, check, instance, near, spread};
-use crate::solvers::{Error, MAX_VALUE, ParameterValue};
+use crate::solvers::{BLOCK, Error, MAX_VALUE, ParameterValue};
 
 fn distinct(rng: &mut Rng, count: usize, max: i64) -> Vec<i64> {
     let mut indices = spread(rng, count, 1..=max);
@@ -32,7 +34,8 @@ fn answers_and_explanations_match_the_statement() {
         .into_iter()
         .flat_map(|size| [(size, 0), (size, 1), (size, 4)])
     {
-        let (most_pops, length) = (4 + 300 / size, size * (sparseness + 2) + 5);
+        let most_pops = 4 + 300 / size;
+        let length = size * (sparseness + 2) + 5;
         let deleted = match sparseness {
             0 => (0..size as i64).map(|at| 2 * at + rng.i64(2..=3)).collect(),
             _ => distinct(&mut rng, size, (size * sparseness) as i64),
@@ -77,16 +80,19 @@ fn answers_and_explanations_match_the_statement() {
 
 /// Undoes pops without a queue: as many at once as pass no further deleted index.
 fn undo(deleted: &[i64], index: i64, pops: i64) -> i128 {
-    let (mut index, mut pops) = (i128::from(index), i128::from(pops));
+    let mut index = i128::from(index);
+    let mut pops = i128::from(pops);
     for (passed, &next) in deleted.iter().enumerate() {
-        let (passed, gap) = (passed as i128, i128::from(next) - passed as i128 - index);
+        let passed = passed as i128;
+        let gap = i128::from(next) - passed - index;
         if gap > 0 {
             let undone = if passed == 0 {
                 pops
             } else {
                 pops.min((gap + passed - 1) / passed)
             };
-            (index, pops) = (index + undone * passed, pops - undone);
+            index += undone * passed;
+            pops -= undone;
         }
     }
     index + pops * deleted.len() as i128
@@ -102,7 +108,9 @@ fn large_values_and_pops_are_exact_or_an_error() {
     {
         let deleted = distinct(&mut rng, size, span + 1);
         let queue = WrongQueue::new(deleted.clone()).unwrap();
-        let (mut indices, mut pops, mut expected) = (vec![], vec![], vec![]);
+        let mut indices = Vec::new();
+        let mut pops = Vec::new();
+        let mut expected = Vec::new();
         for index in near(&mut rng, &deleted, 60, 1..=span + 1) {
             let count = MAX_VALUE >> rng.u32(..62);
             match i64::try_from(undo(&deleted, index, count)) {
@@ -156,5 +164,56 @@ fn a_batch_that_is_sorted_first_gives_the_same_answers_and_errors() {
         };
         assert!(compare(1000, 1) && compare(1000, MAX_VALUE));
         assert!(!compare(1000, i64::MIN) && !compare(MAX_VALUE, 1));
+    }
+}
+
+#[test]
+fn explain_is_lazy_and_refuses_what_answer_refuses() {
+    let queue = WrongQueue::new((1..=10).collect()).unwrap();
+    let pops = i64::MAX / 10;
+    let second = queue.explain(7, pops).unwrap().nth(1).unwrap();
+    assert_eq!((second.pops, second.index), (pops - 1, 17));
+    for (index, pops) in [(0, 1), (1, -1), (8, pops)] {
+        let refusal = queue.answer(index, pops).unwrap_err();
+        assert_eq!(queue.explain(index, pops).err(), Some(refusal));
+    }
+}
+
+/// Each way down the tree: to the end or not, past many insertions or few, and alone or as one.
+#[test]
+fn elements_move_as_in_a_real_list() {
+    let mut rng = Rng::with_seed(12);
+    for size in [1, 127, 128, 129, 1024, 1025, 9000] {
+        let offsets: Vec<u32> = (0..size).map(|length| rng.u32(..=length)).collect();
+        let list_at = |length: u32| {
+            let mut list = Vec::new();
+            for (time, &offset) in offsets[..length as usize].iter().enumerate() {
+                list.insert(offset as usize, time);
+            }
+            list
+        };
+        let trees = Isa::both().map(|isa| (isa, Insertions::new(isa, offsets.clone())));
+        for _ in 0..12 {
+            let then = rng.u32(1..=size);
+            let earlier_list = list_at(then);
+            let lowest = rng.u32(..then);
+            let highest = lowest + (rng.u32(..then - lowest) >> rng.u32(..10));
+            for later in [then, size.min(then + 3), rng.u32(then..=size), size] {
+                let later_list = list_at(later);
+                let elements: [Element; BLOCK] = std::array::from_fn(|_| Element {
+                    offset: rng.u32(lowest..=highest),
+                    then,
+                    later,
+                });
+                for (isa, tree) in &trees {
+                    let moved = tree.later_offsets(*isa, &elements);
+                    assert_eq!(
+                        moved.map(|offset| later_list[offset as usize]),
+                        elements.map(|element| earlier_list[element.offset as usize]),
+                        "{isa:?}, from {then} to {later} of {size}"
+                    );
+                }
+            }
+        }
     }
 }
