@@ -5,22 +5,29 @@ use std::sync::LazyLock;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::{Cpu, Lanes};
+use super::{Cpu, Lanes, Portable};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
 #[derive(Debug, Clone, Copy)]
-pub struct Avx2(());
+pub struct Avx2 {
+    /// Whether `pdep` takes a few cycles. AMD's processors before Zen 3 take over a hundred.
+    has_fast_pdep: bool,
+}
 
 impl Avx2 {
+    /// `None` if the processor lacks one of the five.
     pub fn detect() -> Option<Self> {
-        static PRESENT: LazyLock<bool> = LazyLock::new(|| {
-            is_x86_feature_detected!("avx2")
+        static DETECTED: LazyLock<Option<Avx2>> = LazyLock::new(|| {
+            let is_present = is_x86_feature_detected!("avx2")
                 && is_x86_feature_detected!("bmi1")
                 && is_x86_feature_detected!("bmi2")
                 && is_x86_feature_detected!("lzcnt")
-                && is_x86_feature_detected!("popcnt")
+                && is_x86_feature_detected!("popcnt");
+            is_present.then(|| Avx2 {
+                has_fast_pdep: has_fast_pdep(__cpuid(1).eax),
+            })
         });
-        PRESENT.then_some(Self(()))
+        *DETECTED
     }
 
     /// Runs `body`, and whatever is inlined into it, compiled for these instructions.
@@ -33,6 +40,14 @@ impl Avx2 {
         // SAFETY: needs the five features, and `self` exists only if `detect` found them.
         unsafe { enabled(body) }
     }
+}
+
+/// Reads the processor's family from its CPUID signature. Families 0x15 to 0x18 are AMD's from
+/// Bulldozer to Zen 2, and Hygon's copy of Zen 1. No other maker uses those numbers.
+fn has_fast_pdep(signature: u32) -> bool {
+    let base_family = (signature >> 8) & 0xf;
+    let extended_family = (signature >> 20) & 0xff;
+    !(0x15..=0x18).contains(&(base_family + extended_family))
 }
 
 impl Cpu for Avx2 {
@@ -108,6 +123,9 @@ impl Cpu for Avx2 {
 
     #[inline(always)]
     fn select(self, bits: u64, rank: u32) -> u32 {
+        if !self.has_fast_pdep {
+            return Portable.select(bits, rank);
+        }
         // SAFETY: needs BMI2, which `self` proves.
         unsafe { _pdep_u64(1 << rank, bits) }.trailing_zeros()
     }
@@ -170,5 +188,24 @@ impl Cpu for Avx2 {
                 .wrapping_mul(10_000_000_000_000_000)
                 .wrapping_add(low),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_fast_pdep;
+
+    #[test]
+    fn pdep_is_avoided_only_where_it_is_slow() {
+        for (name, signature, is_fast) in [
+            ("Excavator", 0x0066_0f01, false),
+            ("Zen 1", 0x0080_0f12, false),
+            ("Zen 2", 0x0083_0f10, false),
+            ("Zen 3", 0x00a0_0f11, true),
+            ("Haswell", 0x0003_06c3, true),
+            ("Ice Lake", 0x0006_06a6, true),
+        ] {
+            assert_eq!(has_fast_pdep(signature), is_fast, "{name}");
+        }
     }
 }
