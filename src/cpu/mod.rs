@@ -7,6 +7,9 @@
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx2;
+#[cfg(target_arch = "aarch64")]
+#[allow(unsafe_code)]
+mod neon;
 mod portable;
 #[cfg(test)]
 mod tests;
@@ -57,6 +60,9 @@ pub enum Isa {
     /// AVX2, with BMI1, BMI2, LZCNT and POPCNT.
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
+    /// NEON, on arm64.
+    #[cfg(target_arch = "aarch64")]
+    Neon(neon::Neon),
 }
 
 impl Isa {
@@ -65,6 +71,10 @@ impl Isa {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = avx2::Avx2::detect() {
             return Self::Avx2(avx2);
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let Some(neon) = neon::Neon::detect() {
+            return Self::Neon(neon);
         }
         Self::Portable
     }
@@ -89,6 +99,9 @@ macro_rules! dispatch {
                 #[inline(always)]
                 || $body,
             ),
+            // The compiler already assumes NEON on arm64, so there is nothing to enable.
+            #[cfg(target_arch = "aarch64")]
+            $crate::cpu::Isa::Neon($cpu) => $body,
         }
     };
 }
