@@ -4,10 +4,12 @@
 //! same, but it wakes its thread for each line, and with a full queue it prints to standard output
 //! on exit, which hangs if that is the same unread pipe.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, Write};
+use std::panic::{self, PanicHookInfo};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use std::{mem, panic, thread};
+use std::{mem, thread};
 
 use prometheus_client::metrics::counter::Counter;
 use tracing::Level;
@@ -23,7 +25,10 @@ const WRITE_INTERVAL: Duration = Duration::from_millis(5);
 /// How long an exit waits for the last lines to be taken.
 const FINISH_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub struct Log {
+/// Dropping this waits a short time for every line so far to be written.
+pub struct LogGuard(Arc<Log>);
+
+struct Log {
     queue: Mutex<Queue>,
     /// Signals that the queue has stopped being empty, or that a write has ended.
     changed: Condvar,
@@ -38,44 +43,54 @@ struct Queue {
     writing: bool,
 }
 
-impl Log {
-    /// Takes this process's `tracing` events and panics, unless a program that embeds the server
-    /// has set up a log of its own.
-    pub fn start(config: &Config, dropped_lines: Counter) -> Arc<Self> {
-        let log = Arc::new(Self {
-            queue: Mutex::default(),
-            changed: Condvar::new(),
-            dropped_lines,
-        });
-        let subscriber = tracing_subscriber::fmt()
-            .with_writer(log.clone())
-            .with_max_level(Level::from(config.log_level))
-            .with_target(false)
-            .log_internal_errors(false);
-        let installed = match config.log_format {
-            LogFormat::Text => subscriber.try_init(),
-            LogFormat::Json => subscriber.json().flatten_event(true).try_init(),
-        };
-        if installed.is_ok() {
-            // The default hook writes to standard error, and so could block.
-            panic::set_hook(Box::new(|panic| {
-                tracing::error!(cause = panic.to_string(), "a thread panicked");
-            }));
-            let log = log.clone();
-            thread::spawn(move || log.write_forever());
-        }
-        log
+/// Takes this process's `tracing` events and panics, unless a program that embeds the server has
+/// set up a log of its own.
+pub fn start(config: &Config, dropped_lines: Counter) -> LogGuard {
+    let log = Arc::new(Log {
+        queue: Mutex::default(),
+        changed: Condvar::new(),
+        dropped_lines,
+    });
+    let subscriber = tracing_subscriber::fmt()
+        .with_writer(log.clone())
+        .with_max_level(Level::from(config.log_level))
+        .with_target(false)
+        .log_internal_errors(false);
+    let installed = match config.log_format {
+        LogFormat::Text => subscriber.try_init(),
+        LogFormat::Json => subscriber.json().flatten_event(true).try_init(),
+    };
+    if installed.is_ok() {
+        // The default hook writes to standard error, and so could block.
+        panic::set_hook(Box::new(log_panic));
+        let log = log.clone();
+        thread::spawn(move || log.write_forever());
     }
+    LogGuard(log)
+}
 
-    /// Waits a short time for every line so far to be written.
-    pub fn finish(&self) {
+fn log_panic(panic: &PanicHookInfo<'_>) {
+    let backtrace = Backtrace::capture();
+    let is_captured = backtrace.status() == BacktraceStatus::Captured;
+    tracing::error!(
+        cause = panic.to_string(),
+        backtrace = is_captured.then(|| backtrace.to_string()),
+        "a thread panicked"
+    );
+}
+
+impl Drop for LogGuard {
+    fn drop(&mut self) {
+        let Self(log) = self;
         let is_busy = |queue: &mut Queue| queue.writing || !queue.lines.is_empty();
-        let waited = self
+        let waited = log
             .changed
-            .wait_timeout_while(self.queue(), FINISH_TIMEOUT, is_busy);
+            .wait_timeout_while(log.queue(), FINISH_TIMEOUT, is_busy);
         drop(waited);
     }
+}
 
+impl Log {
     fn write_forever(&self) {
         let mut lines = Vec::new();
         loop {

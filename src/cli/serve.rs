@@ -9,23 +9,21 @@ use std::{env, io};
 use clap::{Arg, CommandFactory};
 
 use super::config::Config;
-use super::log::Log;
+use super::log;
 use crate::http::Server;
 use crate::metrics::Metrics;
 
 pub fn run(config: Config) -> ExitCode {
     let metrics = Arc::new(Metrics::new());
-    let log = Log::start(&config, metrics.log_lines_dropped.clone());
+    let _log = log::start(&config, metrics.log_lines_dropped.clone());
     warn_of_unknown_variables();
-    let exit_code = match serve(config, metrics) {
+    match serve(config, metrics) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!("{error}");
             ExitCode::FAILURE
         }
-    };
-    log.finish();
-    exit_code
+    }
 }
 
 fn serve(config: Config, metrics: Arc<Metrics>) -> Result<(), Box<dyn Error>> {

@@ -103,10 +103,5 @@ fn an_error_quotes_little_of_its_cause_and_escapes_it() {
     server.check(
         headers.map(|(name, code)| (AUTOTUNE.create().header(name, &long), Error(code, ""))),
     );
-    assert!(
-        !server
-            .process
-            .log()
-            .contains(|c: char| c.is_control() && c != '\n')
-    );
+    assert!(!server.log().contains(|c: char| c.is_control() && c != '\n'));
 }

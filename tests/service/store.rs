@@ -126,7 +126,7 @@ pub fn an_instance_expires_unless_it_is_posted_again(store: &Store) {
     assert_eq!(store.read(&AUTOTUNE.at("")), None);
     assert!(posted() > first_posted);
     eventually("the expiry is logged and counted", || {
-        let log = server.process.log();
+        let log = server.log();
         let is_expiry = |line: &str| line.contains("expired") && line.contains(AUTOTUNE.id);
         log.lines().any(is_expiry) && server.metric("solverd_expired_instances_total") == 1
     });
