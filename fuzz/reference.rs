@@ -13,7 +13,7 @@ pub fn route(data: &[u8]) -> Option<(Shape, &'static Problem, &[u8])> {
     ))
 }
 
-/// Reads a body, and checks that the result is within its footprint and that a refusal is short and printable.
+/// Reads a body, and checks that the result is within its estimate and that a refusal is short and printable.
 pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
     let outcome = internals::read(&source, shape, problem);
     match &outcome {
@@ -24,7 +24,8 @@ pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Er
                 0
             };
             let held = 8 * (input.list.capacity() + each + input.queries.capacity());
-            assert!(held <= internals::footprint(&source, shape));
+            let numbers = internals::scan::count_numbers(source.bytes);
+            assert!(held <= internals::estimate::reading(&source, shape, numbers));
         }
         Err(error) => {
             let detail = error.to_string();

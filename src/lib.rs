@@ -11,7 +11,11 @@ mod parallel;
 pub mod solvers;
 
 #[cfg(feature = "server")]
+mod budget;
+#[cfg(feature = "server")]
 mod cli;
+#[cfg(feature = "server")]
+mod engine;
 #[cfg(feature = "server")]
 mod formats;
 #[cfg(feature = "server")]
@@ -23,7 +27,7 @@ mod metrics;
 #[cfg(feature = "server")]
 mod report;
 #[cfg(feature = "server")]
-mod resources;
+mod sync;
 
 #[cfg(feature = "server")]
 pub use cli::run;
@@ -32,6 +36,8 @@ pub use cli::run;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::cpu::Isa;
+    #[cfg(feature = "server")]
+    pub use crate::engine::estimate;
     #[cfg(feature = "server")]
     pub use crate::formats::*;
     #[cfg(feature = "server")]

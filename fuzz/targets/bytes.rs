@@ -3,7 +3,7 @@
 
 use std::io::Read;
 
-use solverd::internals::{Compression, Format, Shape, Source, expand};
+use solverd::internals::{Compression, Decoder, Format, Shape, Source};
 use solverd_fuzz::{bare, read, route};
 
 const LIMIT: usize = 1 << 16;
@@ -31,10 +31,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let gzip = [b"\x1f\x8b\x08\0\0\0\0\0\0\x03", bytes].concat();
     let zstd = [b"\x28\xb5\x2f\xfd", bytes].concat();
     assert_eq!(
-        checked_expand(&gzip, Compression::Gzip),
+        expand(&gzip, Compression::Gzip),
         whole(flate2::read::MultiGzDecoder::new(&gzip[..]))
     );
-    if let Some(expanded) = checked_expand(&zstd, Compression::Zstd) {
+    if let Some(expanded) = expand(&zstd, Compression::Zstd) {
         assert_eq!(
             Some(expanded),
             whole(zstd::Decoder::new(&zstd[..]).unwrap())
@@ -46,21 +46,22 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         flate2::Compression::fast(),
     ))
     .unwrap();
-    assert_eq!(checked_expand(&gzip, Compression::Gzip).unwrap(), bytes);
+    assert_eq!(expand(&gzip, Compression::Gzip).unwrap(), bytes);
     assert_eq!(
-        checked_expand(&zstd::bulk::compress(bytes, 1).unwrap(), Compression::Zstd).unwrap(),
+        expand(&zstd::bulk::compress(bytes, 1).unwrap(), Compression::Zstd).unwrap(),
         bytes
     );
 });
 
-fn checked_expand(body: &[u8], compression: Compression) -> Option<Vec<u8>> {
-    let mut reserved = 0;
-    let mut reserve = |bytes| {
-        reserved = bytes;
-        true
-    };
-    let expanded = expand(body, compression, LIMIT, &mut reserve).ok()?;
-    assert!(expanded.capacity() <= reserved);
+fn expand(body: &[u8], compression: Compression) -> Option<Vec<u8>> {
+    let mut decoder = Decoder::new(body, compression).ok()?;
+    let mut expanded = Vec::new();
+    while let step @ [_, ..] = decoder.next(1000).ok()? {
+        expanded.extend_from_slice(step);
+        if expanded.len() > LIMIT {
+            return None;
+        }
+    }
     Some(expanded)
 }
 

@@ -12,6 +12,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tracing::Level;
 
+use super::commands::{Create, Solve};
 use crate::instances::Location;
 
 const MIN_MEMORY: usize = 16 << 20;
@@ -54,7 +55,7 @@ pub struct Config {
     pub max_body: usize,
 
     /// Threads for solving [default: the cores it may use]
-    #[arg(long, env = "SOLVERD_THREADS", value_name = "COUNT")]
+    #[arg(long, env = "SOLVERD_THREADS", global = true, value_name = "COUNT")]
     threads: Option<NonZeroUsize>,
 
     /// Require "Authorization: Bearer TOKEN" on /v1 and /metrics
@@ -101,8 +102,12 @@ pub struct Config {
     pub log_format: LogFormat,
 }
 
-#[derive(Subcommand, Clone, Copy)]
+#[derive(Subcommand)]
 pub enum Command {
+    /// Print the answers to a contest input, or to an instance and its queries in JSON
+    Solve(Solve),
+    /// Write an instance to --store, and print its id
+    Create(Create),
     /// Exit 0 if the server at --listen is ready
     Healthcheck,
 }

@@ -2,8 +2,10 @@
 //!
 //! Each command sets up only what it needs, so that a short one starts quickly.
 
+mod commands;
 pub mod config;
 mod healthcheck;
+mod input;
 mod log;
 mod serve;
 
@@ -34,6 +36,8 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     };
     match &config.command {
         None => serve::run(config),
+        Some(Command::Solve(arguments)) => exit_code(commands::solve(arguments, &config)),
+        Some(Command::Create(arguments)) => exit_code(commands::create(arguments, &config)),
         Some(Command::Healthcheck) => exit_code(healthcheck::run(config.listen)),
     }
 }

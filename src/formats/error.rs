@@ -31,8 +31,6 @@ pub enum ErrorKind {
     Invalid,
     /// It is past a limit on bytes or counts.
     TooLarge,
-    /// The caller would not reserve the memory to expand it.
-    NoRoom,
 }
 
 impl Error {

@@ -7,22 +7,29 @@ use crate::solvers::Steps;
 /// The most steps that are shown of one explanation.
 const MAX_STEPS: usize = 1000;
 
-/// The longest that a step, or the rest of an explanation, can be.
+/// The longest that a step can be.
 const STEP_BYTES: usize = 72;
+
+/// The longest that the rest of an explanation, or of the reply, can be.
 const FRAME_BYTES: usize = 128;
 
+/// One query, its answer and the reason.
 pub struct Explained<'a> {
     pub query: i64,
     pub answer: i64,
     pub steps: Steps<'a>,
 }
 
-/// An upper bound on the length of [`json`].
-pub fn max_bytes<'a>(explained: impl Iterator<Item = Explained<'a>>) -> usize {
-    FRAME_BYTES
-        + explained
-            .map(|one| FRAME_BYTES + STEP_BYTES * one.steps.take(MAX_STEPS).count())
-            .sum::<usize>()
+/// An upper bound on the length of [`json`] for any `count` explanations.
+pub fn max_bytes(count: usize) -> usize {
+    FRAME_BYTES + count * (FRAME_BYTES + STEP_BYTES * MAX_STEPS)
+}
+
+/// An upper bound on the length of [`json`] for these explanations.
+pub fn bytes<'a>(explained: impl Iterator<Item = Explained<'a>>) -> usize {
+    let steps = explained.map(|one| one.steps.take(MAX_STEPS).count());
+    let each = steps.map(|steps| FRAME_BYTES + STEP_BYTES * steps);
+    FRAME_BYTES + each.sum::<usize>()
 }
 
 /// The reply to `explain`. `names` are those of a step's two numbers.
@@ -32,34 +39,29 @@ pub fn json<'a>(
     quoted: bool,
     capacity: usize,
 ) -> String {
-    let ([first, second], q) = (names, if quoted { "\"" } else { "" });
-    let comma = |index: usize| if index == 0 { "" } else { "," };
-    let mut text = String::with_capacity(capacity) + "{\"explanations\":[";
-    // Writing to a string cannot fail.
-    for (
-        index,
-        Explained {
-            query,
-            answer,
-            mut steps,
-        },
-    ) in explained.enumerate()
-    {
-        write!(
-            text,
-            r#"{}{{"query":{q}{query}{q},"answer":{q}{answer}{q},"steps":["#,
-            comma(index)
-        )
-        .ok();
-        for (index, [a, b]) in steps.by_ref().take(MAX_STEPS).enumerate() {
-            write!(
-                text,
-                r#"{}{{"{first}":{q}{a}{q},"{second}":{q}{b}{q}}}"#,
-                comma(index)
-            )
-            .ok();
+    let quote = if quoted { "\"" } else { "" };
+    // Writes an object's first two fields, and leaves it open. Writing to a string cannot fail.
+    let open_object = |text: &mut String, index, [first, second]: [&str; 2], [a, b]: [i64; 2]| {
+        let comma = if index == 0 { "" } else { "," };
+        write!(text, r#"{comma}{{"{first}":{quote}{a}{quote},"#).ok();
+        write!(text, r#""{second}":{quote}{b}{quote}"#).ok();
+    };
+    let mut text = String::with_capacity(capacity);
+    text += r#"{"explanations":["#;
+    for (index, mut one) in explained.enumerate() {
+        open_object(
+            &mut text,
+            index,
+            ["query", "answer"],
+            [one.query, one.answer],
+        );
+        text += r#","steps":["#;
+        for (index, step) in one.steps.by_ref().take(MAX_STEPS).enumerate() {
+            open_object(&mut text, index, names, step);
+            text += "}";
         }
-        write!(text, r#"],"truncated":{}}}"#, steps.next().is_some()).ok();
+        let truncated = one.steps.next().is_some();
+        write!(text, r#"],"truncated":{truncated}}}"#).ok();
     }
     text + "]}\n"
 }
@@ -70,21 +72,19 @@ mod tests {
     use crate::solvers::PROBLEMS;
 
     #[test]
-    fn the_bound_holds_for_the_longest_numbers() {
-        for (problem, steps) in PROBLEMS
-            .into_iter()
-            .flat_map(|problem| [(problem, 0), (problem, MAX_STEPS + 1)])
-        {
-            let longest = || Box::new(std::iter::repeat_n([i64::MIN; 2], steps));
-            let explained = (0..3).map(|_| Explained {
-                query: i64::MIN,
-                answer: i64::MIN,
-                steps: longest(),
-            });
-            let text = json(explained.clone(), problem.step, true, 0);
-            assert!(text.len() <= max_bytes(explained));
-            let value: serde_json::Value = serde_json::from_str(&text).unwrap();
-            assert_eq!(value["explanations"][2]["truncated"], steps > MAX_STEPS);
+    fn the_bounds_hold_for_the_longest_numbers() {
+        for problem in PROBLEMS {
+            for steps in [0, MAX_STEPS + 1] {
+                let explained = (0..3).map(|_| Explained {
+                    query: i64::MIN,
+                    answer: i64::MIN,
+                    steps: Box::new(std::iter::repeat_n([i64::MIN; 2], steps)),
+                });
+                let text = json(explained.clone(), problem.step, true, 0);
+                assert!((text.len()..=max_bytes(3)).contains(&bytes(explained)));
+                let value: serde_json::Value = serde_json::from_str(&text).unwrap();
+                assert_eq!(value["explanations"][2]["truncated"], steps > MAX_STEPS);
+            }
         }
     }
 }

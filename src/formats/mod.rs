@@ -7,6 +7,7 @@ mod binary;
 mod blanks;
 mod client;
 mod compression;
+mod digits;
 mod encoding;
 mod error;
 pub mod explanation;
@@ -23,16 +24,18 @@ pub mod write;
 
 pub use binary::BINARY_ADVICE;
 pub use client::Client;
-pub use compression::{Compression, expand};
+pub use compression::{Compression, Decoder, MAX_WINDOW};
+pub use encoding::decoded_size;
 pub use error::{Error, ErrorKind, quote};
 pub use number::integer;
 pub use skipped::Skipped;
+pub use table::scratch_bytes as table_scratch_bytes;
 
-use crate::solvers::{MAX_COUNT, ParameterValue, Problem};
+use crate::solvers::{Field, ParameterValue, Problem};
 use error::refuse;
 
 /// How integers are written in a body.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// An object of integers and arrays, or a bare array.
     Json,
@@ -64,6 +67,14 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// The parameter that may come with it: any with an instance, and otherwise only a batch's own.
+    pub fn parameter(self, problem: &Problem) -> Option<Field> {
+        match self {
+            Self::Batch => problem.per_query(),
+            Self::Instance | Self::Solve => problem.parameter.map(|parameter| parameter.field),
+        }
+    }
+
     /// What a bare list holds.
     fn list_name(self, problem: &Problem) -> &'static str {
         if self == Self::Batch {
@@ -103,16 +114,6 @@ pub struct Input {
 }
 
 impl Input {
-    /// The memory that it holds, apart from the list's values.
-    pub fn bytes_beside_list(&self) -> usize {
-        let each = if let Some(ParameterValue::Each(values)) = &self.parameter {
-            values.capacity()
-        } else {
-            0
-        };
-        size_of::<i64>() * (self.list.capacity() - self.list.len() + self.queries.capacity() + each)
-    }
-
     fn from_list(values: Vec<i64>, shape: Shape) -> Self {
         match shape {
             Shape::Batch => Self {
@@ -125,27 +126,6 @@ impl Input {
             },
         }
     }
-}
-
-/// The most bytes that [`read`] allocates for values, decoded text and the row of a table. It comes
-/// from the body's own digits, never from a count that the body states.
-pub fn footprint(source: &Source, shape: Shape) -> usize {
-    let numbers = |most: usize| scan::count_numbers(source.bytes).min(most);
-    let values = match source.format {
-        Format::Binary => return source.bytes.len().min(MAX_COUNT * size_of::<i64>()),
-        // Two full arrays, and a third that the scanner reads before it is found too long.
-        Format::Json => numbers(2 * MAX_COUNT + text::MAX_NUMBERS),
-        // The shorter list of a contest input is copied out.
-        Format::Text if shape == Shape::Solve => numbers(text::MAX_NUMBERS) * 3 / 2,
-        Format::Text if source.column.is_some() => numbers(MAX_COUNT),
-        Format::Text => numbers(text::MAX_NUMBERS),
-    };
-    let decoded = encoding::decoded_size(source.bytes);
-    let scratch = match source.column {
-        Some(_) => table::scratch_bytes(source.bytes.len().max(decoded)),
-        None => 0,
-    };
-    values * size_of::<i64>() + decoded + scratch
 }
 
 /// Reads a body, in time linear in its size. A binary body has no [`Shape::Solve`].

@@ -20,7 +20,7 @@ pub enum Layout {
 }
 
 /// The most numbers in one text: a full list, a full batch, and their counts and parameter.
-const MAX_NUMBERS: usize = 2 * MAX_COUNT + 8;
+pub const MAX_NUMBERS: usize = 2 * MAX_COUNT + 8;
 
 const PIECE_BYTES: usize = 64 * 1024;
 
@@ -44,30 +44,22 @@ pub fn read_text(text: &[u8], layout: Layout) -> Option<Scanned> {
 
 /// How many runs of ASCII digits `text` has: no text holds more numbers than that.
 pub fn count_numbers(text: &[u8]) -> usize {
-    // Plain enough to compile to vector code. A part is short enough for its count to fit a byte.
-    let count_starts = |(before, bytes): (&[u8], &[u8])| {
-        let starts = before
-            .iter()
-            .zip(bytes)
-            .map(|(before, byte)| !before.is_ascii_digit() & byte.is_ascii_digit());
-        usize::from(starts.map(u8::from).sum::<u8>())
-    };
-    let Some((first, rest)) = text.split_first() else {
-        return 0;
-    };
-    let pieces = parallel::map(
-        text.len() / 2,
-        text.chunks(PIECE_BYTES).zip(rest.chunks(PIECE_BYTES)),
-        |piece| {
-            piece
-                .0
-                .chunks(256)
-                .zip(piece.1.chunks(256))
-                .map(count_starts)
-                .sum::<usize>()
-        },
-    );
-    usize::from(first.is_ascii_digit()) + pieces.into_iter().sum::<usize>()
+    count_numbers_after(None, text)
+}
+
+/// How many runs of ASCII digits start in a part of a text, which follows the byte `previous`.
+pub fn count_numbers_after(previous: Option<&u8>, text: &[u8]) -> usize {
+    let mut digit = Follower(previous.is_some_and(u8::is_ascii_digit).into());
+    let mut starts = 0;
+    dispatch!(Isa::best(), |cpu| for_each_block(
+        text,
+        #[inline(always)]
+        |block| {
+            let digits = cpu.between(block, b'0', b'9');
+            starts += (digits & !digit.after(digits)).count_ones() as usize;
+        }
+    ));
+    starts
 }
 
 fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Scanned> {

@@ -109,7 +109,7 @@ pub fn cors(config: &Config) -> Option<CorsLayer> {
             LOCATION,
             REQUEST_ID,
             RETRY_AFTER,
-            HeaderName::from_static("solverd-skipped-lines"),
+            super::reply::SKIPPED_LINES,
         ])
         .max_age(Duration::from_mins(10));
     Some(layer)

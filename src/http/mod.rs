@@ -1,7 +1,6 @@
 //! The service: routes, negotiation, errors, guards and the accept loop.
 
 mod answers;
-mod body;
 mod catalogue;
 mod connection;
 mod error;
@@ -11,6 +10,7 @@ mod negotiate;
 mod observe;
 mod pages;
 mod reply;
+mod request;
 mod server;
 mod stored;
 mod tokens;
@@ -30,10 +30,9 @@ use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 
 use crate::cli::config::Config;
+use crate::engine::Engine;
 use crate::formats::quote;
-use crate::instances::Instances;
 use crate::metrics::Metrics;
-use crate::resources::Resources;
 use error::{Code, Error};
 pub use server::Server;
 use tokens::Tokens;
@@ -42,8 +41,7 @@ use tokens::Tokens;
 struct App {
     config: Config,
     tokens: Tokens,
-    resources: Arc<Resources>,
-    instances: Arc<Instances>,
+    engine: Arc<Engine>,
     metrics: Arc<Metrics>,
     stopping: CancellationToken,
 }
@@ -85,14 +83,15 @@ fn guarded_routes(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/v1/{problem}/instances/{id}/values", get(stored::values))
         .route(
             "/v1/{problem}/instances/{id}/queries",
-            post(answers::answer),
+            get(answers::query_by_url).post(answers::query),
         )
         .route(
             "/v1/{problem}/instances/{id}/explain",
-            post(answers::explain),
+            post(answers::query_and_explain),
         )
-        .route("/v1/{problem}/solve", post(answers::answer))
-        .route("/v1/{problem}/explain", post(answers::explain))
+        .route("/v1/{problem}/solve", post(answers::solve))
+        .route("/v1/{problem}/explain", post(answers::solve_and_explain))
+        .route("/v1/{problem}/parse", post(answers::parse))
         .route("/metrics", get(metrics))
         .method_not_allowed_fallback(wrong_method)
         .route_layer(from_fn_with_state(app.clone(), guard::require_read))
@@ -109,7 +108,7 @@ async fn readyz(State(app): Shared) -> Result<&'static str, Error> {
 async fn metrics(State(app): Shared) -> Result<impl IntoResponse, Error> {
     app.metrics
         .memory_reserved
-        .set(app.resources.reserved() as i64);
+        .set(app.engine.reserved() as i64);
     let text = app.metrics.text().map_err(|_| Error::internal())?;
     Ok((
         [(

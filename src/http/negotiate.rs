@@ -1,9 +1,10 @@
-//! What a request's headers say about its body, and about the reply that it wants.
+//! What a request's headers say about its sender, its body and the reply that it wants.
 
 use axum::http::header::{ACCEPT, CONTENT_ENCODING, CONTENT_TYPE, USER_AGENT};
 use axum::http::{HeaderMap, HeaderName};
 
 use super::error::{Code, Error};
+use crate::engine::{Accepted, Label};
 use crate::formats::{Client, Compression, Format, Shape, quote};
 
 pub const JSON: &str = "application/json";
@@ -12,102 +13,98 @@ const FORM: &str = "application/x-www-form-urlencoded";
 
 pub const ALL_FORMATS: [Format; 3] = [Format::Json, Format::Text, Format::Binary];
 
-/// How a body is labelled.
-#[derive(Clone, Copy)]
-pub struct Label {
-    /// `None` for a careless label: the body's first byte decides between JSON and text.
-    pub format: Option<Format>,
-    pub compression: Option<Compression>,
-    pub client: Client,
-    pub form_typed: bool,
-}
-
-impl Label {
-    pub fn of(headers: &HeaderMap, shape: Shape) -> Result<Self, Error> {
-        let refuse = |detail: String| Err(Error::new(Code::UnsupportedMediaType, detail));
-        let content_type = lower_case(headers, CONTENT_TYPE);
-        let media_type = content_type
-            .split([';', ','])
-            .next()
-            .unwrap_or_default()
-            .trim();
-        let format = match media_type {
-            JSON => Some(Format::Json),
-            BINARY if shape == Shape::Solve => {
-                return refuse("binary cannot hold both an instance and queries; send JSON or a contest input, or create the instance first".into());
-            }
-            BINARY => Some(Format::Binary),
-            "" | FORM | "application/octet-stream" | "application/vnd.ms-excel" => None,
-            text if text.starts_with("text/") => None,
-            multipart if multipart.starts_with("multipart/") => {
-                return refuse("form uploads are not read; send the file itself as the body, with curl --data-binary @file in place of -F, or data= in place of files=".into());
-            }
-            other => {
-                let other = quote(other.as_bytes());
-                return refuse(format!(
-                    "Content-Type {other} is not read; send {JSON}, text/plain, text/csv or {BINARY}"
-                ));
-            }
-        };
-        let compression = match lower_case(headers, CONTENT_ENCODING).trim() {
-            "" | "identity" => None,
-            "gzip" | "x-gzip" => Some(Compression::Gzip),
-            "zstd" => Some(Compression::Zstd),
-            other => {
-                return refuse(format!(
-                    "Content-Encoding {} is not read; use gzip, zstd or none",
-                    quote(other.as_bytes())
-                ));
-            }
-        };
-        let is_curl = headers
-            .get(USER_AGENT)
-            .is_some_and(|agent| agent.as_bytes().starts_with(b"curl/"));
-        Ok(Self {
-            format,
-            compression,
-            client: if is_curl { Client::Curl } else { Client::Http },
-            form_typed: media_type == FORM,
-        })
+/// The front that the user is on, so that remedies can fit it.
+pub fn client(headers: &HeaderMap) -> Client {
+    let requester = headers.get("x-requested-with");
+    let agent = headers.get(USER_AGENT);
+    if requester.is_some_and(|requester| requester == "solverd-playground") {
+        Client::Page
+    } else if agent.is_some_and(|agent| agent.as_bytes().starts_with(b"curl/")) {
+        Client::Curl
+    } else {
+        Client::Http
     }
 }
 
-/// The formats that a client likes best among those offered. At least one is left.
-#[derive(Clone, Copy)]
-pub struct Wanted([Option<Format>; 3]);
+/// What the body is said to be.
+pub fn label(headers: &HeaderMap, shape: Shape) -> Result<Label, Error> {
+    let content_type = lower_case(headers, CONTENT_TYPE);
+    let media_type = content_type
+        .split([';', ','])
+        .next()
+        .unwrap_or_default()
+        .trim();
+    let format = body_format(media_type, shape, client(headers));
+    Ok(Label {
+        format: format.map_err(|detail| Error::new(Code::UnsupportedMediaType, detail))?,
+        compression: compression(lower_case(headers, CONTENT_ENCODING).trim())?,
+        form_typed: media_type == FORM,
+    })
+}
 
-impl Wanted {
-    pub fn of(headers: &HeaderMap, offered: &[Format]) -> Result<Self, Error> {
-        let accept = lower_case(headers, ACCEPT);
-        let accept = if accept.trim().is_empty() {
-            "*/*"
-        } else {
-            &accept
-        };
-        let scores =
-            ALL_FORMATS.map(|format| score(accept, format).filter(|_| offered.contains(&format)));
-        let Some(best) = scores.into_iter().max().flatten() else {
-            let types =
-                Vec::from_iter(offered.iter().map(|&format| media_types(format)[0])).join(", ");
-            let detail = format!(
-                "Accept is {}, but this route replies only in {types}",
-                quote(accept.as_bytes())
-            );
-            return Err(Error::new(Code::NotAcceptable, detail));
-        };
-        Ok(Self(std::array::from_fn(|at| {
-            (scores[at] == Some(best)).then_some(ALL_FORMATS[at])
-        })))
+/// `None` stands for the types that clients put on any file.
+fn body_format(media_type: &str, shape: Shape, client: Client) -> Result<Option<Format>, String> {
+    match media_type {
+        JSON => Ok(Some(Format::Json)),
+        BINARY if shape == Shape::Solve => Err("binary cannot hold both an instance and queries; \
+            send JSON or a contest input, or create the instance first"
+            .into()),
+        BINARY => Ok(Some(Format::Binary)),
+        "" | FORM | "application/octet-stream" | "application/vnd.ms-excel" => Ok(None),
+        text if text.starts_with("text/") => Ok(None),
+        multipart if multipart.starts_with("multipart/") => {
+            let how = match client {
+                Client::Curl => "with --data-binary @file in place of -F",
+                _ => "as Python's data= does in place of files=",
+            };
+            Err(format!(
+                "form uploads are not read; send the file itself as the body, {how}"
+            ))
+        }
+        other => Err(format!(
+            "Content-Type {} is not read; send {JSON}, text/plain, text/csv or {BINARY}",
+            quote(other.as_bytes())
+        )),
     }
+}
 
-    /// `usual`, unless the client prefers another.
-    pub fn or(self, usual: Format) -> Format {
-        if self.0.contains(&Some(usual)) {
-            usual
-        } else {
-            self.0.into_iter().flatten().next().unwrap_or(usual)
+fn compression(encoding: &str) -> Result<Option<Compression>, Error> {
+    match encoding {
+        "" | "identity" => Ok(None),
+        "gzip" | "x-gzip" => Ok(Some(Compression::Gzip)),
+        "zstd" => Ok(Some(Compression::Zstd)),
+        other => {
+            let other = quote(other.as_bytes());
+            let detail = format!("Content-Encoding {other} is not read; use gzip, zstd or none");
+            Err(Error::new(Code::UnsupportedEncoding, detail))
         }
     }
+}
+
+/// The formats that the client likes best among those `offered`.
+///
+/// This is more lenient than the crates for it. They refuse the bare `*` that Java sends and a
+/// `charset` on JSON, and they break a tie by the header's order, not by the request's format.
+pub fn accepted(headers: &HeaderMap, offered: &[Format]) -> Result<Accepted, Error> {
+    let accept = lower_case(headers, ACCEPT);
+    if matches!(accept.trim(), "" | "*/*") {
+        return Ok(Accepted(offered.to_vec()));
+    }
+    let scores = offered.iter().filter_map(|&format| score(&accept, format));
+    let Some(best) = scores.max() else {
+        let types: Vec<_> = offered
+            .iter()
+            .map(|&format| media_types(format)[0])
+            .collect();
+        let accept = quote(accept.as_bytes());
+        let detail = format!(
+            "Accept is {accept}, but this route replies only in {}",
+            types.join(", ")
+        );
+        return Err(Error::new(Code::NotAcceptable, detail));
+    };
+    let is_best = |format: &Format| score(&accept, *format) == Some(best);
+    Ok(Accepted(offered.iter().copied().filter(is_best).collect()))
 }
 
 fn media_types(format: Format) -> &'static [&'static str] {
@@ -130,15 +127,12 @@ fn score(accept: &str, format: Format) -> Option<(u16, u8)> {
             range if types.contains(&range) => 2,
             _ => return None,
         };
-        let quality = parts
-            .find_map(|part| part.strip_prefix("q=")?.parse::<f32>().ok())
-            .unwrap_or(1.0);
-        Some((precision, (quality.min(1.0) * 1000.0) as u16))
+        let quality = parts.find_map(|part| part.strip_prefix("q=")?.parse::<f32>().ok());
+        let thousandths = (quality.unwrap_or(1.0).min(1.0) * 1000.0) as u16;
+        Some((precision, thousandths))
     });
-    matches
-        .max()
-        .filter(|&(_, quality)| quality > 0)
-        .map(|(precision, quality)| (quality, precision))
+    let (precision, quality) = matches.max()?;
+    (quality > 0).then_some((quality, precision))
 }
 
 /// Every line of a header, joined by commas.

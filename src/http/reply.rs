@@ -1,101 +1,32 @@
-//! Replies. A large one holds its memory until the last byte has gone to the client.
-
-use std::collections::VecDeque;
-use std::convert::Infallible;
-use std::pin::Pin;
-use std::task::{Context, Poll};
+//! From what the engine gives to an HTTP response.
 
 use axum::body::Body;
-use axum::http::HeaderValue;
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use bytes::Bytes;
-use http_body::{Frame, SizeHint};
 use serde_json::Value;
 
 use super::negotiate::{BINARY, JSON};
-use crate::formats::Format;
-use crate::formats::write::{self, Style};
-use crate::resources::{Reservation, Room};
+use crate::engine::Reply;
+use crate::formats::{Format, Skipped};
 
-/// A reply's bytes, in the pieces in which they were written.
-pub struct Reply {
-    format: Format,
-    pieces: VecDeque<Bytes>,
+pub const SKIPPED_LINES: HeaderName = HeaderName::from_static("solverd-skipped-lines");
+
+pub fn json(value: &Value) -> Response {
+    ([(CONTENT_TYPE, JSON)], format!("{value}\n")).into_response()
 }
 
-impl Reply {
-    pub fn new(
-        format: Format,
-        bytes: impl AsRef<[u8]> + Send + 'static,
-        memory: Reservation,
-    ) -> Self {
-        Self {
-            format,
-            pieces: [Bytes::from_owner(Held {
-                bytes,
-                _memory: memory,
-            })]
-            .into(),
-        }
+/// The header that lists the skipped lines, if there are any.
+pub fn skipped_lines(skipped: &Skipped) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    let lines: Vec<String> = skipped.lines().iter().map(usize::to_string).collect();
+    if !lines.is_empty()
+        && let Ok(list) = lines.join(", ").try_into()
+    {
+        headers.insert(SKIPPED_LINES, list);
     }
-
-    pub fn json(value: &Value) -> Self {
-        Self::new(Format::Json, format!("{value}\n"), Reservation::default())
-    }
-
-    /// The most memory that [`list`](Self::list) takes, beside the values.
-    pub fn list_bytes(count: usize, format: Format) -> usize {
-        if format == Format::Binary {
-            0
-        } else {
-            count * write::BYTES_PER_VALUE
-        }
-    }
-
-    /// A list of integers. In JSON, `opening` is the object up to the list's bracket.
-    pub fn list(
-        room: &mut Room,
-        values: Vec<i64>,
-        format: Format,
-        quoted: bool,
-        opening: Bytes,
-    ) -> Self {
-        let (opening, style, closing) = match format {
-            Format::Binary => {
-                let memory = room.keep(8 * values.capacity());
-                return Self::new(format, Words(values), memory);
-            }
-            Format::Text => (Bytes::new(), Style::Lines, ""),
-            Format::Json => (
-                opening,
-                if quoted { Style::Quoted } else { Style::Commas },
-                "]}\n",
-            ),
-        };
-        let pieces = [opening]
-            .into_iter()
-            .chain(write::decimal(&values, style))
-            .chain([closing.into()]);
-        let mut pieces: VecDeque<Bytes> = pieces.filter(|piece| !piece.is_empty()).collect();
-        let memory = room.keep(Self::list_bytes(values.len(), format));
-        if let Some(bytes) = pieces.pop_back() {
-            pieces.push_back(Bytes::from_owner(Held {
-                bytes,
-                _memory: memory,
-            }));
-        }
-        Self { format, pieces }
-    }
-}
-
-/// An integer for a JSON reply.
-pub fn integer(value: i64, quoted: bool) -> Value {
-    if quoted {
-        value.to_string().into()
-    } else {
-        value.into()
-    }
+    headers
 }
 
 impl IntoResponse for Reply {
@@ -105,50 +36,45 @@ impl IntoResponse for Reply {
             Format::Text => "text/plain; charset=utf-8",
             Format::Binary => BINARY,
         };
-        (
-            [(CONTENT_TYPE, HeaderValue::from_static(content_type))],
-            Body::new(self),
-        )
-            .into_response()
+        let mut headers = skipped_lines(&self.skipped);
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+        if let Some(length) = self.length {
+            headers.insert(CONTENT_LENGTH, length.into());
+        }
+        let mut response = Response::new(Body::from_stream(self.pieces));
+        *response.headers_mut() = headers;
+        response
     }
 }
 
-impl http_body::Body for Reply {
-    type Data = Bytes;
-    type Error = Infallible;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        _: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        Poll::Ready(self.pieces.pop_front().map(|piece| Ok(Frame::data(piece))))
-    }
-
-    fn is_end_stream(&self) -> bool {
-        self.pieces.is_empty()
-    }
-
-    fn size_hint(&self) -> SizeHint {
-        SizeHint::with_exact(self.pieces.iter().map(|piece| piece.len() as u64).sum())
-    }
+/// The entity tag of a GET on an instance. An id fixes its instance, so the URL, the format and the
+/// release fix the reply.
+pub struct EntityTag {
+    tag: String,
+    /// Whether the client has that reply already.
+    pub is_known: bool,
 }
 
-/// The last piece of a reply, which hyper drops once it is written.
-struct Held<B> {
-    bytes: B,
-    _memory: Reservation,
-}
-
-impl<B: AsRef<[u8]>> AsRef<[u8]> for Held<B> {
-    fn as_ref(&self) -> &[u8] {
-        self.bytes.as_ref()
+impl EntityTag {
+    pub fn of(parts: &Parts, format: Format) -> Self {
+        let url = parts.uri.path_and_query().map_or("", |url| url.as_str());
+        let source = format!("{} {format:?} {url}", env!("CARGO_PKG_VERSION"));
+        let tag = format!("\"{}\"", &blake3::hash(source.as_bytes()).to_hex()[..32]);
+        let lines = parts.headers.get_all(IF_NONE_MATCH).iter();
+        let mut offered = lines.flat_map(|line| line.to_str().unwrap_or_default().split(','));
+        // A proxy that compresses a reply marks its tag as weak.
+        let is_known =
+            offered.any(|one| [&tag, "*"].contains(&one.trim().trim_start_matches("W/")));
+        Self { tag, is_known }
     }
-}
 
-struct Words(Vec<i64>);
-
-impl AsRef<[u8]> for Words {
-    fn as_ref(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.0)
+    /// `reply` with the tag, or 304 in its place if the client has it.
+    pub fn apply(self, reply: impl IntoResponse) -> Response {
+        let headers = [(ETAG, self.tag), (VARY, "Accept".to_owned())];
+        if self.is_known {
+            (StatusCode::NOT_MODIFIED, headers).into_response()
+        } else {
+            (headers, reply).into_response()
+        }
     }
 }

@@ -13,9 +13,9 @@ use super::connection::{Connection, Peer, Slots};
 use super::tokens::Tokens;
 use super::{App, listener, router};
 use crate::cli::config::Config;
-use crate::instances::{Access, Cache, Instances, Store};
+use crate::engine::{Engine, Settings};
+use crate::instances::{Access, Store};
 use crate::metrics::Metrics;
-use crate::resources::Resources;
 
 /// How long requests in flight may take after the signal to stop.
 const STOP_TIMEOUT: Duration = Duration::from_secs(25);
@@ -38,9 +38,12 @@ impl Server {
         metrics.memory_limit.set(memory as i64);
 
         let store = Store::open(&config.store, access, metrics.clone()).await?;
-        let cache = Arc::new(Cache::new(metrics.clone()));
-        let resources = Resources::new(memory, threads, cache.clone())?;
-        let instances = Instances::new(cache, store, resources.clone(), metrics.clone());
+        let settings = Settings {
+            memory,
+            threads,
+            max_body: config.max_body,
+        };
+        let engine = Engine::new(settings, store, metrics.clone())?;
 
         let listener = listen(&config, &tokens)?;
         tracing::info!(
@@ -50,15 +53,15 @@ impl Server {
             "listening on http://{}",
             listener.local_addr()?
         );
-        tokio::spawn(instances.clone().keep_house(config.expire_after));
+        tokio::spawn(engine.clone().purge_when_idle());
+        tokio::spawn(engine.instances.clone().keep_house(config.expire_after));
 
         let max_connections = (memory / MEMORY_PER_CONNECTION).clamp(64, 8192);
         let slots = Slots::new(max_connections, metrics.open_connections.clone());
         let app = Arc::new(App {
             config,
             tokens,
-            resources,
-            instances,
+            engine,
             metrics,
             stopping: CancellationToken::new(),
         });

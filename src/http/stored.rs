@@ -1,175 +1,162 @@
-//! Creating, listing, describing, exporting and deleting instances.
+//! The routes that create, list, describe, export and delete instances.
 
+use std::time::UNIX_EPOCH;
+
+use axum::Extension;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::http::header::LOCATION;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Shared;
-use super::body::Received;
 use super::error::Error;
-use super::negotiate::{ALL_FORMATS, Label, Wanted};
-use super::reply::{self, Reply};
-use super::url::{Query, Target};
-use crate::formats::{Format, Shape, quote};
-use crate::instances::{Created, Entry, Id, Key};
-use crate::resources::{Reservation, Room};
-use crate::solvers::Instance;
+use super::negotiate::{self, ALL_FORMATS};
+use super::reply::{self, EntityTag};
+use super::request::{request, upload};
+use super::url::{IdPath, ProblemPath, Query, wrong_value};
+use crate::engine::{Created, Description};
+use crate::formats::{Format, Shape};
+use crate::instances::{Id, Key};
+use crate::report::Report;
 
 const DEFAULT_PAGE: usize = 100;
 const MAX_PAGE: usize = 1000;
 
 pub async fn create(
     State(app): Shared,
-    target: Target,
+    ProblemPath(problem): ProblemPath,
     parts: Parts,
     body: Body,
 ) -> Result<Response, Error> {
-    let (problem, field) = (target.problem, target.parameter());
-    let query = Query::parse(
-        &parts,
-        field.iter().map(|field| field.name).chain(["integers"]),
-    )?;
-    let (parameter, quoted) = (query.parameter(field)?, query.quoted()?);
-    let label = Label::of(&parts.headers, Shape::Instance)?;
-    let format = Wanted::of(&parts.headers, &[Format::Json, Format::Text])?.or(Format::Json);
-    app.instances.check_writable().await?;
+    let query = Query::for_input(&parts, problem, Shape::Instance, &["column"])?;
+    let request = request(problem, Shape::Instance, &parts, &query)?;
+    let format =
+        negotiate::accepted(&parts.headers, &[Format::Json, Format::Text])?.or(Format::Json);
 
-    let (received, instances) = (
-        Received::from(&app, label, body).await?,
-        app.instances.clone(),
-    );
-    let storing = app.resources.run(received.len(), move |room| {
-        let (input, _) = received.read(room, Shape::Instance, problem)?;
-        let parameter = parameter.of_instance(parameter.merge(input.parameter)?.as_ref())?;
-        Ok::<_, Error>(instances.create(Instance::new(problem, parameter, input.list)?, room)?)
-    });
-    let Created { entry, is_new } = storing.await?.await?;
+    let mut report = Report::default();
+    let created = app.engine.create(&request, upload(body), &mut report).await;
+    let reply = created.map(|created| creation(&created, format, request.quoted));
+    Ok((Extension(report), reply).into_response())
+}
 
-    let reply = match format {
-        Format::Text => Reply::new(
-            format,
-            format!("{}\n", entry.key.id),
-            Reservation::default(),
-        ),
-        _ => description(&entry, quoted),
+fn creation(created: &Created, format: Format, quoted: bool) -> Response {
+    let Description { id, problem, .. } = created.description;
+    let body = match format {
+        Format::Text => format!("{id}\n").into_response(),
+        _ => description(&created.description, quoted),
     };
-    let location = [(
-        LOCATION,
-        format!("/v1/{}/instances/{}", problem.name, entry.key.id),
-    )];
-    Ok(if is_new {
-        (StatusCode::CREATED, location, reply).into_response()
+    let reply = (reply::skipped_lines(&created.skipped), body);
+    if created.is_new {
+        let location = format!("/v1/{}/instances/{id}", problem.name);
+        (StatusCode::CREATED, [(LOCATION, location)], reply).into_response()
     } else {
         reply.into_response()
-    })
+    }
 }
 
-pub async fn list(State(app): Shared, target: Target, parts: Parts) -> Result<Reply, Error> {
-    let query = Query::parse(&parts, ["limit", "after"])?;
-    Wanted::of(&parts.headers, &[Format::Json])?;
+pub async fn list(
+    State(app): Shared,
+    ProblemPath(problem): ProblemPath,
+    parts: Parts,
+) -> Result<Response, Error> {
+    let query = Query::parse(&parts, &["limit", "after"])?;
+    negotiate::accepted(&parts.headers, &[Format::Json])?;
     let limit = query.count("limit", MAX_PAGE)?.unwrap_or(DEFAULT_PAGE);
-    let after = query
-        .text("after")
-        .filter(|text| !text.is_empty())
-        .map(|text| {
-            let detail = || {
-                format!(
-                    "after is {}, but it must be an id, such as a page's next",
-                    quote(text.as_bytes())
-                )
-            };
-            Id::parse(text).ok_or_else(|| Error::malformed(detail()))
-        });
+    let after = query.text("after").filter(|text| !text.is_empty());
+    let after = after.map(|text| {
+        Id::parse(text).ok_or_else(|| wrong_value("after", text, "an id, such as a page's next"))
+    });
 
-    let found = app
-        .instances
-        .list(target.problem, after.transpose()?, limit + 1, |_| true)
+    // One more than the page is asked for, to learn whether another page follows.
+    let instances = &app.engine.instances;
+    let found = instances
+        .list(problem, after.transpose()?, limit + 1, |_| true)
         .await?;
-    let next = found
-        .keys()
-        .nth(limit - 1)
-        .filter(|_| found.len() > limit)
-        .map(Id::to_string);
+    let last = found.keys().nth(limit - 1);
+    let next = last.filter(|_| found.len() > limit).map(Id::to_string);
     let page = found.into_iter().take(limit).map(|(id, posted)| {
-        let posted = humantime::format_rfc3339_millis(posted.max(std::time::UNIX_EPOCH));
+        let posted = humantime::format_rfc3339_millis(posted.max(UNIX_EPOCH));
         json!({"id": id.to_string(), "posted": posted.to_string()})
     });
-    Ok(Reply::json(
-        &json!({"instances": Value::from_iter(page), "next": next}),
-    ))
+    let page: Value = page.collect();
+    Ok(reply::json(&json!({"instances": page, "next": next})))
 }
 
-pub async fn describe(State(app): Shared, target: Target, parts: Parts) -> Result<Reply, Error> {
-    let quoted = Query::parse(&parts, ["integers"])?.quoted()?;
-    Wanted::of(&parts.headers, &[Format::Json])?;
-    Ok(description(
-        &*app.instances.get(target.problem, target.id()?).await?,
-        quoted,
-    ))
+pub async fn describe(
+    State(app): Shared,
+    ProblemPath(problem): ProblemPath,
+    id: IdPath,
+    parts: Parts,
+) -> Result<Response, Error> {
+    let quoted = Query::parse(&parts, &["integers"])?.quoted()?;
+    negotiate::accepted(&parts.headers, &[Format::Json])?;
+    let tag = EntityTag::of(&parts, Format::Json);
+
+    let mut report = Report::default();
+    let described = app.engine.describe(problem, id.get()?, &mut report).await;
+    let reply = described.map(|described| tag.apply(description(&described, quoted)));
+    Ok((Extension(report), reply).into_response())
 }
 
-pub async fn values(State(app): Shared, target: Target, parts: Parts) -> Result<Reply, Error> {
-    let quoted = Query::parse(&parts, ["integers"])?.quoted()?;
-    let format = Wanted::of(&parts.headers, &ALL_FORMATS)?.or(Format::Json);
-    let entry = app.instances.get(target.problem, target.id()?).await?;
-    let size = size_of_val(entry.solver.instance().values());
-    let export = move |room: &mut Room| {
-        let instance = entry.solver.instance();
-        room.pin(entry.memory.bytes());
-        room.reserve(size + Reply::list_bytes(instance.values().len(), format))?;
-        let parameter = parameters(instance, quoted)
-            .into_iter()
-            .map(|(name, value)| format!("\"{name}\":{value},"));
-        let opening = format!(
-            "{{{}\"{}\":[",
-            String::from_iter(parameter),
-            instance.problem().list.name
-        );
-        Ok(Reply::list(
-            room,
-            instance.values().to_vec(),
-            format,
-            quoted,
-            opening.into(),
-        ))
+pub async fn values(
+    State(app): Shared,
+    ProblemPath(problem): ProblemPath,
+    id: IdPath,
+    parts: Parts,
+) -> Result<Response, Error> {
+    let quoted = Query::parse(&parts, &["integers"])?.quoted()?;
+    let format = negotiate::accepted(&parts.headers, &ALL_FORMATS)?.or(Format::Json);
+    let id = id.get()?;
+    let tag = EntityTag::of(&parts, format);
+
+    let mut report = Report::default();
+    let reply = if tag.is_known {
+        // The client has the values, and needs to know only that the instance is still there.
+        let described = app.engine.describe(problem, id, &mut report).await;
+        described.map(|_| tag.apply(()))
+    } else {
+        let exported = app
+            .engine
+            .export(problem, id, format, quoted, &mut report)
+            .await;
+        exported.map(|reply| tag.apply(reply))
     };
-    app.resources.run(size, export).await
+    Ok((Extension(report), reply).into_response())
 }
 
-pub async fn delete(State(app): Shared, target: Target, parts: Parts) -> Result<StatusCode, Error> {
-    Query::parse(&parts, [])?;
-    app.instances
-        .delete(Key {
-            problem: target.problem.name,
-            id: target.id()?,
-        })
-        .await?;
-    Ok(StatusCode::NO_CONTENT)
+pub async fn delete(
+    State(app): Shared,
+    ProblemPath(problem): ProblemPath,
+    id: IdPath,
+    parts: Parts,
+) -> Result<Response, Error> {
+    Query::parse(&parts, &[])?;
+    let id = id.get()?;
+    let problem = problem.name;
+    let deleted = app.engine.instances.delete(Key { problem, id }).await;
+    let reply = deleted
+        .map(|()| StatusCode::NO_CONTENT)
+        .map_err(Error::from);
+    let report = Report {
+        instance: Some(id),
+        ..Report::default()
+    };
+    Ok((Extension(report), reply).into_response())
 }
 
-fn description(entry: &Entry, quoted: bool) -> Reply {
-    let instance = entry.solver.instance();
-    Reply::json(&json!({
-        "id": entry.key.id.to_string(),
-        "problem": entry.key.problem,
-        "size": instance.values().len(),
-        "parameters": parameters(instance, quoted),
+fn description(description: &Description, quoted: bool) -> Response {
+    let parameters = match description.named_parameter() {
+        Some((name, value)) if quoted => json!({name: value.to_string()}),
+        Some((name, value)) => json!({name: value}),
+        None => json!({}),
+    };
+    reply::json(&json!({
+        "id": description.id.to_string(),
+        "problem": description.problem.name,
+        "size": description.size,
+        "parameters": parameters,
     }))
-}
-
-fn parameters(instance: &Instance, quoted: bool) -> Map<String, Value> {
-    let named = instance.problem().parameter.zip(instance.parameter());
-    named
-        .map(|(parameter, value)| {
-            (
-                parameter.field.name.to_owned(),
-                reply::integer(value, quoted),
-            )
-        })
-        .into_iter()
-        .collect()
 }

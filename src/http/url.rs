@@ -4,131 +4,142 @@ use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::request::Parts;
 
 use super::error::Error;
-use crate::formats::{self, quote};
+use super::negotiate;
+use crate::formats::{self, Client, Shape, quote};
 use crate::instances::Id;
-use crate::solvers::{Field, PROBLEMS, ParameterValue, Problem};
+use crate::solvers::{PROBLEMS, Problem};
 
-/// The problem that a route names, and the instance if it names one.
-#[derive(Clone, Copy)]
-pub struct Target {
-    pub problem: &'static Problem,
-    /// `Some(None)` for an id that is not well formed.
-    id: Option<Option<Id>>,
-}
+/// The problem that the path names.
+pub struct ProblemPath(pub &'static Problem);
 
-impl Target {
-    pub fn names_instance(&self) -> bool {
-        self.id.is_some()
-    }
+/// The id that the path names, if it is well formed.
+pub struct IdPath(Option<Id>);
 
-    /// The parameter that a request here may give: any with a new instance, and otherwise only a batch's own.
-    pub fn parameter(&self) -> Option<Field> {
-        if self.names_instance() {
-            self.problem.per_query()
-        } else {
-            self.problem.parameter.map(|parameter| parameter.field)
-        }
-    }
-
-    pub fn id(&self) -> Result<Id, Error> {
-        let detail = "there is no such instance: an id is the 32 lower-case hex digits that creating it returned";
-        self.id.flatten().ok_or_else(|| Error::not_found(detail))
+impl IdPath {
+    pub fn get(self) -> Result<Id, Error> {
+        let detail = "there is no such instance: an id is the 32 lower-case hex digits that \
+            creating it returned";
+        self.0.ok_or_else(|| Error::not_found(detail))
     }
 }
 
-impl<S: Send + Sync> FromRequestParts<S> for Target {
+impl<S: Sync> FromRequestParts<S> for ProblemPath {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Error> {
-        let path = RawPathParams::from_request_parts(parts, state).await;
-        let path =
-            path.map_err(|_| Error::not_found("the path is not UTF-8, so it names nothing"))?;
-        let mut segments = path.iter().map(|(_, segment)| segment);
-        let name = segments.next().unwrap_or_default();
-        let problem = PROBLEMS
-            .into_iter()
-            .find(|problem| problem.name == name)
-            .ok_or_else(|| {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
+        let find = |name: &str| {
+            let problem = PROBLEMS.into_iter().find(|problem| problem.name == name);
+            problem.map(Self).ok_or_else(|| {
+                let name = quote(name.as_bytes());
                 let known = PROBLEMS.map(|problem| problem.name).join(", ");
                 Error::not_found(format!(
-                    "there is no problem {}; the problems are {known}",
-                    quote(name.as_bytes())
+                    "there is no problem {name}; the problems are {known}"
                 ))
-            })?;
-        Ok(Self {
-            problem,
-            id: segments.next().map(Id::parse),
-        })
+            })
+        };
+        read_segment(parts, "problem", find).await?
     }
 }
 
-/// A URL's parameters, each known to its route and given once.
-pub struct Query(Vec<(&'static str, String)>);
+impl<S: Sync> FromRequestParts<S> for IdPath {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
+        read_segment(parts, "id", Id::parse).await.map(Self)
+    }
+}
+
+async fn read_segment<T>(
+    parts: &mut Parts,
+    name: &str,
+    read: impl Fn(&str) -> T,
+) -> Result<T, Error> {
+    let path = RawPathParams::from_request_parts(parts, &()).await;
+    let path = path.map_err(|_| Error::not_found("the path is not UTF-8, so it names nothing"))?;
+    let segment = path.iter().find(|(key, _)| *key == name);
+    Ok(read(segment.map_or("", |(_, text)| text)))
+}
+
+/// The one parameter that may be repeated: the queries of a batch by GET.
+pub const QUERIES: &str = "q";
+
+/// A URL's parameters, each known to its route.
+pub struct Query {
+    pairs: Vec<(&'static str, String)>,
+    client: Client,
+}
 
 impl Query {
-    pub fn parse(
-        parts: &Parts,
-        known: impl IntoIterator<Item = &'static str> + Clone,
-    ) -> Result<Self, Error> {
-        let mut query = Self(Vec::new());
-        for (name, value) in
-            form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes())
-        {
-            let Some(name) = known.clone().into_iter().find(|known| *known == name) else {
-                let (name, known) = (quote(name.as_bytes()), Vec::from_iter(known).join(", "));
-                let known = if known.is_empty() {
-                    "this route takes none".into()
-                } else {
-                    format!("the known ones are {known}")
+    pub fn parse(parts: &Parts, known: &[&'static str]) -> Result<Self, Error> {
+        let mut query = Self {
+            pairs: Vec::new(),
+            client: negotiate::client(&parts.headers),
+        };
+        let text = parts.uri.query().unwrap_or_default();
+        for (name, value) in form_urlencoded::parse(text.as_bytes()) {
+            let Some(&name) = known.iter().find(|known| **known == name) else {
+                let name = quote(name.as_bytes());
+                let known = match known {
+                    [] => "this route takes none".into(),
+                    _ => format!("the known ones are {}", known.join(", ")),
                 };
                 return Err(Error::malformed(format!(
                     "unknown URL parameter {name}; {known}"
                 )));
             };
-            if query.text(name).is_some() {
+            if name != QUERIES && query.text(name).is_some() {
                 return Err(Error::malformed(format!(
                     "the URL gives {name} twice; give it once"
                 )));
             }
-            query.0.push((name, value.into_owned()));
+            query.pairs.push((name, value.into_owned()));
         }
         Ok(query)
     }
 
-    pub fn text(&self, name: &str) -> Option<&str> {
-        self.0
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map(|(_, value)| value.as_str())
+    /// For a route that reads values of `shape`. It knows the problem's parameter, `integers`, and
+    /// the names in `more`.
+    pub fn for_input(
+        parts: &Parts,
+        problem: &Problem,
+        shape: Shape,
+        more: &[&'static str],
+    ) -> Result<Self, Error> {
+        let parameter = shape.parameter(problem).map(|field| field.name);
+        Self::parse(parts, &[parameter.as_slice(), &["integers"], more].concat())
     }
 
-    pub fn integer(&self, name: &str) -> Result<Option<i64>, Error> {
-        // An unescaped plus sign arrives as a space: `?pops=+4`, `?pops=1e+3`.
-        Ok(self
-            .text(name)
-            .map(|text| formats::integer(name, &text.replace(' ', "+"), formats::Client::Http))
-            .transpose()?)
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.texts(name).next()
+    }
+
+    fn texts(&self, name: &str) -> impl Iterator<Item = &str> {
+        let named = self.pairs.iter().filter(move |(key, _)| *key == name);
+        named.map(|(_, value)| value.as_str())
+    }
+
+    /// The problem's parameter, if the URL gives it.
+    pub fn parameter(&self, problem: &Problem) -> Result<Option<i64>, Error> {
+        let Some(name) = problem.parameter.map(|parameter| parameter.field.name) else {
+            return Ok(None);
+        };
+        let value = self.text(name).map(|text| self.integer(name, text));
+        value.transpose().map_err(|error| error.in_field(name))
     }
 
     /// A count from 1 to `max`.
-    pub fn count(&self, name: &str, max: usize) -> Result<Option<usize>, Error> {
+    pub fn count(&self, name: &'static str, max: usize) -> Result<Option<usize>, Error> {
         let Some(text) = self.text(name) else {
             return Ok(None);
         };
-        let count = self
-            .integer(name)
-            .ok()
-            .flatten()
-            .and_then(|count| usize::try_from(count).ok());
-        count
-            .filter(|count| (1..=max).contains(count))
-            .map(Some)
-            .ok_or_else(|| {
-                Error::malformed(format!(
-                    "{name} is {}, but it must be a whole number from 1 to {max}",
-                    quote(text.as_bytes())
-                ))
-            })
+        match self.integer(name, text).map(usize::try_from) {
+            Ok(Ok(count)) if (1..=max).contains(&count) => Ok(Some(count)),
+            _ => Err(wrong_value(
+                name,
+                text,
+                &format!("a whole number from 1 to {max}"),
+            )),
+        }
     }
 
     /// Whether a JSON reply quotes its integers.
@@ -136,57 +147,48 @@ impl Query {
         match self.text("integers") {
             None | Some("number") => Ok(false),
             Some("string") => Ok(true),
-            Some(other) => Err(Error::malformed(format!(
-                "integers is {}, but it must be number or string",
-                quote(other.as_bytes())
-            ))),
+            Some(other) => Err(wrong_value("integers", other, "number or string")),
         }
     }
 
-    /// The problem's parameter as the URL gives it.
-    pub fn parameter(&self, field: Option<Field>) -> Result<UrlParameter, Error> {
-        let value = field
-            .map(|field| self.integer(field.name))
-            .transpose()?
-            .flatten();
-        Ok(UrlParameter { field, value })
+    /// The batch of `?q=4,5` or `?q=4&q=5`. A lone `?q=` is an empty one.
+    pub fn queries(&self) -> Result<Vec<i64>, Error> {
+        let items: Vec<&str> = self
+            .texts(QUERIES)
+            .flat_map(|list| list.split(','))
+            .collect();
+        let read = |(index, item): (usize, &&str)| {
+            let value = match item.as_bytes() {
+                [b'0', _, _] if index > 0 => Err(wrong_value(
+                    QUERIES,
+                    item,
+                    "written with no thousands separators",
+                )),
+                _ => self.integer(QUERIES, item),
+            };
+            value.map_err(|error| Error {
+                index: Some(index),
+                ..error.in_field("queries")
+            })
+        };
+        match items[..] {
+            [] => Err(Error::malformed("q is missing; give the queries as ?q=4,5")),
+            [""] => Ok(Vec::new()),
+            _ => items.iter().enumerate().map(read).collect(),
+        }
+    }
+
+    fn integer(&self, name: &'static str, text: &str) -> Result<i64, Error> {
+        // An unescaped plus sign arrives as a space: `?pops=+4`, `?pops=1e+3`.
+        Ok(formats::integer(
+            name,
+            &text.replace(' ', "+"),
+            self.client,
+        )?)
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct UrlParameter {
-    field: Option<Field>,
-    value: Option<i64>,
-}
-
-impl UrlParameter {
-    /// The parameter from the body or the URL. Given in both, it must agree.
-    pub fn merge(self, body: Option<ParameterValue>) -> Result<Option<ParameterValue>, Error> {
-        let (Some(Field { name, .. }), Some(value)) = (self.field, self.value) else {
-            return Ok(body);
-        };
-        let other = match &body {
-            None => return Ok(Some(ParameterValue::Once(value))),
-            Some(ParameterValue::Once(other)) => Some(other).filter(|&&other| other != value),
-            Some(ParameterValue::Each(others)) => others.iter().find(|&&other| other != value),
-        };
-        match other {
-            Some(other) => Err(Error::malformed(format!(
-                "{name} is {value} in the URL but {other} in the body; give it once, or make them agree"
-            ))),
-            None => Ok(body),
-        }
-    }
-
-    /// The parameter of an instance, from what [`merge`](Self::merge) returned. One for each query stands in for it.
-    pub fn of_instance(self, given: Option<&ParameterValue>) -> Result<Option<i64>, Error> {
-        match (self.field, given) {
-            (None, _) => Ok(None),
-            (Some(_), Some(ParameterValue::Once(value))) => Ok(Some(*value)),
-            (Some(field), Some(ParameterValue::Each(_))) => Ok(Some(field.min)),
-            (Some(Field { name, .. }), None) => Err(Error::malformed(format!(
-                "{name} is missing; give it in the URL, as ?{name}=8, or as a field of a JSON object"
-            ))),
-        }
-    }
+pub fn wrong_value(name: &str, text: &str, expected: &str) -> Error {
+    let text = quote(text.as_bytes());
+    Error::malformed(format!("{name} is {text}, but it must be {expected}"))
 }

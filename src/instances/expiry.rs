@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::{MissedTickBehavior, interval};
 
-use super::{Access, Error, Instances, Key};
+use super::{Access, Instances, Key, StoreError};
 use crate::solvers::{PROBLEMS, Problem};
 
 /// How often a folder is swept.
@@ -45,7 +45,11 @@ impl Instances {
         }
     }
 
-    async fn expire_problem(&self, problem: &'static Problem, age: Duration) -> Result<(), Error> {
+    async fn expire_problem(
+        &self,
+        problem: &'static Problem,
+        age: Duration,
+    ) -> Result<(), StoreError> {
         let is_expired = move |posted| is_older(posted, age);
         let mut after = None;
         loop {
@@ -66,7 +70,7 @@ impl Instances {
     }
 
     /// Deletes an instance, unless it has been posted again since it was listed.
-    async fn expire(&self, key: Key, age: Duration) -> Result<(), Error> {
+    async fn expire(&self, key: Key, age: Duration) -> Result<(), StoreError> {
         let is_expired = move |posted| is_older(posted, age);
         if self.delete_if(key, is_expired).await? {
             self.metrics.expired_instances.inc();

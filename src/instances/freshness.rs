@@ -26,6 +26,7 @@ const WAIT_FOR: Duration = Duration::from_millis(500);
 const OUTAGE_LASTS: Duration = Duration::from_secs(2);
 
 /// What is known about one cached instance's record. The state is shared with the running check.
+#[derive(Clone)]
 pub struct Freshness(Arc<Mutex<State>>);
 
 struct State {
@@ -54,7 +55,7 @@ impl Freshness {
     }
 
     /// Notes that the store held the record at `moment`.
-    pub fn confirm(&self, moment: Instant) {
+    fn confirm(&self, moment: Instant) {
         let mut state = self.state();
         state.confirmed = state.confirmed.max(moment);
     }

@@ -1,37 +1,30 @@
 //! Instances by id: the store holds their values, and the cache their built structures.
 //!
-//! Create, delete and rebuild run as detached tasks, so a client that vanishes cannot leave one half
-//! done, and they take turns for each id, so the cache never holds what the store has lost.
+//! Saving and deleting run as detached tasks, so a client that vanishes cannot leave one half done.
+//! Changes to one id take turns, so the cache never holds what the store has lost.
 
 mod cache;
 mod expiry;
 mod freshness;
-mod lookup;
 pub mod record;
 mod store;
-mod turns;
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use bytes::Bytes;
-use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared};
-use tokio::runtime::Handle;
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
 use tokio::time::Instant;
 
 use crate::metrics::Metrics;
-use crate::resources::{Refusal, Resources, Room};
-use crate::solvers::{Instance, Problem, Solver};
-pub use cache::{Cache, Entry};
-use freshness::Freshness;
+use crate::solvers::Problem;
+use crate::sync::{KeyLocks, SingleFlight};
+pub use cache::{Cache, Structure};
 pub use record::Id;
-pub use store::{Access, Location, Store, StoreError};
-use turns::Turns;
-
-/// A structure's memory that does not grow with its values, with its place in the cache.
-const FIXED_BYTES: usize = 3 * 1024;
+pub use store::{Access, Download, Location, Store, StoreError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
@@ -39,144 +32,125 @@ pub struct Key {
     pub id: Id,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    #[error("there is no {} instance {}; post the instance again, and it will have the same id", .0.problem, .0.id)]
-    NotFound(Key),
-    #[error("the stored record of {} is damaged; post the instance again to repair it", .0.id)]
-    Corrupt(Key),
-    #[error("the store cannot be reached; cached instances and solve still answer")]
-    StoreUnavailable,
-    #[error("the store is full, so nothing was stored; delete instances or free some space")]
-    StoreFull,
-    #[error(transparent)]
-    Refused(#[from] Refusal),
-}
+/// A write under way. It ends with whether this caller put the instance in the store.
+pub type Saving = BoxFuture<'static, Result<bool, StoreError>>;
 
-impl From<StoreError> for Error {
-    fn from(error: StoreError) -> Self {
-        match error {
-            StoreError::Unavailable => Self::StoreUnavailable,
-            StoreError::Full => Self::StoreFull,
-        }
-    }
-}
-
-/// A task that runs to its end whether or not this is awaited.
-pub type Detached<T> = BoxFuture<'static, Result<T, Error>>;
-
-pub struct Created {
-    pub entry: Arc<Entry>,
-    pub is_new: bool,
+/// When a record was fetched, by which [`Instances::keep`] tells whether it may have gone since.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    time: Instant,
+    deletes: u64,
 }
 
 pub struct Instances {
-    cache: Arc<Cache>,
+    pub cache: Arc<Cache>,
     store: Option<Arc<Store>>,
-    turns: Turns,
-    rebuilds: Mutex<HashMap<Key, Shared<Detached<Arc<Entry>>>>>,
-    resources: Arc<Resources>,
+    locks: KeyLocks<Key>,
+    saves: SingleFlight<Key, Result<bool, StoreError>>,
+    deletes: SingleFlight<Key, Result<(), StoreError>>,
+    /// How many deletes have been done, of any instance.
+    delete_count: AtomicU64,
     metrics: Arc<Metrics>,
-    runtime: Handle,
 }
 
 impl Instances {
-    pub fn new(
-        cache: Arc<Cache>,
-        store: Option<Store>,
-        resources: Arc<Resources>,
-        metrics: Arc<Metrics>,
-    ) -> Arc<Self> {
-        let (turns, rebuilds, runtime) = (Turns::default(), Mutex::default(), Handle::current());
+    pub fn new(cache: Arc<Cache>, store: Option<Store>, metrics: Arc<Metrics>) -> Arc<Self> {
         Arc::new(Self {
             cache,
             store: store.map(Arc::new),
-            turns,
-            rebuilds,
-            resources,
+            locks: KeyLocks::new(),
+            saves: SingleFlight::new(),
+            deletes: SingleFlight::new(),
+            delete_count: AtomicU64::new(0),
             metrics,
-            runtime,
         })
     }
 
-    /// The most memory in use while an instance of `values` values is built.
-    pub fn peak_bytes(problem: &Problem, values: usize) -> usize {
-        FIXED_BYTES + values * problem.peak_bytes_per_value
+    pub fn has_store(&self) -> bool {
+        self.store.is_some()
     }
 
-    /// Builds a structure and keeps nothing. The caller has reserved [`peak_bytes`](Self::peak_bytes).
-    pub fn build(&self, instance: Instance) -> Box<dyn Solver> {
-        let (problem, began) = (instance.problem(), Instant::now());
-        let solver = (problem.build)(crate::cpu::Isa::best(), instance);
-        self.metrics
-            .build_seconds
-            .get_or_create(&[("problem", problem.name)])
-            .observe(began.elapsed().as_secs_f64());
-        solver
-    }
-
-    /// Refuses a create while the store is down, before it evicts what could not be rebuilt.
-    pub async fn check_writable(&self) -> Result<(), Error> {
+    /// Fails if the store's last call did, and it is still out of reach.
+    pub async fn check_store(&self) -> Result<(), StoreError> {
         match &self.store {
-            Some(store) => Ok(store.check_recovered().await?),
+            Some(store) => store.check_recovered().await,
             None => Ok(()),
         }
     }
 
-    /// Builds on the calling thread unless the instance is cached, then stores it in the background.
-    pub fn create(
-        self: &Arc<Self>,
-        instance: Instance,
-        room: &mut Room,
-    ) -> Result<Detached<Created>, Error> {
-        let key = Key {
-            problem: instance.problem().name,
-            id: Id::of(&instance),
-        };
-        let entry = match self.cache.get(key) {
-            Some(entry) => entry,
-            None => self.build_entry(key, instance, room, Instant::now())?,
-        };
-        let this = self.clone();
-        Ok(self.detach(async move {
-            let _turn = this.turns.take(key).await;
-            let began = Instant::now();
-            let is_new = match &this.store {
-                Some(store) => {
-                    let header = Bytes::from(record::header(entry.solver.instance()));
-                    let values = Bytes::from_owner(Values(entry.clone()));
-                    store
-                        .put(key, [header, values].into_iter().collect())
-                        .await?
-                }
-                None => this.cache.posted(key).is_none(),
-            };
-            entry.freshness.confirm(began);
-            this.cache.insert(entry.clone(), SystemTime::now());
-            Ok(Created { entry, is_new })
-        }))
+    /// The cached structure, unless a check finds that another replica has deleted the instance.
+    pub async fn cached(&self, key: Key) -> Option<Arc<Structure>> {
+        if let Some(store) = &self.store {
+            let freshness = self.cache.freshness(key)?;
+            let cache = self.cache.clone();
+            freshness
+                .verify(store, key, move || cache.remove(key))
+                .await;
+        }
+        self.cache.get(key)
     }
 
-    pub fn delete(self: &Arc<Self>, key: Key) -> Detached<()> {
-        let this = self.clone();
-        self.detach(async move {
-            let _turn = this.turns.take(key).await;
-            this.remove(key).await
-        })
+    pub async fn download(&self, key: Key) -> Result<Option<Download>, StoreError> {
+        match &self.store {
+            Some(store) => store.get(key).await,
+            None => Ok(None),
+        }
     }
 
-    /// Deletes the instance if its time of last posting passes `wanted`, and returns whether it did.
-    async fn delete_if(
+    pub fn now(&self) -> Moment {
+        Moment {
+            time: Instant::now(),
+            deletes: self.delete_count.load(Ordering::SeqCst),
+        }
+    }
+
+    /// Caches a structure that was built from the store, unless it has been deleted since it was
+    /// `fetched`. Returns whether the instance still exists.
+    pub async fn keep(
         &self,
         key: Key,
-        wanted: impl Fn(SystemTime) -> bool,
-    ) -> Result<bool, Error> {
-        let _turn = self.turns.take(key).await;
-        let is_wanted = self.posted(key).await?.is_some_and(wanted);
-        if is_wanted {
-            self.remove(key).await?;
+        structure: Arc<Structure>,
+        posted: SystemTime,
+        fetched: Moment,
+    ) -> Result<bool, StoreError> {
+        let _lock = self.locks.lock(key).await;
+        let exists = self.now().deletes == fetched.deletes || self.posted(key).await?.is_some();
+        if exists {
+            self.cache.insert(key, structure, posted, fetched.time);
         }
-        Ok(is_wanted)
+        Ok(exists)
+    }
+
+    /// Joins another request's write of this instance, if there is one.
+    pub fn join_save(&self, key: Key) -> Option<Saving> {
+        Some(self.saves.running(key)?.map_ok(|_| false).boxed())
+    }
+
+    /// Writes the instance to the store and then caches its structure, or joins a write that does.
+    pub fn save(self: &Arc<Self>, key: Key, structure: Arc<Structure>) -> Saving {
+        let instances = self.clone();
+        let (saving, started) = self.saves.run(key, |joinable| async move {
+            let _lock = instances.locks.lock(key).await;
+            // This is dropped before the lock, so nobody joins a write that a delete has undone.
+            let _joinable = joinable;
+            let began = Instant::now();
+            let is_new = instances.put(key, &structure).await?;
+            instances
+                .cache
+                .insert(key, structure, SystemTime::now(), began);
+            Ok(is_new)
+        });
+        saving.map_ok(move |is_new| is_new && started).boxed()
+    }
+
+    pub async fn delete(self: &Arc<Self>, key: Key) -> Result<(), StoreError> {
+        let instances = self.clone();
+        let (deleting, _) = self.deletes.run(key, |joinable| async move {
+            let _lock = instances.locks.lock(key).await;
+            let _joinable = joinable;
+            instances.remove(key).await
+        });
+        deleting.await
     }
 
     /// The first `limit` ids above `after` whose time of last posting passes `wanted`.
@@ -186,74 +160,62 @@ impl Instances {
         after: Option<Id>,
         limit: usize,
         wanted: impl Fn(SystemTime) -> bool,
-    ) -> Result<BTreeMap<Id, SystemTime>, Error> {
+    ) -> Result<BTreeMap<Id, SystemTime>, StoreError> {
         if let Some(store) = &self.store {
-            return Ok(store.list(problem.name, after, limit, wanted).await?);
+            return store.list(problem.name, after, limit, wanted).await;
         }
-        let mut cached = self.cache.listing();
-        cached.retain(|&(key, posted)| {
-            key.problem == problem.name && Some(key.id) > after && wanted(posted)
-        });
-        cached.sort_unstable_by_key(|(key, _)| key.id);
-        Ok(cached
-            .into_iter()
-            .take(limit)
-            .map(|(key, posted)| (key.id, posted))
-            .collect())
+        let mut cached = self.cache.listing(problem.name);
+        cached.retain(|&(id, posted)| Some(id) > after && wanted(posted));
+        cached.sort_unstable();
+        Ok(cached.into_iter().take(limit).collect())
     }
 
-    fn build_entry(
+    /// Deletes the instance if its time of last posting passes `wanted`, and returns whether it did.
+    async fn delete_if(
         &self,
         key: Key,
-        instance: Instance,
-        room: &mut Room,
-        checked: Instant,
-    ) -> Result<Arc<Entry>, Error> {
-        room.reserve(Self::peak_bytes(
-            instance.problem(),
-            instance.values().len(),
-        ))?;
-        let solver = self.build(instance);
-        let memory = room.keep_cached(FIXED_BYTES + solver.bytes())?;
-        Ok(Arc::new(Entry {
-            key,
-            solver,
-            memory,
-            freshness: Freshness::since(checked),
-        }))
+        wanted: impl Fn(SystemTime) -> bool,
+    ) -> Result<bool, StoreError> {
+        let _lock = self.locks.lock(key).await;
+        let is_wanted = self.posted(key).await?.is_some_and(wanted);
+        if is_wanted {
+            self.remove(key).await?;
+        }
+        Ok(is_wanted)
     }
 
     /// When the instance was last posted, if it exists.
-    async fn posted(&self, key: Key) -> Result<Option<SystemTime>, Error> {
+    async fn posted(&self, key: Key) -> Result<Option<SystemTime>, StoreError> {
         match &self.store {
-            Some(store) => Ok(store.posted(key).await?),
+            Some(store) => store.posted(key).await,
             None => Ok(self.cache.posted(key)),
         }
     }
 
-    /// If the store fails, the entry stays: it is needed most while the store is down, and a
-    /// recheck drops it if the delete did go through.
-    async fn remove(&self, key: Key) -> Result<(), Error> {
+    /// Returns whether the instance is new.
+    async fn put(&self, key: Key, structure: &Arc<Structure>) -> Result<bool, StoreError> {
+        let Some(store) = &self.store else {
+            return Ok(self.cache.posted(key).is_none());
+        };
+        let header = Bytes::from(record::header(structure.solver.instance()));
+        let values = Bytes::from_owner(Values(structure.clone()));
+        store.put(key, [header, values].into_iter().collect()).await
+    }
+
+    /// If the store fails, the structure stays: it is needed most while the store is down, and a
+    /// later check drops it if the delete did go through.
+    async fn remove(&self, key: Key) -> Result<(), StoreError> {
         if let Some(store) = &self.store {
             store.delete(key).await?;
         }
+        self.delete_count.fetch_add(1, Ordering::SeqCst);
         self.cache.remove(key);
         Ok(())
     }
-
-    fn detach<T: Send + 'static>(
-        &self,
-        task: impl Future<Output = Result<T, Error>> + Send + 'static,
-    ) -> Detached<T> {
-        self.runtime
-            .spawn(task)
-            .map(|joined| joined.unwrap_or(Err(Refusal::Panicked.into())))
-            .boxed()
-    }
 }
 
-/// An entry's values, lent to the store without a copy.
-struct Values(Arc<Entry>);
+/// A structure's values, lent to the store without a copy.
+struct Values(Arc<Structure>);
 
 impl AsRef<[u8]> for Values {
     fn as_ref(&self) -> &[u8] {

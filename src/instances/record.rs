@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use blake3::Hasher;
 use bytemuck::cast_slice;
 
 use crate::solvers::{Instance, MAX_COUNT, Problem};
@@ -29,13 +30,13 @@ pub struct Id(u128);
 impl Id {
     /// O(N).
     pub fn of(instance: &Instance) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        hasher
-            .update(instance.problem().name.as_bytes())
-            .update(&[0]);
-        hasher
-            .update(cast_slice(instance.parameter().as_slice()))
-            .update(cast_slice(instance.values()));
+        let mut hasher = hasher(instance.problem());
+        hasher.update(cast_slice(instance.parameter().as_slice()));
+        hasher.update(cast_slice(instance.values()));
+        Self::from_hasher(&hasher)
+    }
+
+    fn from_hasher(hasher: &Hasher) -> Self {
         let [first_half, _]: [[u8; 16]; 2] = bytemuck::cast(*hasher.finalize().as_bytes());
         Self(u128::from_be_bytes(first_half))
     }
@@ -64,22 +65,89 @@ pub fn header(instance: &Instance) -> Vec<u8> {
     [&MAGIC, cast_slice(instance.parameter().as_slice())].concat()
 }
 
+/// How many values a record of `size` bytes holds.
+pub fn values_in(problem: &Problem, size: usize) -> usize {
+    size.saturating_sub(header_size(problem)) / size_of::<i64>()
+}
+
 /// The instance, if `record` is exactly the record of `id`.
 pub fn read(problem: &'static Problem, id: Id, record: &[u8]) -> Option<Instance> {
-    let (mut words, []) = record.strip_prefix(&MAGIC)?.as_chunks() else {
-        return None;
-    };
-    let parameter = match problem.parameter {
-        Some(_) => Some(i64::from_le_bytes(*words.split_off_first()?)),
-        None => None,
-    };
-    let values: Vec<i64> = words.iter().copied().map(i64::from_le_bytes).collect();
-    if !values.is_sorted_by(|left, right| left < right) {
+    let mut reader = Reader::new(problem);
+    let values = reader.push(record);
+    if !reader.is_whole(id) || !values.is_sorted_by(|left, right| left < right) {
         return None;
     }
-    Instance::new(problem, parameter, values)
-        .ok()
-        .filter(|instance| Id::of(instance) == id)
+    Instance::new(problem, reader.parameter(), values).ok()
+}
+
+/// Reads a record in chunks of any size.
+#[derive(Clone)]
+pub struct Reader {
+    header_size: usize,
+    /// As much of the header as has come.
+    header: Vec<u8>,
+    /// The start of a value whose end is in the next chunk.
+    partial: Vec<u8>,
+    hasher: Hasher,
+}
+
+impl Reader {
+    pub fn new(problem: &Problem) -> Self {
+        Self {
+            header_size: header_size(problem),
+            header: Vec::new(),
+            partial: Vec::new(),
+            hasher: hasher(problem),
+        }
+    }
+
+    /// The values that end in this chunk. They are not to be trusted until the record is whole.
+    pub fn push(&mut self, mut chunk: &[u8]) -> Vec<i64> {
+        let magic_left = MAGIC.len().saturating_sub(self.header.len());
+        self.hasher
+            .update(chunk.get(magic_left..).unwrap_or_default());
+        fill(&mut self.header, self.header_size, &mut chunk);
+
+        let mut values = Vec::with_capacity(chunk.len().div_ceil(size_of::<i64>()));
+        fill(&mut self.partial, size_of::<i64>(), &mut chunk);
+        if let Some(&first) = self.partial.as_array() {
+            let (words, rest) = chunk.as_chunks();
+            values.push(i64::from_le_bytes(first));
+            values.extend(words.iter().copied().map(i64::from_le_bytes));
+            self.partial = rest.to_vec();
+        }
+        values
+    }
+
+    /// Whether the chunks so far are exactly the record of `id`.
+    pub fn is_whole(&self, id: Id) -> bool {
+        self.header.starts_with(&MAGIC)
+            && self.partial.is_empty()
+            && Id::from_hasher(&self.hasher) == id
+    }
+
+    pub fn parameter(&self) -> Option<i64> {
+        let bytes = self.header.get(MAGIC.len()..)?.as_array()?;
+        Some(i64::from_le_bytes(*bytes))
+    }
+}
+
+/// Moves bytes from the front of `chunk` until `buffer` has `size` of them.
+fn fill(buffer: &mut Vec<u8>, size: usize, chunk: &mut &[u8]) {
+    let (taken, rest) = chunk.split_at(chunk.len().min(size - buffer.len()));
+    buffer.extend_from_slice(taken);
+    *chunk = rest;
+}
+
+fn header_size(problem: &Problem) -> usize {
+    MAGIC.len() + problem.parameter.map_or(0, |_| size_of::<i64>())
+}
+
+/// The hash of what comes before the parameter.
+fn hasher(problem: &Problem) -> Hasher {
+    let mut hasher = Hasher::new();
+    hasher.update(problem.name.as_bytes()).update(&[0]);
+    hasher
 }
 
 #[cfg(test)]
@@ -87,19 +155,18 @@ mod tests {
     use super::*;
     use crate::solvers::PROBLEMS;
 
+    fn example(problem: &'static Problem) -> (Instance, Vec<u8>) {
+        let example = &problem.example;
+        let instance = Instance::new(problem, example.parameter, example.list.to_vec()).unwrap();
+        let record = [&header(&instance), cast_slice(instance.values())].concat();
+        (instance, record)
+    }
+
     #[test]
     fn any_flipped_bit_or_cut_is_noticed() {
         for problem in PROBLEMS {
-            let instance = Instance::new(
-                problem,
-                problem.example.parameter,
-                problem.example.list.to_vec(),
-            )
-            .unwrap();
-            let (id, record) = (
-                Id::of(&instance),
-                [&header(&instance), cast_slice(instance.values())].concat(),
-            );
+            let (instance, record) = example(problem);
+            let id = Id::of(&instance);
             assert_eq!(
                 read(problem, id, &record).unwrap().values(),
                 instance.values()
@@ -107,10 +174,26 @@ mod tests {
             for bit in 0..8 * record.len() {
                 let mut flipped = record.clone();
                 flipped[bit / 8] ^= 1 << (bit % 8);
-                assert!(
-                    read(problem, id, &flipped).is_none()
-                        && read(problem, id, &record[..bit / 8]).is_none()
-                );
+                assert!(read(problem, id, &flipped).is_none());
+                assert!(read(problem, id, &record[..bit / 8]).is_none());
+            }
+        }
+    }
+
+    #[test]
+    fn chunks_of_any_size_read_alike() {
+        for problem in PROBLEMS {
+            let (instance, record) = example(problem);
+            assert_eq!(values_in(problem, record.len()), instance.values().len());
+            for size in 1..=record.len() {
+                let mut reader = Reader::new(problem);
+                let values: Vec<i64> = record
+                    .chunks(size)
+                    .flat_map(|chunk| reader.push(chunk))
+                    .collect();
+                assert_eq!(values, instance.values());
+                assert_eq!(reader.parameter(), instance.parameter());
+                assert!(reader.is_whole(Id::of(&instance)));
             }
         }
     }

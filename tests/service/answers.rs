@@ -213,7 +213,7 @@ fn a_large_batch_keeps_its_order_in_every_format() {
             ),
         ]);
     }
-    samples[250_000..].fill(LIMIT + 1);
+    samples[250_000..].fill(4 * LIMIT + 1);
     let refused = (
         post(AUTOTUNE.at("/queries"), lines(&samples)),
         Error("invalid", "queries[250000]"),

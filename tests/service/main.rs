@@ -7,6 +7,7 @@ mod support;
 
 mod answers;
 mod cache;
+mod commands;
 mod connections;
 mod errors;
 mod explanations;
@@ -18,6 +19,7 @@ mod limits;
 mod logs;
 mod operation;
 mod producers;
+mod requests;
 mod s3;
 mod s3_dialects;
 mod slow_store;

@@ -4,6 +4,8 @@ mod reports;
 mod tables;
 
 use super::*;
+use crate::engine::estimate;
+use crate::solvers::MAX_COUNT;
 use crate::solvers::PROBLEMS;
 use Shape::{Batch, Instance, Solve};
 
@@ -39,7 +41,7 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(bytes).collect()
 }
 
-/// Also checks, for every body, that the footprint covers the result and that a refusal is short and printable.
+/// Also checks, for every body, that the estimate covers the result and that a refusal is short and printable.
 #[track_caller]
 fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
     let body = quote(source.bytes);
@@ -57,7 +59,7 @@ fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
             };
             let held = 8 * (input.list.capacity() + each + input.queries.capacity());
             assert!(
-                held <= footprint(&source, shape),
+                held <= estimate::reading(&source, shape, scan::count_numbers(source.bytes)),
                 "{body} holds {held} bytes"
             );
         }

@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 
 use super::MAX_HEAD_BYTES;
 use super::activity::Phase;
-use crate::http::error::{Code, Error, PROBLEM_JSON};
+use crate::http::error::{Code, Error, PROBLEM_JSON, problem_json, title};
 
 /// The status in `buffers`, if they are hyper's own refusal. Nothing else is written while no
 /// request is being served.
@@ -32,9 +32,8 @@ pub fn reply(status: StatusCode) -> String {
         let detail = format!("the URL and headers may take {kibibytes} KiB and 100 lines at most");
         Error::new(Code::TooLarge, detail)
     };
-    error.status = status;
-    let title = error.title();
-    let body = error.json();
+    let title = title(status);
+    let body = problem_json(status, &mut error);
     format!(
         "HTTP/1.1 {} {title}\r\n\
          content-type: {PROBLEM_JSON}\r\n\

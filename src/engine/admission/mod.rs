@@ -1,0 +1,9 @@
+//! Who may use memory and threads, and when. The engine's one caller of `spawn_blocking`.
+
+mod lanes;
+mod memory;
+#[cfg(test)]
+mod tests;
+
+pub use lanes::{Lane, Lanes, Permit};
+pub use memory::{Claim, Memory, Share};

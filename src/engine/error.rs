@@ -1,0 +1,139 @@
+//! The one error that a request can end in, whichever front it came from.
+
+use serde::Serialize;
+
+use crate::instances::{Key, StoreError};
+use crate::{formats, solvers};
+
+/// What went wrong, in a word that programs can rely on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    Malformed,
+    Unauthorized,
+    Forbidden,
+    NotFound,
+    MethodNotAllowed,
+    NotAcceptable,
+    Timeout,
+    TooLarge,
+    UnsupportedMediaType,
+    #[serde(rename = "unsupported_media_type")]
+    UnsupportedEncoding,
+    Invalid,
+    Overflow,
+    Corrupt,
+    Internal,
+    Overloaded,
+    StoreUnavailable,
+    StoreFull,
+}
+
+#[derive(Debug, Clone, Serialize, thiserror::Error)]
+#[error("{detail}")]
+pub struct Error {
+    pub code: Code,
+    /// The field that holds the faulty value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<&'static str>,
+    /// The value's place in that field, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub index: Option<usize>,
+    /// The line at which a body cannot be read, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// The columns to pick from, if the body is a table.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    /// What is wrong, where, and what would be right.
+    pub detail: String,
+}
+
+impl Error {
+    pub fn new(code: Code, detail: impl Into<String>) -> Self {
+        Self {
+            code,
+            field: None,
+            index: None,
+            line: None,
+            columns: Vec::new(),
+            detail: detail.into(),
+        }
+    }
+
+    pub fn malformed(detail: impl Into<String>) -> Self {
+        Self::new(Code::Malformed, detail)
+    }
+
+    pub fn not_found(detail: impl Into<String>) -> Self {
+        Self::new(Code::NotFound, detail)
+    }
+
+    pub fn internal() -> Self {
+        let detail = "this is a bug in solverd; its log has the cause, near this request's id";
+        Self::new(Code::Internal, detail)
+    }
+
+    pub fn in_field(mut self, field: &'static str) -> Self {
+        self.field = Some(field);
+        self
+    }
+
+    pub(super) fn overloaded() -> Self {
+        let detail = "the server has no room for this request now; send it again shortly";
+        Self::new(Code::Overloaded, detail)
+    }
+
+    pub(super) fn no_instance(Key { problem, id }: Key) -> Self {
+        Self::not_found(format!(
+            "there is no {problem} instance {id}; post the instance again, and it will have the same id"
+        ))
+    }
+}
+
+impl From<solvers::Rejection> for Error {
+    fn from(rejection: solvers::Rejection) -> Self {
+        let error = match rejection.error {
+            solvers::Error::Invalid(detail) => Self::new(Code::Invalid, detail),
+            solvers::Error::Overflow(detail) => Self::new(Code::Overflow, detail),
+        };
+        Self {
+            field: rejection.field,
+            index: rejection.index,
+            ..error
+        }
+    }
+}
+
+impl From<formats::Error> for Error {
+    fn from(error: formats::Error) -> Self {
+        let code = match error.kind {
+            formats::ErrorKind::Malformed => Code::Malformed,
+            formats::ErrorKind::Invalid => Code::Invalid,
+            formats::ErrorKind::TooLarge => Code::TooLarge,
+        };
+        Self {
+            code,
+            field: error.field,
+            index: error.index,
+            line: error.line,
+            columns: error.columns,
+            detail: error.detail,
+        }
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Unavailable => Self::new(
+                Code::StoreUnavailable,
+                "the store cannot be reached; cached instances and solve still answer",
+            ),
+            StoreError::Full => Self::new(
+                Code::StoreFull,
+                "the store is full, so nothing was stored; delete instances or free some space",
+            ),
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! One request on its way through the engine: what it holds, and how it waits for more.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use prometheus_client::metrics::gauge::Gauge;
+use tokio::time::timeout;
+
+use super::admission::{Claim, Lane, Permit, Share};
+use super::estimate::Plan;
+use super::{Code, Engine, Error};
+use crate::budget::Reservation;
+use crate::instances::{Key, Structure};
+use crate::parallel::SERIAL_VALUES;
+use crate::report::{Report, Stage};
+
+/// How long a request may wait for memory and threads, over all of its steps.
+const MAX_WAIT: Duration = Duration::from_secs(10);
+
+/// The most input for a small request. At two bytes a value, it is too little to share out.
+pub const SMALL_BYTES: usize = 2 * SERIAL_VALUES;
+
+/// The most input for a request that costs less than waking a thread.
+const TINY_BYTES: usize = 4096;
+
+pub struct Task<'a> {
+    pub engine: &'a Arc<Engine>,
+    pub plan: Plan,
+    pub report: &'a mut Report,
+    /// Where its jobs run, outside a build.
+    pub lane: Lane,
+    /// Held from the first job of a large build to the last.
+    build_permit: Option<Permit>,
+    /// A large build's claim on its peak, which includes the reply.
+    pub claim: Claim,
+    /// The stored instance that it uses, if any.
+    pub stored: Option<Key>,
+    /// The structure that it uses. A stored one is let go whenever the task waits for memory or
+    /// for its client, so that it can be evicted meanwhile.
+    pub structure: Option<Arc<Structure>>,
+}
+
+impl<'a> Task<'a> {
+    pub fn new(engine: &'a Arc<Engine>, plan: Plan, report: &'a mut Report) -> Self {
+        Self {
+            engine,
+            plan,
+            report,
+            lane: Lane::Queries,
+            build_permit: None,
+            claim: Claim::NONE,
+            stored: None,
+            structure: None,
+        }
+    }
+
+    /// Picks the lane for work on `bytes` of input.
+    pub fn choose_lane(&mut self, bytes: usize) {
+        self.lane = if bytes <= TINY_BYTES {
+            Lane::Tiny
+        } else if bytes <= SMALL_BYTES {
+            Lane::Small
+        } else {
+            Lane::Queries
+        };
+    }
+
+    /// The share of small requests if this is one, and otherwise `large`.
+    pub fn small_or(&self, large: Share) -> Share {
+        let limits = &self.engine.memory.limits;
+        if self.lane != Lane::Queries && limits.is_small_work(self.plan.peak()) {
+            Share::SmallWork
+        } else {
+            large
+        }
+    }
+
+    /// Waits for a large build's turn. Its jobs run in the lane of builds until
+    /// [`end_build`](Self::end_build). A small build needs no turn.
+    pub async fn begin_build(&mut self) -> Result<(), Error> {
+        if self.lane != Lane::Queries {
+            return Ok(());
+        }
+        let engine = self.engine;
+        self.build_permit = Some(self.wait(engine.lanes.permit(Lane::Builds)).await?);
+        self.claim = self.wait(engine.memory.claim(self.plan.peak())).await?;
+        Ok(())
+    }
+
+    pub fn end_build(&mut self) {
+        self.build_permit = None;
+    }
+
+    /// Runs `job` off the runtime's threads. It must own the reservations for what it allocates.
+    pub async fn run<T: Send + 'static>(
+        &mut self,
+        stage: Stage,
+        job: impl FnOnce() -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let engine = self.engine;
+        let permit = match &self.build_permit {
+            Some(permit) => permit.clone(),
+            None => self.wait(engine.lanes.permit(self.lane)).await?,
+        };
+        let purger = (self.lane == Lane::Queries).then(|| engine.clone());
+        let job = move || {
+            if let Some(engine) = purger {
+                engine.memory.purge_if_needed();
+            }
+            job()
+        };
+        let outcome = self.timed(stage, engine.lanes.run(permit, job)).await;
+        outcome.ok_or_else(Error::internal)?
+    }
+
+    /// The most working memory that it could ever have, beside its structure.
+    pub fn room(&self) -> usize {
+        let structure = self
+            .structure
+            .as_ref()
+            .map_or(0, |held| held.memory.bytes());
+        self.engine.memory.limits.work.saturating_sub(structure)
+    }
+
+    /// Waits until `held` is `bytes` of `share`, of which the task may later want up to `peak`.
+    /// It then has its structure in hand, if it has one.
+    pub async fn reserve(
+        &mut self,
+        held: &mut Reservation,
+        share: Share,
+        bytes: usize,
+        peak: usize,
+    ) -> Result<(), Error> {
+        let memory = &self.engine.memory;
+        loop {
+            self.find_stored().await?;
+            if matches!(share, Share::Structures | Share::Batches) && bytes > self.room() {
+                return Err(self.never_fits());
+            }
+            let changed = memory.changed(share);
+            if memory.try_reserve(held, share, bytes, peak) {
+                return Ok(());
+            }
+            if self.stored.is_some() {
+                self.structure = None;
+            }
+            self.wait(changed).await?;
+        }
+    }
+
+    pub fn never_fits(&self) -> Error {
+        let advice = self.plan.enough_mebibytes();
+        let detail = format!(
+            "this request needs more memory than the server has for one; raise --memory to \
+             {advice}MiB, which is enough for it, or use a smaller instance or batch"
+        );
+        Error::new(Code::TooLarge, detail)
+    }
+
+    /// Waits for a turn or for memory, and gives up once the task has waited too long in all.
+    pub async fn wait<T>(&mut self, turn: impl Future<Output = T>) -> Result<T, Error> {
+        let mut turn = pin!(turn);
+        if let Some(granted) = turn.as_mut().now_or_never() {
+            return Ok(granted);
+        }
+        let _waiting = Waiting::counted_in(&self.engine.metrics.requests_waiting);
+        let left = MAX_WAIT.saturating_sub(self.report.stages[Stage::Wait as usize]);
+        let outcome = self.timed(Stage::Wait, timeout(left, turn)).await;
+        outcome.map_err(|_| Error::overloaded())
+    }
+
+    /// Counts the time that `step` takes towards `stage`.
+    pub async fn timed<T>(&mut self, stage: Stage, step: impl Future<Output = T>) -> T {
+        let began = Instant::now();
+        let outcome = step.await;
+        self.report.add(stage, began.elapsed());
+        outcome
+    }
+}
+
+/// Counts a request in a gauge until it is dropped.
+struct Waiting<'a>(&'a Gauge);
+
+impl<'a> Waiting<'a> {
+    fn counted_in(gauge: &'a Gauge) -> Self {
+        gauge.inc();
+        Self(gauge)
+    }
+}
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.dec();
+    }
+}

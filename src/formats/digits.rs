@@ -1,0 +1,90 @@
+//! Integers to decimal digits.
+//!
+//! The text is written from its end backwards. Each number stores all its digits, leading zeros
+//! too, and the number before it writes over those, so nothing branches on a number's length.
+
+/// Room before the first number for its leading zeros.
+const MARGIN: usize = 24;
+
+/// A buffer that ends with each of `values` between `before` and `after`, and where they start.
+pub fn write<const B: usize, const A: usize>(
+    values: &[i64],
+    before: [u8; B],
+    after: [u8; A],
+) -> (Vec<u8>, usize) {
+    // This is no less than the largest magnitude, and under twice it.
+    let bound = values
+        .iter()
+        .fold(1, |bound, value| bound | value.unsigned_abs());
+    let digits = bound.ilog10().min(18) as usize + 1;
+    let mut text = vec![0; MARGIN + values.len() * (B + 1 + digits + A)];
+    let start = match digits {
+        ..=8 => fill::<1, B, A>(&mut text, values, before, after),
+        9..=16 => fill::<2, B, A>(&mut text, values, before, after),
+        _ => fill::<3, B, A>(&mut text, values, before, after),
+    };
+    (text, start)
+}
+
+/// Writes numbers of up to `GROUPS` times eight digits at the end of `text`, and returns where
+/// they start.
+fn fill<const GROUPS: usize, const B: usize, const A: usize>(
+    text: &mut [u8],
+    values: &[i64],
+    before: [u8; B],
+    after: [u8; A],
+) -> usize {
+    let mut end = text.len();
+    for &value in values.iter().rev() {
+        let window = &mut text[end - MARGIN - A..end];
+        window[MARGIN..].copy_from_slice(&after);
+        let mut rest = value.unsigned_abs();
+        for group in 1..=GROUPS {
+            let eight = if group < GROUPS {
+                rest % 100_000_000
+            } else {
+                rest
+            };
+            let high = FOUR_DIGITS[eight as usize / 10_000];
+            let low = FOUR_DIGITS[eight as usize % 10_000];
+            window[MARGIN - 8 * group..][..8].copy_from_slice([high, low].as_flattened());
+            rest /= 100_000_000;
+        }
+        let mut start = MARGIN - digit_count(value.unsigned_abs());
+        window[start - 1] = b'-';
+        start -= usize::from(value < 0) + B;
+        window[start..][..B].copy_from_slice(&before);
+        end -= MARGIN + A - start;
+    }
+    end
+}
+
+#[inline(always)]
+fn digit_count(magnitude: u64) -> usize {
+    // 1233 / 4096 is just under log10(2), so this is the count or one less.
+    let guess = (((magnitude | 1).ilog2() as usize + 1) * 1233) >> 12;
+    guess + usize::from(magnitude | 1 >= POWERS_OF_TEN[guess])
+}
+
+static POWERS_OF_TEN: [u64; 20] = {
+    let mut powers = [1; 20];
+    let mut exponent = 1;
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
+
+static FOUR_DIGITS: [[u8; 4]; 10_000] = {
+    let mut table = [*b"0000"; 10_000];
+    let mut number = 0;
+    while number < table.len() {
+        table[number][0] += (number / 1000) as u8;
+        table[number][1] += (number / 100 % 10) as u8;
+        table[number][2] += (number / 10 % 10) as u8;
+        table[number][3] += (number % 10) as u8;
+        number += 1;
+    }
+    table
+};
