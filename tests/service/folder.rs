@@ -42,6 +42,33 @@ fn a_store_that_cannot_be_written_stops_start_up() {
 }
 
 #[test]
+fn a_read_only_server_creates_and_sweeps_nothing() {
+    let folder = tempdir().unwrap();
+    let missing = folder.path().join("missing");
+    let message = refusal_to_start(solverd().args(["--read-only", "--store"]).arg(&missing));
+    assert!(message.contains(missing.to_str().unwrap()), "{message}");
+
+    // It may start before the first writer does.
+    let store = Store::folder(&folder);
+    let early = store.serve(&["--read-only"]);
+    early.check([(CIRCUS.query(), Error("not_found", ""))]);
+    assert_eq!(early.page("/v1/circus/instances"), (vec![], None));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+    store.serve(&[]).with_examples();
+    early.check([(CIRCUS.query(), CIRCUS.answered())]);
+
+    // A probe or a sweep would change the folder's time.
+    let records = folder.path().join("v1/circus");
+    let leftover = File::create(records.join(format!("{}#1", CIRCUS.id))).unwrap();
+    leftover.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    let changed = || fs::metadata(&records).unwrap().modified().unwrap();
+    let before = changed();
+    let late = store.serve(&["--read-only"]);
+    assert_eq!(late.page("/v1/circus/instances").0, [CIRCUS.id]);
+    assert_eq!(changed(), before);
+}
+
+#[test]
 fn leftovers_are_swept_when_they_are_old() {
     let folder = tempdir().unwrap();
     let store = Store::folder(&folder);

@@ -117,6 +117,27 @@ fn a_key_that_lacks_a_right_stops_start_up() {
 
 #[test]
 #[ignore = "needs minio"]
+fn a_read_only_server_needs_only_to_read_and_list() {
+    let proxy = Proxy::start();
+    proxy.store.serve(&[]).with_examples();
+    proxy.serve(&["--read-only"]).check([
+        (CIRCUS.query(), CIRCUS.answered()),
+        (CIRCUS.create(), Error("forbidden", "")),
+        (delete(CIRCUS.at("")), Error("forbidden", "")),
+    ]);
+    let calls = proxy.take_calls();
+    let is_read = |call: &String| ["GET", "HEAD", "LIST"].contains(&call.as_str());
+    assert!(calls.iter().all(is_read), "{calls:?}");
+
+    for kinds in [&["GET", "HEAD"][..], &["LIST"]] {
+        proxy.on(kinds, || Action::Refuse(403, "AccessDenied"));
+        let message = refusal_to_start(proxy.solverd().arg("--read-only"));
+        assert!(message.contains("403 Forbidden"), "{kinds:?}: {message}");
+    }
+}
+
+#[test]
+#[ignore = "needs minio"]
 fn a_full_bucket_is_told_from_a_broken_one() {
     let proxy = Proxy::start();
     proxy.store.serve(&[]).create(&CIRCUS.create());
