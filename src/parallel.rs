@@ -59,20 +59,3 @@ pub fn join<A: Send, B: Send>(
         rayon::join(first, second)
     }
 }
-
-/// Sorts in place: one part for each thread, split at medians.
-pub fn sort(values: &mut [i64]) {
-    fn in_parts(values: &mut [i64], parts: usize) {
-        if parts < 2 || values.len() <= SERIAL_VALUES {
-            return values.sort_unstable();
-        }
-        let (low, _, high) = values.select_nth_unstable(values.len() / 2);
-        rayon::join(
-            || in_parts(low, parts.div_ceil(2)),
-            || in_parts(high, parts.div_ceil(2)),
-        );
-    }
-    if !values.is_sorted() {
-        in_parts(values, threads(values.len()));
-    }
-}

@@ -1,7 +1,6 @@
 //! Autotune: the shift from a sample to the nearest good frequency.
 //!
-//! The nearest frequency changes at the midpoint of each pair of neighbours, rounded up so that a
-//! tie takes the positive shift. The rank of a sample among the midpoints is its frequency's index.
+//! A search among the frequencies gives both neighbours of a sample, and the nearer one wins.
 
 use super::search::Search;
 use super::{Error, Example, Field, Instance, MAX_VALUE, Part, Problem, Solver, Steps};
@@ -50,11 +49,20 @@ pub static PROBLEM: Problem = Problem {
 #[derive(Debug)]
 pub struct Autotune {
     instance: Instance,
-    midpoints: Search,
+    frequencies: Search,
+}
+
+/// A frequency next to a sample.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct AutotuneStep {
+    /// One of the good frequencies.
+    pub frequency: i64,
+    /// What must be added to the sample to reach it.
+    pub shift: i64,
 }
 
 impl Autotune {
-    /// Takes frequencies of any sign, in any order. Repeats count once. O(N log N).
+    /// Takes frequencies within ±4·10^18, in any order. Repeats count once. O(N).
     pub fn new(frequencies: Vec<i64>) -> Result<Self, Error> {
         Ok(Self::build(Instance::new(&PROBLEM, None, frequencies)?))
     }
@@ -69,15 +77,46 @@ impl Autotune {
         Ok(self.answer_batch(Isa::best(), samples, None)?)
     }
 
+    /// The nearest frequency, whose shift is the [`answer`](Self::answer). Then the nearest on
+    /// the other side of `sample`, unless the sample is exact or there is none. O(log N).
+    ///
+    /// ```
+    /// let autotune = solverd::solvers::Autotune::new(vec![2, 6])?;
+    /// let steps: Vec<_> = autotune.explain(3)?.map(|step| (step.frequency, step.shift)).collect();
+    /// assert_eq!(steps, [(2, -1), (6, 3)]);
+    /// # Ok::<(), solverd::solvers::Error>(())
+    /// ```
+    pub fn explain(&self, sample: i64) -> Result<impl Iterator<Item = AutotuneStep>, Error> {
+        self.answer(sample)?;
+        Ok(self.neighbours(sample))
+    }
+
     fn build(instance: Instance) -> Self {
-        let midpoints = instance
-            .values()
-            .array_windows()
-            .map(|[low, high]| (low + high + 1) >> 1);
         Self {
-            midpoints: Search::new(&Vec::from_iter(midpoints)),
+            frequencies: Search::new(instance.values()),
             instance,
         }
+    }
+
+    /// The frequencies on each side of a valid `sample`, the chosen one first.
+    fn neighbours(&self, sample: i64) -> impl Iterator<Item = AutotuneStep> + use<> {
+        let (lower, higher) = self
+            .instance
+            .values()
+            .split_at(self.frequencies.rank(sample));
+        let below = lower.last().copied();
+        let above = higher.first().copied().filter(|_| below != Some(sample));
+        let order = match below.zip(above) {
+            Some((low, high)) if high - sample <= sample - low => [above, below],
+            _ => [below, above],
+        };
+        order
+            .into_iter()
+            .flatten()
+            .map(move |frequency| AutotuneStep {
+                frequency,
+                shift: frequency - sample,
+            })
     }
 }
 
@@ -87,37 +126,32 @@ impl Solver for Autotune {
     }
 
     fn bytes(&self) -> usize {
-        size_of_val(self.instance.values()) + self.midpoints.bytes()
+        size_of_val(self.instance.values()) + self.frequencies.bytes()
+    }
+
+    fn sorts_above_bytes(&self) -> usize {
+        24 << 20
     }
 
     fn answer_block(&self, isa: Isa, samples: &mut [i64], _: &[i64]) -> Result<(), usize> {
-        let (frequencies, nearest) = (self.instance.values(), self.midpoints.ranks(isa, samples));
-        for (sample, &nearest) in samples.iter_mut().zip(&nearest) {
-            *sample = frequencies[nearest as usize] - *sample;
-        }
+        self.frequencies.shifts_to_nearest(isa, samples);
         Ok(())
     }
 
     fn steps(&self, sample: i64, _: i64) -> Steps<'_> {
-        let (frequencies, nearest) = (self.instance.values(), self.midpoints.rank(sample));
-        let chosen = frequencies[nearest];
-        let beyond = nearest.checked_add_signed((sample - chosen).signum() as isize);
-        let other = beyond
-            .filter(|&index| index != nearest)
-            .and_then(|index| frequencies.get(index).copied());
         Box::new(
-            [chosen]
-                .into_iter()
-                .chain(other)
-                .map(move |frequency| [frequency, frequency - sample]),
+            self.neighbours(sample)
+                .map(|step| [step.frequency, step.shift]),
         )
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use fastrand::Rng;
+
     use super::*;
-    use crate::solvers::testing::{SIZES, SPANS, check, instance, near, spread};
+    use crate::solvers::testing::{SIZES, check, instance, near, sizes_and_spans, spread};
 
     /// The nearest of `frequencies`, and the higher of two that are as near.
     fn nearest(frequencies: impl Iterator<Item = i64>, sample: i64) -> Option<[i64; 2]> {
@@ -125,50 +159,62 @@ mod tests {
         Some([best, best - sample])
     }
 
+    /// Checks samples near the frequencies, near their midpoints, and at both ends of the range.
+    fn check_against_a_scan(rng: &mut Rng, mut good: Vec<i64>) {
+        good.sort_unstable();
+        let midpoints = good.array_windows().map(|[low, high]| low.midpoint(*high));
+        let centres: Vec<i64> = midpoints.chain(good.iter().copied()).collect();
+        let count = 20 + 2000 / good.len();
+        let mut samples = near(rng, &centres, count, -MAX_FREQUENCY..=MAX_FREQUENCY);
+        samples.extend([-MAX_FREQUENCY, MAX_FREQUENCY]);
+
+        let scan = |&sample: &i64| nearest(good.iter().copied(), sample).unwrap();
+        let chosen: Vec<_> = samples.iter().map(scan).collect();
+        let shifts: Vec<_> = chosen.iter().map(|[_, shift]| *shift).collect();
+        let solver = check(instance(&PROBLEM, 0, &good), &samples, None, &shifts);
+        for (&sample, chosen) in samples.iter().zip(chosen) {
+            let opposite = |frequency: &i64| (frequency - sample).signum() * chosen[1].signum() < 0;
+            let other = nearest(good.iter().copied().filter(opposite), sample);
+            let expected: Vec<_> = [chosen].into_iter().chain(other).collect();
+            assert_eq!(Vec::from_iter(solver.steps(sample, 0)), expected);
+        }
+    }
+
     #[test]
     fn answers_and_explanations_match_a_scan() {
-        let mut rng = fastrand::Rng::with_seed(4);
-        for (size, span) in SIZES
-            .into_iter()
-            .flat_map(|size| SPANS.map(|span| (size, span + 1)))
-        {
-            let range = if span == MAX_VALUE {
-                -MAX_FREQUENCY..=MAX_FREQUENCY
-            } else {
-                -span / 2..=span - span / 2
-            };
-            let good = spread(&mut rng, size, range);
-            let mut sorted = good.clone();
-            sorted.sort_unstable();
-            sorted.extend(
-                sorted
-                    .clone()
-                    .array_windows()
-                    .map(|[low, high]| low.midpoint(*high)),
-            );
-            let mut samples = near(
-                &mut rng,
-                &sorted,
-                20 + 2000 / size,
-                -MAX_FREQUENCY..=MAX_FREQUENCY,
-            );
-            samples.extend([-MAX_FREQUENCY, MAX_FREQUENCY]);
+        let mut rng = Rng::with_seed(4);
+        for (size, span) in sizes_and_spans() {
+            let low = rng.i64(-span..=0);
+            let good = spread(&mut rng, size, low..=low + span);
+            check_against_a_scan(&mut rng, good);
+        }
+    }
 
-            let chosen: Vec<_> = samples
-                .iter()
-                .map(|&x| nearest(good.iter().copied(), x).unwrap())
-                .collect();
-            let shifts: Vec<_> = chosen.iter().map(|[_, shift]| *shift).collect();
-            let solver = check(instance(&PROBLEM, 0, &good), &samples, None, &shifts);
-            for (&sample, chosen) in samples.iter().zip(chosen) {
-                let opposite =
-                    |frequency: &i64| (frequency - sample).signum() * chosen[1].signum() < 0;
-                let other = nearest(good.iter().copied().filter(opposite), sample);
-                assert_eq!(
-                    Vec::from_iter(solver.steps(sample, 0)),
-                    Vec::from_iter([chosen].into_iter().chain(other))
-                );
+    #[test]
+    fn the_ends_of_the_range_match_a_scan() {
+        let mut rng = Rng::with_seed(14);
+        let max = MAX_FREQUENCY;
+        let narrow = i64::from(i32::MAX) - 2;
+        for size in SIZES {
+            for range in [
+                -max..=max,
+                -max..=-max + narrow,
+                max - narrow..=max,
+                max..=max,
+            ] {
+                let good = spread(&mut rng, size, range);
+                check_against_a_scan(&mut rng, good);
             }
         }
+    }
+
+    #[test]
+    fn a_refusal_states_the_limit() {
+        let autotune = Autotune::new(vec![0]).unwrap();
+        let refusal = autotune.explain(MAX_FREQUENCY + 1).err().unwrap();
+        assert_eq!(
+            refusal.to_string(),
+            "queries[0] is 4000000000000000001, but a sample must be at most 4·10^18"
+        );
     }
 }

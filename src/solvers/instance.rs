@@ -1,7 +1,7 @@
 //! An instance in its canonical form.
 
+use super::sort::sort;
 use super::{MAX_COUNT, Problem, Rejection};
-use crate::parallel;
 
 /// A list and a parameter that keep a problem's rules. The list is sorted, distinct and not empty.
 #[derive(Debug, Clone)]
@@ -28,7 +28,7 @@ impl Instance {
             return Err(Rejection::invalid(name, None, message));
         }
         list.check_all(0, &values, problem.ceiling(parameter))?;
-        parallel::sort(&mut values);
+        sort(&mut values);
         if problem.merges_repeats {
             values.dedup();
         } else if let Some([repeated, _]) =

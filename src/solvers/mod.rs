@@ -12,12 +12,15 @@ pub(crate) mod problem;
 mod rejection;
 pub(crate) mod search;
 mod solver;
+mod sort;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 pub(crate) mod wrong_queue;
 
-pub use autotune::Autotune;
-pub use circus::Circus;
+pub use autotune::{Autotune, AutotuneStep};
+pub use circus::{Circus, CircusStep};
 pub use wrong_queue::{WrongQueue, WrongQueueStep};
 pub(crate) use {
     instance::Instance,

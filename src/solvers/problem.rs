@@ -1,7 +1,7 @@
 //! What a problem accepts, as data, so that formats, storage and routes are written once.
 
 use super::{Instance, Rejection, Solver};
-use crate::cpu::Isa;
+use crate::cpu::{Isa, dispatch};
 
 /// The largest input, in every field but Autotune's.
 pub const MAX_VALUE: i64 = 1_000_000_000_000_000_000;
@@ -64,8 +64,10 @@ impl Field {
         let max = ceiling.map_or(self.max, |(_, ceiling)| ceiling - 1);
         // A value outside the range makes one of the differences negative, even if the other wraps.
         // With no branch in it, this loop compiles to vector code.
-        let signs = values.iter().fold(0, |signs, value| {
-            signs | value.wrapping_sub(self.min) | max.wrapping_sub(*value)
+        let signs = dispatch!(Isa::best(), |_cpu| {
+            values.iter().fold(0, |signs, value| {
+                signs | value.wrapping_sub(self.min) | max.wrapping_sub(*value)
+            })
         });
         if signs >= 0 {
             return Ok(());

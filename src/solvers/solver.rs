@@ -11,8 +11,8 @@ pub const BLOCK: usize = 128;
 /// The most memory that answering takes, beside the batch itself.
 pub const BATCH_BYTES_PER_QUERY: usize = size_of::<i64>();
 
-/// Sorting a batch pays if the structure is larger than this, and the batch has a query for every few cache lines.
-const SORT_ABOVE_BYTES: usize = 4 << 20;
+/// Sorting a batch pays only if each thread's share has a query for every so many bytes of the
+/// structure, since only then do neighbouring queries read the same cache lines.
 const SORT_BYTES_PER_QUERY: usize = 512;
 
 /// The steps of an explanation, as the pairs that [`Problem::step`](super::Problem::step) names.
@@ -33,6 +33,12 @@ pub trait Solver: Send + Sync {
     /// The query must have been answered without error.
     fn steps(&self, query: i64, parameter: i64) -> Steps<'_>;
 
+    /// A dense batch is roughly sorted first if [`bytes`](Self::bytes) is above this. The fewer
+    /// cache lines a query reads, the larger the structure must be for that to pay.
+    fn sorts_above_bytes(&self) -> usize {
+        4 << 20
+    }
+
     /// The parameter that holds for query number `index`, or 0 if the problem has none.
     fn parameter_for(&self, index: usize, given: Option<&ParameterValue>) -> i64 {
         match given {
@@ -50,27 +56,25 @@ pub trait Solver: Send + Sync {
         given: Option<&ParameterValue>,
     ) -> Result<Vec<i64>, Rejection> {
         self.check_given(queries.len(), given)?;
-        let (count, bytes) = (queries.len(), self.bytes());
+        let count = queries.len();
         let share = count.div_ceil(parallel::threads(count));
-        let is_dense = bytes > SORT_ABOVE_BYTES && share * SORT_BYTES_PER_QUERY > bytes;
-        let sorts = is_dense && !matches!(given, Some(ParameterValue::Each(_)));
+        let sorts = self.bytes() > self.sorts_above_bytes()
+            && share * SORT_BYTES_PER_QUERY > self.bytes()
+            && !matches!(given, Some(ParameterValue::Each(_)));
         let size = if sorts { share } else { PIECE };
-        let pieces = parallel::map(
-            count,
-            queries.chunks_mut(size).enumerate(),
-            |(number, piece)| {
-                if sorts {
-                    let (buckets, mut sorted) = Buckets::sort(piece);
-                    // After an error, the piece is done again in order, to name the first query that fails.
-                    if self.answer_part(isa, 0, &mut sorted, given).is_ok() {
-                        buckets.restore(piece, &sorted);
-                        return Ok(());
-                    }
+        let pieces = queries.chunks_mut(size).enumerate();
+        let outcomes = parallel::map(count, pieces, |(number, piece)| {
+            if sorts {
+                let (buckets, mut sorted) = Buckets::sort(piece);
+                if self.answer_part(isa, 0, &mut sorted, given).is_ok() {
+                    buckets.restore(piece, &sorted);
+                    return Ok(());
                 }
-                self.answer_part(isa, number * size, piece, given)
-            },
-        );
-        pieces.into_iter().collect::<Result<(), _>>()?;
+                // The piece is answered again in order, to name the first query that fails.
+            }
+            self.answer_part(isa, number * size, piece, given)
+        });
+        outcomes.into_iter().collect::<Result<(), _>>()?;
         Ok(queries)
     }
 
@@ -83,17 +87,24 @@ pub trait Solver: Send + Sync {
         given: Option<&ParameterValue>,
     ) -> Result<(), Rejection> {
         let problem = self.instance().problem();
-        problem
-            .query
-            .check_all(first, queries, problem.ceiling(self.instance().parameter()))?;
+        let field = problem.query;
+        let ceiling = problem.ceiling(self.instance().parameter());
         let shared = [self.parameter_for(first, given); BLOCK];
-        for (start, block) in (first..).step_by(BLOCK).zip(queries.chunks_mut(BLOCK)) {
+        for start in (0..queries.len()).step_by(BLOCK) {
+            let index = first + start;
+            let rest = &mut queries[start..];
+            let (block, later) = rest.split_at_mut(rest.len().min(BLOCK));
             let parameters = match given {
-                Some(ParameterValue::Each(values)) => &values[start..],
+                Some(ParameterValue::Each(values)) => &values[index..],
                 _ => &shared[..],
             };
-            self.answer_block(isa, block, parameters)
-                .map_err(|at| Rejection::overflow(problem.query.name, start + at, block[at]))?;
+            // Checking a block at a time reads each query from memory only once.
+            field.check_all(index, block, ceiling)?;
+            if let Err(at) = self.answer_block(isa, block, parameters) {
+                // An invalid query is reported ahead of an overflow.
+                field.check_all(index + block.len(), later, ceiling)?;
+                return Err(Rejection::overflow(field.name, index + at, block[at]));
+            }
         }
         Ok(())
     }

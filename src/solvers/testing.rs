@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 
-use super::{Instance, MAX_VALUE, PROBLEMS, ParameterValue, Problem, Solver};
+use super::{Instance, MAX_VALUE, ParameterValue, Problem, Solver};
 use crate::cpu::Isa;
 
 /// Sizes on both sides of the node, leaf and level boundaries, and of the switch to rayon.
@@ -27,16 +27,22 @@ pub const SPANS: [i64; 10] = [
     MAX_VALUE - 1,
 ];
 
+/// Every one of [`SIZES`] with every one of [`SPANS`].
+pub fn sizes_and_spans() -> impl Iterator<Item = (usize, i64)> {
+    SIZES
+        .into_iter()
+        .flat_map(|size| SPANS.map(|span| (size, span)))
+}
+
 /// Values that are uniform or in tight clusters, by chance, and that start with both ends of the range.
 pub fn spread(rng: &mut Rng, count: usize, range: RangeInclusive<i64>) -> Vec<i64> {
     let centres: Vec<i64> = (0..rng.usize(..2) * 3)
         .map(|_| rng.i64(range.clone()))
         .collect();
     let mut values = near(rng, &centres, count, range.clone());
-    values
-        .iter_mut()
-        .zip([*range.start(), *range.end()])
-        .for_each(|(value, end)| *value = end);
+    for (value, end) in values.iter_mut().zip([range.start(), range.end()]) {
+        *value = *end;
+    }
     values
 }
 
@@ -51,7 +57,7 @@ pub fn near(rng: &mut Rng, centres: &[i64], count: usize, range: RangeInclusive<
     (0..count).map(|_| draw()).collect()
 }
 
-/// Builds and answers on both paths, compares with `expected`, and returns the solver.
+/// Builds and answers with each instruction set, compares with `expected`, and returns a solver.
 #[track_caller]
 pub fn check(
     instance: Instance,
@@ -74,28 +80,7 @@ pub fn check(
     solver
 }
 
-#[test]
-fn structures_keep_to_their_memory() {
-    let mut rng = Rng::with_seed(3);
-    let count = 50_000;
-    let ladder: Vec<i64> = (1..=count)
-        .map(|step| step * (MAX_VALUE / (count + 1)))
-        .collect();
-    let random: Vec<i64> = (0..count).map(|_| rng.i64(1..MAX_VALUE)).collect();
-    for (problem, limit) in PROBLEMS.into_iter().zip([48, 48, 24]) {
-        assert!(problem.peak_bytes_per_value <= 3 * limit);
-        for values in [&ladder, &random] {
-            let solver = (problem.build)(Isa::best(), instance(problem, MAX_VALUE, values));
-            assert!(
-                solver.bytes() <= limit * values.len(),
-                "{}: {} bytes",
-                problem.name,
-                solver.bytes()
-            );
-        }
-    }
-}
-
+/// A valid instance. `parameter` is ignored if the problem has none.
 pub fn instance(problem: &'static Problem, parameter: i64, values: &[i64]) -> Instance {
     Instance::new(
         problem,

@@ -2,8 +2,10 @@
 //!
 //! The target counts as a rope that needs depth 0. A rope that needs depth `d` is usable from any
 //! position at least `d` away, and a query's answer is the distance to the nearest usable rope.
-//! The nearest on each side changes at no more than 2N positions, so a query is one search.
+//! `needs` finds the depths, and `choices` cuts the line into at most 2N pieces with two ropes to
+//! choose from in each, so a query is one search.
 
+mod choices;
 mod needs;
 #[cfg(test)]
 mod tests;
@@ -12,9 +14,11 @@ use std::iter;
 
 use super::search::Search;
 use super::{
-    Error, Example, Field, Instance, MAX_VALUE, Parameter, Part, Problem, Role, Solver, Steps,
+    BLOCK, Error, Example, Field, Instance, MAX_VALUE, Parameter, Part, Problem, Role, Solver,
+    Steps,
 };
-use crate::cpu::Isa;
+use crate::cpu::{Isa, dispatch};
+use choices::Choices;
 use needs::Needs;
 
 pub static PROBLEM: Problem = Problem {
@@ -70,13 +74,23 @@ pub static PROBLEM: Problem = Problem {
 #[derive(Debug)]
 pub struct Circus {
     instance: Instance,
+    target: i64,
     /// For each rope, the next on a best route. Rope number N is the target.
     next: Vec<u32>,
-    /// The positions at which `choices` moves on to its next pair.
+    /// The positions at which the best rope is no longer in one of `pairs`, but in the next.
     changes: Search,
-    /// The nearest usable rope on each side. With none on the left, the right one stands twice.
-    /// They are positions if those [fit](positions_fit), which saves a look-up, and otherwise rope numbers.
-    choices: Vec<[u32; 2]>,
+    /// A left and a right rope. They are positions if those [fit](positions_fit), which saves a
+    /// look-up, and otherwise rope numbers.
+    pairs: Vec<[u32; 2]>,
+}
+
+/// One hold on a route to the target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct CircusStep {
+    /// The position of the rope.
+    pub rope: i64,
+    /// The depth at which it is held.
+    pub depth: i64,
 }
 
 impl Circus {
@@ -95,97 +109,117 @@ impl Circus {
         Ok(self.answer_batch(Isa::best(), positions, None)?)
     }
 
+    /// A best route from a temporary rope at `position` to the first rope that reaches the target.
+    /// The first step's depth is the [`answer`](Self::answer). O(log N), and then O(1) a step.
+    ///
+    /// ```
+    /// use solverd::solvers::{Circus, CircusStep};
+    ///
+    /// let circus = Circus::new(8, vec![0, 3, 6])?;
+    /// let route: Vec<_> = circus.explain(4)?.collect();
+    /// assert_eq!(route, [CircusStep { rope: 4, depth: 2 }, CircusStep { rope: 6, depth: 2 }]);
+    /// # Ok::<(), solverd::solvers::Error>(())
+    /// ```
+    pub fn explain(&self, position: i64) -> Result<impl Iterator<Item = CircusStep>, Error> {
+        self.answer(position)?;
+        Ok(self.route(position))
+    }
+
     fn build(instance: Instance) -> Self {
-        let ropes = [instance.values(), instance.parameter().as_slice()].concat();
+        let target = instance.parameter().expect("Circus has a target");
+        let ropes = [instance.values(), &[target]].concat();
         let Needs { depth, next } = Needs::find(&ropes);
-        let (changes, mut choices) = nearest_usable(&ropes, &depth);
-        if positions_fit(ropes[ropes.len() - 1]) {
-            choices
-                .as_flattened_mut()
-                .iter_mut()
-                .for_each(|rope| *rope = ropes[*rope as usize] as u32);
+        let Choices { changes, mut pairs } = Choices::find(&ropes, depth);
+        if positions_fit(target) {
+            for rope in pairs.as_flattened_mut() {
+                *rope = ropes[*rope as usize] as u32;
+            }
         }
+        drop(ropes);
+        pairs.shrink_to_fit();
         Self {
             instance,
+            target,
             next,
             changes: Search::new(&changes),
-            choices,
+            pairs,
         }
     }
 
     /// The position of a rope, by number.
     #[inline]
-    fn position(&self, rope: usize, target: i64) -> i64 {
-        self.instance.values().get(rope).copied().unwrap_or(target)
+    fn position(&self, rope: u32) -> i64 {
+        let ropes = self.instance.values();
+        ropes.get(rope as usize).copied().unwrap_or(self.target)
     }
 
-    /// The positions of the two ropes to choose from, after `changes` changes.
-    #[inline]
-    fn choice(&self, changes: usize, target: i64) -> [i64; 2] {
-        let choice = self.choices[changes];
-        if positions_fit(target) {
-            choice.map(i64::from)
-        } else {
-            choice.map(|rope| self.position(rope as usize, target))
+    /// Replaces up to [`BLOCK`] valid positions by their answers.
+    fn replace_by_depths(&self, isa: Isa, positions: &mut [i64]) {
+        let ranks = self.changes.ranks(isa, positions);
+        // The look-ups have a loop to themselves, so short that their cache misses overlap.
+        let mut pairs = [[0; 2]; BLOCK];
+        for (pair, &rank) in pairs.iter_mut().zip(&ranks[..positions.len()]) {
+            *pair = self.pairs[rank as usize];
         }
+        if positions_fit(self.target) {
+            dispatch!(isa, |_cpu| swing(positions, &pairs, i64::from));
+        } else {
+            swing(positions, &pairs, |rope| self.position(rope));
+        }
+    }
+
+    /// The number of the rope to swing to from `start`. Of two that will do, it is the right one.
+    fn first_rope(&self, start: CircusStep) -> u32 {
+        let number = |position| {
+            self.instance
+                .values()
+                .partition_point(|&rope| rope < position) as u32
+        };
+        let right_at = start.rope + start.depth;
+        let right = number(right_at);
+        let need = || (self.position(self.next[right as usize]) - right_at).abs();
+        if right_at == self.target || (self.position(right) == right_at && need() <= start.depth) {
+            right
+        } else {
+            number(start.rope - start.depth)
+        }
+    }
+
+    /// The steps from a valid `position`.
+    fn route(&self, position: i64) -> impl Iterator<Item = CircusStep> {
+        let mut depth = [position];
+        self.replace_by_depths(Isa::best(), &mut depth);
+        let start = CircusStep {
+            rope: position,
+            depth: depth[0],
+        };
+        let mut next = self.first_rope(start);
+        iter::successors(Some(start), move |held| {
+            if held.rope + held.depth >= self.target {
+                return None;
+            }
+            let rope = self.position(next);
+            next = self.next[next as usize];
+            let depth = (rope - held.rope).abs();
+            Some(CircusStep { rope, depth })
+        })
     }
 }
 
+/// Replaces each position by its distance to the nearer rope of its pair. `locate` gives the
+/// position of a rope.
+#[inline(always)]
+fn swing(positions: &mut [i64], pairs: &[[u32; 2]], locate: impl Fn(u32) -> i64) {
+    for (position, &[left, right]) in positions.iter_mut().zip(pairs) {
+        let to_left = (*position - locate(left)).abs();
+        *position = to_left.min(locate(right) - *position);
+    }
+}
+
+/// Whether every position up to `target` fits 32 bits.
+#[inline]
 fn positions_fit(target: i64) -> bool {
     target <= u32::MAX.into()
-}
-
-/// The step function from a position to the nearest usable rope on each side. The last rope is the target.
-fn nearest_usable(ropes: &[i64], depth: &[i64]) -> (Vec<i64>, Vec<[u32; 2]>) {
-    let target = ropes.len() - 1;
-    // A rope is usable up to just before `closes`, and again from `opens`. It matters on a side only
-    // if it is usable from further in than every rope that is nearer.
-    let closes = |rope: u32| ropes[rope as usize] - depth[rope as usize] + 1;
-    let opens = |rope: u32| ropes[rope as usize] + depth[rope as usize];
-    let rights = records((0..ropes.len() as u32).map(|rope| (rope, closes(rope))), 0);
-    let mut lefts = records(
-        (0..target as u32).rev().map(|rope| (rope, -opens(rope))),
-        -ropes[target],
-    );
-    lefts.reverse();
-
-    let count = lefts.len() + rights.len() - 1;
-    let (mut changes, mut choices) = (Vec::with_capacity(count), Vec::with_capacity(count + 1));
-    let (mut opened, mut closed) = (0, 0);
-    loop {
-        let right = rights[closed];
-        choices.push([
-            if opened == 0 {
-                right
-            } else {
-                lefts[opened - 1]
-            },
-            right,
-        ]);
-        if changes.len() == count {
-            return (changes, choices);
-        }
-        // The target closes after every opening, so it is never passed.
-        let (opening, closing) = (
-            lefts.get(opened).map_or(i64::MAX, |&left| opens(left)),
-            closes(right),
-        );
-        changes.push(opening.min(closing));
-        opened += usize::from(opening <= closing);
-        closed += usize::from(opening > closing);
-    }
-}
-
-/// The ropes whose score is above `floor` and above every earlier score.
-fn records(scores: impl ExactSizeIterator<Item = (u32, i64)>, mut floor: i64) -> Vec<u32> {
-    let (mut ropes, mut count) = (vec![0; scores.len()], 0);
-    for (rope, score) in scores {
-        ropes[count] = rope;
-        count += usize::from(score > floor);
-        floor = floor.max(score);
-    }
-    ropes.truncate(count);
-    ropes
 }
 
 impl Solver for Circus {
@@ -194,37 +228,22 @@ impl Solver for Circus {
     }
 
     fn bytes(&self) -> usize {
-        let lists = size_of_val(self.instance.values())
+        size_of_val(self.instance.values())
             + size_of_val(&self.next[..])
-            + size_of_val(&self.choices[..]);
-        lists + self.changes.bytes()
+            + size_of_val(&self.pairs[..])
+            + self.changes.bytes()
     }
 
-    fn answer_block(&self, isa: Isa, positions: &mut [i64], targets: &[i64]) -> Result<(), usize> {
-        let (target, ranks) = (targets[0], self.changes.ranks(isa, positions));
-        for (position, &rank) in positions.iter_mut().zip(&ranks) {
-            let [left, right] = self.choice(rank as usize, target);
-            *position = (*position - left).abs().min(right - *position);
-        }
+    fn sorts_above_bytes(&self) -> usize {
+        24 << 20
+    }
+
+    fn answer_block(&self, isa: Isa, positions: &mut [i64], _: &[i64]) -> Result<(), usize> {
+        self.replace_by_depths(isa, positions);
         Ok(())
     }
 
-    fn steps(&self, start: i64, target: i64) -> Steps<'_> {
-        let [left, right] = self.choice(self.changes.rank(start), target);
-        let first = if (start - left).abs() < right - start {
-            left
-        } else {
-            right
-        };
-        let number = self.instance.values().partition_point(|&rope| rope < first);
-        // Where she hangs, how deep, and the number of the rope that she swings to next.
-        let holds = iter::successors(
-            Some((start, (first - start).abs(), number)),
-            move |&(at, depth, rope)| {
-                let to = self.position(rope, target);
-                (at + depth < target).then(|| (to, (to - at).abs(), self.next[rope] as usize))
-            },
-        );
-        Box::new(holds.map(|(at, depth, _)| [at, depth]))
+    fn steps(&self, position: i64, _: i64) -> Steps<'_> {
+        Box::new(self.route(position).map(|step| [step.rope, step.depth]))
     }
 }

@@ -7,6 +7,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 
 /// For each rope, its least depth and the next rope on a route that needs no more.
 ///
@@ -17,25 +18,16 @@ pub struct Needs {
 }
 
 /// The direction of a swing.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Swing {
     Left,
     Right,
 }
 
-/// That `rope` can swing to `to`, which is `distance` away.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Offer {
-    distance: i64,
-    rope: u32,
-    to: u32,
-}
-
-struct Finder<'a> {
-    ropes: &'a [i64],
-    needs: Needs,
-    /// For each [`Swing`] and rope, the distance to the nearest rope known to be usable that way.
-    nearest: [Vec<i64>; 2],
+impl Swing {
+    fn between(from: u32, to: u32) -> Self {
+        if from < to { Self::Right } else { Self::Left }
+    }
 }
 
 /// Further than any rope, with room to add a position.
@@ -50,105 +42,184 @@ impl Needs {
             next: vec![0; count],
         };
         needs.depth[count - 1] = 0;
-        let mut finder = Finder {
-            ropes,
-            needs,
-            nearest: [vec![0; count], vec![0; count]],
-        };
-        finder.sweep(Swing::Right, (0..count).rev());
-        if !finder.sweep(Swing::Left, 0..count).is_empty() {
-            let improved = finder.sweep(Swing::Right, (0..count).rev());
-            finder.settle(improved);
+        let improved = needs.sweep_thrice(ropes);
+        if !improved.is_empty() {
+            needs.settle(ropes, improved);
         }
-        finder.needs
+        needs
     }
-}
 
-impl Finder<'_> {
-    /// Tries every swing in one direction, visiting the ropes against it. Returns those that improved.
+    /// Sweeps for swings to the right, the left and the right again, unless one changes nothing.
+    /// Returns the ropes that the last sweep improved.
+    fn sweep_thrice(&mut self, ropes: &[i64]) -> Vec<u32> {
+        let target = ropes.len() - 1;
+        let passed = &mut Passed::new(ropes.len());
+        self.sweep(ropes, passed, Swing::Right, (0..target + 1).rev());
+        if self.sweep(ropes, passed, Swing::Left, 0..target).is_empty() {
+            return Vec::new();
+        }
+        self.sweep(ropes, passed, Swing::Right, (0..target + 1).rev())
+    }
+
+    /// Tries every swing in one direction, visiting the ropes against it. Returns the ropes that
+    /// improved.
     #[inline(always)]
-    fn sweep(&mut self, swing: Swing, order: impl Iterator<Item = usize>) -> Vec<u32> {
-        let (depth, next, nearest) = (
-            &mut self.needs.depth,
-            &mut self.needs.next,
-            &mut self.nearest[swing as usize],
-        );
+    fn sweep(
+        &mut self,
+        ropes: &[i64],
+        passed: &mut Passed,
+        swing: Swing,
+        order: impl Iterator<Item = usize>,
+    ) -> Vec<u32> {
+        let depth = &mut self.depth[..ropes.len()];
+        let next = &mut self.next[..ropes.len()];
         // Positions are mirrored if need be, so that they rise along the sweep.
         let sign = if swing == Swing::Left { 1 } else { -1 };
-        // Passed ropes that are not usable yet, each with the position from which it will be. Both
-        // rise from `first` on: a rope is dropped when a nearer one will be usable no later.
-        let (mut waiting, mut first) = (Vec::<(i64, u32)>::with_capacity(self.ropes.len()), 0);
-        let (mut usable, mut usable_at) = (0, -FAR - FAR / 2);
-        let mut improved = Vec::with_capacity(self.ropes.len());
+        passed.clear();
+        let mut improved = vec![0; ropes.len()];
+        let mut improvements = 0;
         for rope in order {
-            let at = sign * self.ropes[rope];
-            while let Some(&(_, nearer)) = waiting.get(first).filter(|(from, _)| *from <= at) {
-                (usable, usable_at) = (nearer, sign * self.ropes[nearer as usize]);
-                first += 1;
+            let at = sign * ropes[rope];
+            if let Some(usable) = passed.nearest_usable(at) {
+                let distance = at - sign * ropes[usable as usize];
+                // Which ropes improve is close to random, so nothing branches on it.
+                let improves = distance < depth[rope];
+                depth[rope] = depth[rope].min(distance);
+                next[rope] = select_unpredictable(improves, usable, next[rope]);
+                improved[improvements] = rope as u32;
+                improvements += usize::from(improves);
             }
-            nearest[rope] = at - usable_at;
-            if nearest[rope] < depth[rope] {
-                (depth[rope], next[rope]) = (nearest[rope], usable);
-                improved.push(rope as u32);
-            }
-            let from = at + depth[rope];
-            while waiting.len() > first && waiting[waiting.len() - 1].0 >= from {
-                waiting.pop();
-            }
-            waiting.push((from, rope as u32));
+            passed.push(rope as u32, at + depth[rope]);
         }
+        improved.truncate(improvements);
         improved
     }
 
-    /// Passes on what `improved` ropes now offer. An offer moves outwards a rope at a time, until
-    /// it meets a rope that has a better one from the same side. Offers are taken in order of
-    /// distance, so each rope accepts at most one from each side.
-    fn settle(&mut self, improved: Vec<u32>) {
-        let mut offers = BinaryHeap::with_capacity(if improved.is_empty() {
-            0
-        } else {
-            2 * self.ropes.len()
-        });
-        offers.extend(
-            improved
-                .into_iter()
-                .flat_map(|rope| self.first_offers(rope)),
-        );
+    /// Passes on what the `improved` ropes now offer. An offer moves outwards a rope at a time,
+    /// until it meets a rope that has had a better one from the same side. Offers are taken in
+    /// order of distance, so each rope passes on at most one from each side.
+    fn settle(&mut self, ropes: &[i64], improved: Vec<u32>) {
+        // A rope makes two offers now and two more if it improves again, so the heap never grows.
+        let mut offers = BinaryHeap::with_capacity(4 * ropes.len());
+        for rope in improved {
+            offers.extend(self.first_offers(ropes, rope));
+        }
+        // For each rope and each `Swing`, whether it has passed on an offer.
+        let mut passed_on = vec![[false; 2]; ropes.len()];
         while let Some(Reverse(Offer { distance, rope, to })) = offers.pop() {
-            let (swing, outwards) = if rope < to {
-                (Swing::Right, -1)
-            } else {
-                (Swing::Left, 1)
-            };
-            let rope = rope as usize;
-            if distance >= self.nearest[swing as usize][rope] {
+            let swing = Swing::between(rope, to);
+            let at = rope as usize;
+            let improves = distance < self.depth[at];
+            let swings_nearer = !improves && Swing::between(rope, self.next[at]) == swing;
+            if swings_nearer || passed_on[at][swing as usize] {
                 continue;
             }
-            self.nearest[swing as usize][rope] = distance;
-            offers.extend(self.offer(rope.wrapping_add_signed(outwards), to));
-            if distance < self.needs.depth[rope] {
-                (self.needs.depth[rope], self.needs.next[rope]) = (distance, to);
-                offers.extend(self.first_offers(rope as u32));
+            passed_on[at][swing as usize] = true;
+            let outwards = match swing {
+                Swing::Left => at + 1,
+                Swing::Right => at.wrapping_sub(1),
+            };
+            offers.extend(Offer::new(ropes, outwards, to));
+            if improves {
+                self.depth[at] = distance;
+                self.next[at] = to;
+                offers.extend(self.first_offers(ropes, rope));
             }
         }
     }
 
     /// The offers of `to` to the nearest rope on each side that is far enough away to use it.
-    fn first_offers(&self, to: u32) -> impl Iterator<Item = Reverse<Offer>> {
-        let (at, depth) = (self.ropes[to as usize], self.needs.depth[to as usize]);
-        let left = self
-            .ropes
-            .partition_point(|&rope| rope <= at - depth)
-            .wrapping_sub(1);
-        let right = self.ropes.partition_point(|&rope| rope < at + depth);
-        [left, right]
+    fn first_offers(&self, ropes: &[i64], to: u32) -> impl Iterator<Item = Reverse<Offer>> {
+        let at = ropes[to as usize];
+        let depth = self.depth[to as usize];
+        let far_left = ropes.partition_point(|&rope| rope <= at - depth);
+        let far_right = ropes.partition_point(|&rope| rope < at + depth);
+        [far_left.wrapping_sub(1), far_right]
             .into_iter()
-            .filter_map(move |rope| self.offer(rope, to))
+            .filter_map(move |rope| Offer::new(ropes, rope, to))
+    }
+}
+
+/// The ropes that a sweep has passed, but for those that can never be the nearest usable one: a
+/// rope is dropped when a nearer one will be usable no later.
+struct Passed {
+    /// The position from which each is usable. These rise, from a first entry that is no rope.
+    from: Vec<i64>,
+    ropes: Vec<u32>,
+    /// The last entry that is usable from where the sweep stands.
+    usable: usize,
+    /// The last entry.
+    last: usize,
+    /// A copy of its `from`, which spares `push` a wait for memory.
+    last_from: i64,
+}
+
+impl Passed {
+    /// How many entries are compared at once. A loop over so few would mispredict its end at most
+    /// ropes, and a longer run is rare.
+    const AT_ONCE: usize = 4;
+
+    #[inline(always)]
+    fn new(capacity: usize) -> Self {
+        let mut from = vec![0; capacity + 1];
+        from[0] = i64::MIN;
+        Self {
+            from,
+            ropes: vec![0; capacity + 1],
+            usable: 0,
+            last: 0,
+            last_from: i64::MIN,
+        }
     }
 
-    fn offer(&self, rope: usize, to: u32) -> Option<Reverse<Offer>> {
-        let distance = (self.ropes.get(rope)? - self.ropes[to as usize]).abs();
-        Some(Reverse(Offer {
+    /// Gets ready for another sweep.
+    fn clear(&mut self) {
+        self.usable = 0;
+        self.last = 0;
+        self.last_from = i64::MIN;
+    }
+
+    /// The nearest rope that is usable from `at`, which rises from call to call.
+    #[inline(always)]
+    fn nearest_usable(&mut self, at: i64) -> Option<u32> {
+        if self.usable + Self::AT_ONCE < self.last {
+            let ahead = &self.from[self.usable + 1..][..Self::AT_ONCE];
+            self.usable += ahead.iter().filter(|&&from| from <= at).count();
+        }
+        while self.usable < self.last && self.from[self.usable + 1] <= at {
+            self.usable += 1;
+        }
+        (self.usable > 0).then(|| self.ropes[self.usable])
+    }
+
+    /// Adds a rope that is usable from further on than the sweep has come.
+    #[inline(always)]
+    fn push(&mut self, rope: u32, from: i64) {
+        // Dropping one rope is common, so the first step does not branch.
+        self.last -= usize::from(self.last_from >= from);
+        self.last_from = from;
+        while self.from[self.last] >= from {
+            self.last -= 1;
+        }
+        self.last += 1;
+        self.from[self.last] = from;
+        self.ropes[self.last] = rope;
+    }
+}
+
+/// That `rope` can swing to `to`, which is `distance` away.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Offer {
+    distance: i64,
+    rope: u32,
+    to: u32,
+}
+
+impl Offer {
+    /// An entry for a heap that yields the shortest swing first, if there is such a `rope`.
+    fn new(ropes: &[i64], rope: usize, to: u32) -> Option<Reverse<Self>> {
+        let distance = (ropes.get(rope)? - ropes[to as usize]).abs();
+        Some(Reverse(Self {
             distance,
             rope: rope as u32,
             to,

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 
 use super::{Circus, PROBLEM};
-use crate::solvers::testing::{SIZES, SPANS, check, instance, near, spread};
+use crate::solvers::testing::{check, instance, near, sizes_and_spans, spread};
 use crate::solvers::{MAX_VALUE, Solver};
 
 /// The statement, literally: whether she can finish from `start` at `depth`, trying every swing.
@@ -78,14 +78,29 @@ fn check_routes(target: i64, ropes: &[i64], starts: &[i64]) -> usize {
 #[test]
 fn random_ropes_match_the_statement() {
     let mut rng = Rng::with_seed(5);
-    for (size, span) in SIZES
-        .into_iter()
-        .filter(|&size| size < 2000)
-        .flat_map(|size| SPANS.map(|span| (size, span)))
-    {
+    for (size, span) in sizes_and_spans().filter(|&(size, _)| size < 2000) {
         let ropes = spread(&mut rng, size, 0..=span);
         check_routes(span + 1, &ropes, &near(&mut rng, &ropes, 40, 0..=span));
     }
+}
+
+#[test]
+fn every_position_among_every_few_ropes_matches_the_statement() {
+    // So short a line is full of ties, and of ropes that open just where others close.
+    let target = 12;
+    let positions: Vec<i64> = (0..target).collect();
+    for chosen in 1..1 << target {
+        let ropes: Vec<i64> = (0..target).filter(|rope| chosen >> rope & 1 == 1).collect();
+        check_routes(target, &ropes, &positions);
+    }
+}
+
+#[test]
+fn of_two_first_ropes_that_will_do_the_route_takes_the_right_one() {
+    let circus = Circus::new(10, vec![2, 4, 6, 8]).unwrap();
+    let route: Vec<i64> = circus.explain(6).unwrap().map(|step| step.rope).collect();
+    assert_eq!(route, [6, 8]);
+    assert!(circus.explain(10).is_err());
 }
 
 /// Ropes laid backwards from the target, leg by leg, each leg against the last and with slightly

@@ -1,0 +1,144 @@
+//! One level of the tree: sorted keys in nodes that are cache lines.
+
+use std::hint::cold_path;
+use std::marker::PhantomData;
+use std::ops::Sub;
+use std::slice;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::cpu::Cpu;
+
+/// A level up to this size is likely in a core's own cache, where a prefetch only costs time.
+const CACHED_BYTES: usize = 512 * 1024;
+
+/// A key as it is stored: an offset that is not negative, in 32 or 64 bits.
+pub trait Key: Pod + Ord + Sub<Output = Self> + Into<i64> {
+    const PER_NODE: usize = size_of::<Node>() / size_of::<Self>();
+    /// A table starts each read at a multiple of this many keys. Whole vectors load faster, but the
+    /// read then holds fewer keys that matter, and a node of wide keys has none to spare.
+    const ALIGNMENT: u32;
+    /// Above every key and every query.
+    const PADDING: Self;
+
+    fn from_offset(offset: i64) -> Self;
+
+    /// How many of a node's worth of keys are at most `x`.
+    fn rank(cpu: impl Cpu, keys: &[Self], x: Self) -> usize;
+}
+
+impl Key for i32 {
+    const ALIGNMENT: u32 = 8;
+    const PADDING: Self = Self::MAX;
+
+    #[inline(always)]
+    fn from_offset(offset: i64) -> Self {
+        offset as Self
+    }
+
+    #[inline(always)]
+    fn rank(cpu: impl Cpu, keys: &[Self], x: Self) -> usize {
+        cpu.rank_32(&keys.as_chunks().0[0], x)
+    }
+}
+
+impl Key for i64 {
+    const ALIGNMENT: u32 = 1;
+    const PADDING: Self = Self::MAX;
+
+    #[inline(always)]
+    fn from_offset(offset: i64) -> Self {
+        offset
+    }
+
+    #[inline(always)]
+    fn rank(cpu: impl Cpu, keys: &[Self], x: Self) -> usize {
+        cpu.rank_64(&keys.as_chunks().0[0], x)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Node([u8; 64]);
+
+/// Sorted keys, followed by at least a node's worth of padding.
+#[derive(Debug)]
+pub struct Level<K> {
+    nodes: Vec<Node>,
+    /// The number of keys, without the padding.
+    len: usize,
+    key: PhantomData<K>,
+}
+
+impl<K: Key> Level<K> {
+    pub fn new(keys: impl ExactSizeIterator<Item = K>) -> Self {
+        let len = keys.len();
+        let mut nodes = bytemuck::zeroed_vec(len / K::PER_NODE + 2);
+        let (slots, padding) = bytemuck::cast_slice_mut::<Node, K>(&mut nodes).split_at_mut(len);
+        for (slot, key) in slots.iter_mut().zip(keys) {
+            *slot = key;
+        }
+        padding.fill(K::PADDING);
+        Self {
+            nodes,
+            len,
+            key: PhantomData,
+        }
+    }
+
+    /// The level above: the last key of every full node.
+    pub fn parent(&self) -> Self {
+        let nodes = self.keys().chunks_exact(K::PER_NODE);
+        Self::new(nodes.map(|node| node[K::PER_NODE - 1]))
+    }
+
+    #[inline(always)]
+    pub fn padded(&self) -> &[K] {
+        bytemuck::cast_slice(&self.nodes)
+    }
+
+    pub fn keys(&self) -> &[K] {
+        &self.padded()[..self.len]
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..])
+    }
+
+    pub fn fits_cache(&self) -> bool {
+        self.bytes() <= CACHED_BYTES
+    }
+
+    #[inline(always)]
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// A function of `first` and `x`: how many keys are at most `x`, given that those before
+    /// `first` are. It reads a node's worth at a time, and the first read is nearly always the last.
+    #[inline(always)]
+    pub fn rank_from(&self, cpu: impl Cpu) -> impl Fn(usize, K) -> usize {
+        let keys = self.padded();
+        #[inline(always)]
+        move |mut first, x| loop {
+            let passed = K::rank(cpu, &keys[first..first + K::PER_NODE], x);
+            first += passed;
+            if passed < K::PER_NODE {
+                return first;
+            }
+            cold_path();
+        }
+    }
+
+    /// A function of `node` and `x`: how many keys are at most `x`, given the node that has the
+    /// first key above it.
+    #[inline(always)]
+    pub fn rank_in_node(&self, cpu: impl Cpu) -> impl Fn(usize, K) -> usize {
+        let nodes = self.nodes();
+        #[inline(always)]
+        move |node, x| {
+            node * K::PER_NODE
+                + K::rank(cpu, bytemuck::cast_slice(slice::from_ref(&nodes[node])), x)
+        }
+    }
+}

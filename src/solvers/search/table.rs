@@ -1,0 +1,62 @@
+//! A table of equal ranges of keys, which stands in for the upper levels of the tree.
+
+use super::level::Key;
+
+/// Cuts the offsets into equal buckets, and knows where to start reading one level for each.
+#[derive(Debug)]
+pub struct Table {
+    /// Buckets for each offset, as a fraction of 2^64.
+    density: u64,
+    /// For each bucket, how many keys lie in earlier ones, rounded down to [`Key::ALIGNMENT`].
+    firsts: Vec<u32>,
+}
+
+impl Table {
+    /// A table over `keys`, whose offsets run from 0 to `span`. `None` if they are so uneven that
+    /// more than a few would need a second read, or any would need more than nine.
+    pub fn new<K: Key>(keys: &[K], span: i64, buckets: usize) -> Option<Self> {
+        let density = ((buckets as u128) << 64) / (span as u128 + 1);
+        let mut table = Self {
+            density: density.try_into().unwrap_or(u64::MAX),
+            firsts: Vec::new(),
+        };
+        // A bucket with eight nodes' worth of keys holds one of these runs.
+        let run = 4 * K::PER_NODE;
+        let mut runs = keys.chunks_exact(run);
+        if runs.any(|keys| table.bucket(keys[0]) == table.bucket(keys[run - 1])) {
+            return None;
+        }
+
+        // Each bucket's last key notes where the bucket ends. An empty one is left at 0.
+        let mut firsts = vec![0; buckets.max(1)];
+        for (&key, end) in keys.iter().zip(1..) {
+            firsts[table.bucket(key)] = end;
+        }
+        let per_node = K::PER_NODE as u32;
+        let mut end = 0;
+        let mut beyond_first_read = 0;
+        for entry in &mut firsts {
+            let first = end - end % K::ALIGNMENT;
+            end = end.max(*entry);
+            beyond_first_read += (end - first).saturating_sub(per_node - 1);
+            *entry = first;
+        }
+        table.firsts = firsts;
+        (beyond_first_read as usize <= keys.len() / 16).then_some(table)
+    }
+
+    /// Where to start reading for `offset`. Every key before that place is smaller.
+    #[inline(always)]
+    pub fn first(&self, offset: impl Key) -> u32 {
+        self.firsts[self.bucket(offset)]
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.firsts[..])
+    }
+
+    #[inline(always)]
+    fn bucket(&self, offset: impl Key) -> usize {
+        ((u128::from(offset.into() as u64) * u128::from(self.density)) >> 64) as usize
+    }
+}

@@ -1,0 +1,148 @@
+//! The tree over keys of one width, and the descent of a block of queries through it.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use super::level::{Key, Level};
+use super::table::Table;
+use crate::cpu::Cpu;
+use crate::solvers::BLOCK;
+
+/// Leaves up to this size get a table of their own. For more, it would cost a cache miss that is
+/// dearer than reading the level above.
+const TABLE_LEAF_BYTES: usize = 1 << 20;
+
+/// A table with up to this many buckets stays in the cache beside anything.
+const SMALL_TABLE: usize = 4096;
+
+#[derive(Debug)]
+pub struct Tree<K> {
+    /// From just below the first key to the last. Keys are stored as offsets from its start.
+    range: Range<i64>,
+    /// The leaves, then each level above them, up to the one that `table` points into.
+    levels: Vec<Level<K>>,
+    table: Table,
+}
+
+impl<K: Key> Tree<K> {
+    pub fn new(keys: &[i64], range: Range<i64>) -> Self {
+        let offsets = keys.iter().map(|key| K::from_offset(key - range.start));
+        let mut levels = vec![Level::new(offsets)];
+        loop {
+            let top = &levels[levels.len() - 1];
+            let table_of = |buckets| Table::new(top.keys(), range.end - range.start, buckets);
+            // A coarse table stays in the cache. A fine one copes with keys that are less even,
+            // but over the leaves it would take too much memory.
+            let fine = top.keys().len();
+            let coarse = fine / (K::PER_NODE * 3 / 8);
+            let table = match levels.len() {
+                1 if top.bytes() <= TABLE_LEAF_BYTES => table_of(coarse),
+                1 => None,
+                _ if fine <= SMALL_TABLE => table_of(fine),
+                _ => table_of(coarse).or_else(|| table_of(fine)),
+            };
+            if let Some(table) = table {
+                return Self {
+                    range,
+                    levels,
+                    table,
+                };
+            }
+            levels.push(top.parent());
+        }
+    }
+
+    #[inline(always)]
+    pub fn ranks(&self, cpu: impl Cpu, queries: &[i64]) -> [u32; BLOCK] {
+        let offsets = self.offsets(queries, self.range.start);
+        self.descend(cpu, &offsets[..queries.len()])
+    }
+
+    #[inline(always)]
+    pub fn shifts_to_nearest(&self, cpu: impl Cpu, queries: &mut [i64]) {
+        // From the first key on, every offset has a key at or below it. Above the last key is
+        // padding, which never wins, since only an offset that equals the last key meets it.
+        let offsets = self.offsets(queries, self.range.start + 1);
+        let offsets = &offsets[..queries.len()];
+        let ranks = self.descend(cpu, offsets);
+
+        // The descent has just read these keys, so they are in the nearest cache.
+        let leaves = self.levels[0].padded();
+        let mut neighbours = [[K::zeroed(); 2]; BLOCK];
+        for (pair, &rank) in neighbours.iter_mut().zip(&ranks[..offsets.len()]) {
+            let below = (rank - 1) as usize;
+            pair.copy_from_slice(&leaves[below..below + 2]);
+        }
+
+        let start = self.range.start;
+        for ((query, &offset), &[below, above]) in queries.iter_mut().zip(offsets).zip(&neighbours)
+        {
+            let nearest = select_unpredictable(above - offset <= offset - below, above, below);
+            *query = start + nearest.into() - *query;
+        }
+    }
+
+    #[inline]
+    pub fn key(&self, index: usize) -> i64 {
+        self.range.start + self.levels[0].padded()[index].into()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.levels.iter().map(Level::bytes).sum::<usize>() + self.table.bytes()
+    }
+
+    /// The queries as offsets, once each is brought between `min` and the last key.
+    #[inline(always)]
+    fn offsets(&self, queries: &[i64], min: i64) -> [K; BLOCK] {
+        let Range { start, end } = self.range;
+        let mut offsets = [K::zeroed(); BLOCK];
+        for (offset, &query) in offsets.iter_mut().zip(queries) {
+            *offset = K::from_offset(query.max(min).min(end) - start);
+        }
+        offsets
+    }
+
+    /// The rank of each offset among the leaves. All go down one level before any goes further, in
+    /// loops so short that their cache misses overlap.
+    #[inline(always)]
+    fn descend(&self, cpu: impl Cpu, offsets: &[K]) -> [u32; BLOCK] {
+        let mut all_ranks = [0; BLOCK];
+        let ranks = &mut all_ranks[..offsets.len()];
+        for (rank, &offset) in ranks.iter_mut().zip(offsets) {
+            *rank = self.table.first(offset);
+        }
+        let (top, mut lower) = self.levels.split_last().expect("a tree has leaves");
+        advance(cpu, ranks, offsets, lower.last(), top.rank_from(cpu));
+        while let Some((level, rest)) = lower.split_last() {
+            lower = rest;
+            advance(cpu, ranks, offsets, lower.last(), level.rank_in_node(cpu));
+        }
+        all_ranks
+    }
+}
+
+/// Replaces each rank by `step` of it and its offset, and starts loading the node of the level
+/// `below` that the result leads to, unless that is likely to be in the cache.
+#[inline(always)]
+fn advance<K: Key>(
+    cpu: impl Cpu,
+    ranks: &mut [u32],
+    offsets: &[K],
+    below: Option<&Level<K>>,
+    step: impl Fn(usize, K) -> usize,
+) {
+    let pairs = ranks.iter_mut().zip(offsets);
+    match below.filter(|below| !below.fits_cache()).map(Level::nodes) {
+        Some(nodes) => {
+            for (rank, &offset) in pairs {
+                *rank = step(*rank as usize, offset) as u32;
+                cpu.prefetch(&nodes[*rank as usize]);
+            }
+        }
+        None => {
+            for (rank, &offset) in pairs {
+                *rank = step(*rank as usize, offset) as u32;
+            }
+        }
+    }
+}
