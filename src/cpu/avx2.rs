@@ -68,6 +68,7 @@ impl Cpu for Avx2 {
                 _mm256_cmpgt_epi32(high, x),
             ))
         };
+        // Each key has two bits of the mask.
         above.count_zeros() as usize / 2
     }
 
@@ -82,6 +83,7 @@ impl Cpu for Avx2 {
                 _mm256_cmpgt_epi64(high, x),
             ))
         };
+        // Each key has four bits of the mask.
         above.count_zeros() as usize / 4
     }
 
@@ -95,6 +97,7 @@ impl Cpu for Avx2 {
 
     #[inline(always)]
     fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes {
+        // AVX2 cannot count bits, so look up each half of each byte, and add up a lane's eight.
         let nibble_bits = cast([[0u8, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]; 2]);
         // SAFETY: needs AVX2, which `self` proves.
         cast(unsafe {
@@ -167,12 +170,14 @@ impl Cpu for Avx2 {
         // SAFETY: needs AVX2, which `self` proves.
         let (count, groups) = unsafe {
             let digits = _mm256_sub_epi8(cast(*bytes), _mm256_set1_epi8(b'0' as i8));
+            // The sum has its top bit set for every byte that is not a digit.
             let others = _mm256_movemask_epi8(_mm256_adds_epu8(digits, _mm256_set1_epi8(127 - 9)));
             let count = others.leading_zeros() as usize;
             let digits = _mm256_and_si256(
                 digits,
                 pod_read_unaligned(&KEEP.as_flattened()[count..count + 32]),
             );
+            // Join neighbours into numbers of two digits, then of four, then of eight.
             let twos = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
             let fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(1 << 16 | 100));
             let eights = _mm256_madd_epi16(
@@ -181,13 +186,10 @@ impl Cpu for Avx2 {
             );
             (count, cast::<_, Lanes>(eights))
         };
+        // Packing works within each half of the vector, so the four numbers are in lanes 0, 1, 4 and 5.
+        let high = u64::from(groups[1]).wrapping_mul(10_000_000_000_000_000);
         let low = u64::from(groups[4]) * 100_000_000 + u64::from(groups[5]);
-        (
-            count,
-            u64::from(groups[1])
-                .wrapping_mul(10_000_000_000_000_000)
-                .wrapping_add(low),
-        )
+        (count, high.wrapping_add(low))
     }
 }
 

@@ -40,6 +40,7 @@ impl Cpu for Neon {
         Portable.prefetch(item);
     }
 
+    // A comparison leaves -1 in each lane where it holds, so the sums here are negated counts.
     #[inline(always)]
     fn rank_32(self, keys: &[i32; 16], x: i32) -> usize {
         let [a, b, c, d]: [int32x4_t; 4] = cast(*keys);
@@ -146,12 +147,14 @@ impl Cpu for Neon {
             let digits = halves.map(|half| vsubq_u8(half, vdupq_n_u8(b'0')));
             let others =
                 |half: usize| vandq_u8(vcgtq_u8(digits[half], vdupq_n_u8(9)), places[half]);
+            // The place of the last byte that is not a digit, or 0.
             let last_other = vmaxvq_u8(vmaxq_u8(others(0), others(1)));
 
             let weighted = |half: usize| {
                 let kept = vandq_u8(digits[half], vcgtq_u8(places[half], vdupq_n_u8(last_other)));
                 vmulq_u8(kept, cast([[10u8, 1]; 8]))
             };
+            // Join neighbours into numbers of two digits, then of four, then of eight.
             let twos = vpaddq_u8(weighted(0), weighted(1));
             let hundreds: uint8x16_t = cast([[100u8, 1]; 8]);
             let fours = vpaddq_u16(

@@ -4,6 +4,7 @@ use std::array;
 
 use super::{Cpu, Lanes};
 
+/// The instruction set that every processor has.
 #[derive(Debug, Clone, Copy)]
 pub struct Portable;
 
@@ -42,11 +43,13 @@ impl Cpu for Portable {
 
     #[inline(always)]
     fn select(self, bits: u64, rank: u32) -> u32 {
-        let step = |position: u32, width: u32| {
-            let below = (bits & ((1 << (position + width)) - 1)).count_ones();
-            position + width * u32::from(below <= rank)
-        };
-        [32, 16, 8, 4, 2, 1].into_iter().fold(0, step)
+        // A binary search for the last position that has at most `rank` set bits below it.
+        let mut position = 0;
+        for step in [32, 16, 8, 4, 2, 1] {
+            let below = (bits & ((1 << (position + step)) - 1)).count_ones();
+            position += step * u32::from(below <= rank);
+        }
+        position
     }
 
     #[inline(always)]
@@ -64,7 +67,9 @@ impl Cpu for Portable {
 
     #[inline(always)]
     fn last_digits(self, bytes: &[u8; 32]) -> (usize, u64) {
-        let (mut count, mut value, mut scale) = (0, 0u64, 1u64);
+        let mut count = 0;
+        let mut value = 0u64;
+        let mut scale = 1u64;
         for byte in bytes.iter().rev().take_while(|byte| byte.is_ascii_digit()) {
             value = value.wrapping_add(scale.wrapping_mul(u64::from(byte - b'0')));
             scale = scale.wrapping_mul(10);
@@ -74,11 +79,13 @@ impl Cpu for Portable {
     }
 }
 
+/// How many of `keys` are at most `x`.
 #[inline(always)]
 fn rank<T: PartialOrd + Copy, const N: usize>(keys: &[T; N], x: T) -> usize {
     keys.iter().map(|&key| u32::from(key <= x)).sum::<u32>() as usize
 }
 
+/// A bit for each of `bytes` that passes `test`.
 #[inline(always)]
 fn bits_where(bytes: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
     let flags: [u8; 64] = array::from_fn(|at| u8::from(test(bytes[at])));

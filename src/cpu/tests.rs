@@ -18,7 +18,8 @@ fn agrees_with_portable(cpu: impl Cpu, rng: &mut Rng) {
 
     let counts: Lanes = array::from_fn(|_| rng.u32(..1 << 31) >> narrowing);
     let masks: Lanes = array::from_fn(|_| rng.u32(..));
-    let (x, within) = (rng.u32(..1 << 31) >> narrowing, rng.u32(..));
+    let x = rng.u32(..1 << 31) >> narrowing;
+    let within = rng.u32(..);
     assert_eq!(cpu.rank_lanes(counts, x), Portable.rank_lanes(counts, x));
     assert_eq!(
         cpu.add_bits(counts, masks, within),
@@ -35,7 +36,8 @@ fn agrees_with_portable(cpu: impl Cpu, rng: &mut Rng) {
 
     let bytes: [u8; 64] = array::from_fn(|_| rng.u8(..));
     let low = rng.u8(..);
-    let (high, set) = (rng.u8(low..), [low, bytes[rng.usize(..64)]]);
+    let high = rng.u8(low..);
+    let set = [low, bytes[rng.usize(..64)]];
     assert_eq!(
         cpu.between(&bytes, low, high),
         Portable.between(&bytes, low, high)
@@ -50,7 +52,8 @@ fn agrees_with_portable(cpu: impl Cpu, rng: &mut Rng) {
             rng.u8(b'0'..=b'9')
         }
     });
-    let (ours, twin) = (cpu.last_digits(&text), Portable.last_digits(&text));
+    let ours = cpu.last_digits(&text);
+    let twin = Portable.last_digits(&text);
     assert!(
         ours == twin || (ours.0 == twin.0 && twin.0 > 19),
         "{text:?}: {ours:?}, not {twin:?}"
