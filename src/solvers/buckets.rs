@@ -3,55 +3,82 @@
 //! Random queries to a structure that is larger than the processor's cache miss it at every step.
 //! Neighbouring queries read the same lines, so answering them together fetches each line once.
 
+use crate::cpu::{Cpu, Isa, dispatch};
+
 const BUCKETS: usize = 1024;
+
+/// The range of the values is taken from one in this many. A prime, to miss the period of most patterns.
+const SAMPLE_STEP: usize = 61;
+
+/// How many values a cache line holds.
+const VALUES_PER_LINE: usize = 8;
 
 /// Equal ranges of values, and where each starts in the sorted batch.
 pub struct Buckets {
+    /// Where the first range starts.
     min: i64,
+    /// Each range is 2^`shift` wide.
     shift: u32,
+    /// For each bucket, how many values lie in earlier ones.
     starts: [u32; BUCKETS],
 }
 
 impl Buckets {
-    /// The values in order of bucket. O(N).
+    /// The values in order of bucket, by a counting sort. O(N).
     pub fn sort(values: &[i64]) -> (Self, Vec<i64>) {
-        let (min, max) = values.iter().fold((i64::MAX, i64::MIN), |(min, max), &x| {
-            (min.min(x), max.max(x))
-        });
-        let shift = u64::BITS - (max.abs_diff(min) / BUCKETS as u64).leading_zeros();
+        let mut min = i64::MAX;
+        let mut max = i64::MIN;
+        for &value in values.iter().step_by(SAMPLE_STEP) {
+            min = min.min(value);
+            max = max.max(value);
+        }
+        let width = max.abs_diff(min) / BUCKETS as u64;
         let mut buckets = Self {
             min,
-            shift,
+            shift: u64::BITS - width.leading_zeros(),
             starts: [0; BUCKETS],
         };
-        values
-            .iter()
-            .for_each(|&value| buckets.starts[buckets.of(value)] += 1);
-        buckets
-            .starts
-            .iter_mut()
-            .fold(0, |start, count| start + std::mem::replace(count, start));
 
-        let (mut sorted, mut next) = (vec![0; values.len()], buckets.starts);
+        let mut counts = [0; BUCKETS];
         for &value in values {
-            let place = &mut next[buckets.of(value)];
-            sorted[*place as usize] = value;
-            *place += 1;
+            counts[buckets.of(value)] += 1;
         }
+        for bucket in 1..BUCKETS {
+            buckets.starts[bucket] = buckets.starts[bucket - 1] + counts[bucket - 1];
+        }
+
+        let mut sorted = vec![0; values.len()];
+        let mut next = buckets.starts;
+        dispatch!(Isa::best(), |cpu| for &value in values {
+            let place = take_place(cpu, &mut next[buckets.of(value)], &sorted);
+            sorted[place] = value;
+        });
         (buckets, sorted)
     }
 
     /// Replaces each of the original `values` by what now stands where it was sorted to.
-    pub fn restore(mut self, values: &mut [i64], sorted: &[i64]) {
-        for value in values {
-            let place = &mut self.starts[self.of(*value)];
-            *value = sorted[*place as usize];
-            *place += 1;
-        }
+    pub fn restore(self, values: &mut [i64], sorted: &[i64]) {
+        let mut next = self.starts;
+        dispatch!(Isa::best(), |cpu| for value in values {
+            *value = sorted[take_place(cpu, &mut next[self.of(*value)], sorted)];
+        });
     }
 
-    #[inline]
+    /// A value outside the sampled range wraps round to some bucket, which only makes the order rougher.
+    #[inline(always)]
     fn of(&self, value: i64) -> usize {
         (value.wrapping_sub(self.min) as u64 >> self.shift) as usize % BUCKETS
     }
+}
+
+/// Hands out a bucket's `next` place, and starts loading the cache line after it. The processor
+/// cannot follow so many buckets by itself.
+#[inline(always)]
+fn take_place(cpu: impl Cpu, next: &mut u32, sorted: &[i64]) -> usize {
+    let place = *next as usize;
+    *next += 1;
+    if let Some(ahead) = sorted.get(place + VALUES_PER_LINE) {
+        cpu.prefetch(ahead);
+    }
+    place
 }
