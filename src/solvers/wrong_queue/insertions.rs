@@ -70,16 +70,15 @@ impl Insertions {
         offsets.reserve_exact(padded - offsets.len());
         offsets.extend(length..padded as u32);
 
-        let mut node_size = LEAF;
-        while node_size < padded {
-            node_size *= CHILDREN;
-        }
+        // If some level must have fewer children, it is the lowest: the root's are shared between threads.
+        let mut node_size = padded.next_power_of_two();
         let mut levels = Vec::new();
         let mut below = vec![0; padded];
         while node_size > LEAF {
-            levels.push(Level::new(isa, node_size, &offsets, &mut below));
+            let child_size = LEAF.max(node_size / CHILDREN);
+            levels.push(Level::new(isa, node_size, child_size, &offsets, &mut below));
             std::mem::swap(&mut offsets, &mut below);
-            node_size /= CHILDREN;
+            node_size = child_size;
         }
         drop(below);
 
@@ -137,6 +136,7 @@ impl Insertions {
             for at in 0..count {
                 ends[at] = level.ends(cpu, cursors[at].then);
                 children[at] = ends[at].child_at(cpu, cursors[at].offset);
+                level.prefetch(cpu, cursors[at].later);
             }
             moving = 0;
             for at in 0..count {

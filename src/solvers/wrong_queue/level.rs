@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::cpu::{Cpu, Isa, Lanes, dispatch};
 use crate::parallel;
 
-/// How many children a node has: one for each lane.
+/// The most children that a node has: one for each lane.
 pub const CHILDREN: usize = 8;
 
 /// How many insertions a [`Line`] holds: one for each bit of a lane.
@@ -19,7 +19,9 @@ const LINE: usize = 32;
 /// An insertion's place in that order is its *position*.
 #[derive(Debug)]
 pub struct Level {
-    /// How many ranks each child of these nodes covers. A power of two.
+    /// How many ranks each of these nodes covers. A power of two.
+    node_size: u32,
+    /// How many each of their children covers.
     child_size: u32,
     /// In order of position.
     lines: Vec<Line>,
@@ -46,8 +48,14 @@ pub type Part = Range<u32>;
 impl Level {
     /// Splits each node of `offsets`, and writes the offsets of the level below to `below`.
     /// Both hold a whole number of lines.
-    pub fn new(isa: Isa, node_size: usize, offsets: &[u32], below: &mut [u32]) -> Self {
-        let child_size = (node_size / CHILDREN) as u32;
+    pub fn new(
+        isa: Isa,
+        node_size: usize,
+        child_size: usize,
+        offsets: &[u32],
+        below: &mut [u32],
+    ) -> Self {
+        let child_size = child_size as u32;
         let mut lines = bytemuck::zeroed_vec(offsets.len() / LINE);
         let nodes = offsets
             .chunks(node_size)
@@ -56,12 +64,22 @@ impl Level {
         parallel::map(offsets.len(), nodes, |((offsets, below), lines)| {
             dispatch!(isa, |cpu| split(cpu, child_size, offsets, below, lines));
         });
-        Self { child_size, lines }
+        Self {
+            node_size: node_size as u32,
+            child_size,
+            lines,
+        }
     }
 
     /// The heap memory that it holds.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.lines[..])
+    }
+
+    /// Starts loading the line that holds `position`.
+    #[inline(always)]
+    pub fn prefetch(&self, cpu: impl Cpu, position: u32) {
+        cpu.prefetch(self.line(position).0);
     }
 
     /// The ends of all parts, just after the insertion at `position`.
@@ -83,7 +101,7 @@ impl Level {
     /// The position, on the level below, of the latest insertion into a part that is not empty.
     #[inline(always)]
     pub fn position_below(&self, position: u32, child: u32, part: &Part) -> u32 {
-        let node = position & !(self.child_size * CHILDREN as u32 - 1);
+        let node = position & !(self.node_size - 1);
         node + child * self.child_size + (part.end - part.start) - 1
     }
 

@@ -32,10 +32,13 @@ impl Cut {
     /// The stretches that the sorted `deleted` indices make, and each index's offset in its block. O(N).
     pub fn new(deleted: &[i64]) -> (Self, Vec<u32>) {
         let count = deleted.len();
+        // Stretches differ in width, so S of them cover at least 1 + 2 + ... + (S - 1) indices.
+        let span = deleted[count - 1] - deleted[0];
+        let capacity = count.min((2 * span).isqrt() as usize + 1);
         let mut cut = Self {
-            starts: Vec::with_capacity(count),
-            blocks: Vec::with_capacity(count),
-            widths: Vec::with_capacity(count),
+            starts: Vec::with_capacity(capacity),
+            blocks: Vec::with_capacity(capacity),
+            widths: Vec::with_capacity(capacity),
         };
         let mut offsets = vec![0; count];
         // The block that holds `previous`, and its offset there.

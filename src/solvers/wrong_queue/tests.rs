@@ -183,7 +183,7 @@ fn explain_is_lazy_and_refuses_what_answer_refuses() {
 #[test]
 fn elements_move_as_in_a_real_list() {
     let mut rng = Rng::with_seed(12);
-    for size in [1, 127, 128, 129, 1024, 1025, 9000] {
+    for size in [1, 127, 128, 129, 500, 1024, 1025, 9000] {
         let offsets: Vec<u32> = (0..size).map(|length| rng.u32(..=length)).collect();
         let list_at = |length: u32| {
             let mut list = Vec::new();
