@@ -10,8 +10,11 @@ info:
 
     **Formats.** A body is JSON, text (`text/plain` or `text/csv`) or binary, and may be compressed with
     `Content-Encoding: gzip` or `zstd`. In JSON, a bare array may stand for an instance's list or for
-    `queries`. A parameter that the body leaves out goes in the URL, and one given in both must agree.
-    Answers and `values` come as JSON, text or binary: in the request's format, unless `Accept` prefers another.
+    `queries`. In an object, a number may stand for a list of one, and an array of one for the parameter.
+    A parameter that the body leaves out goes in the URL, and one given in both must agree.
+
+    Answers and `values` come as JSON, text or binary: in the request's format, or JSON for a GET, unless
+    `Accept` prefers another. `explain` replies in JSON whatever `Accept` asks.
 
     **Integers.** Inputs lie within ±10^18, or ±4·10^18 for Autotune, and answers within 64 bits. A client
     that rounds above 2^53, as JavaScript does, can send any `int64` of a request as a string of digits,
@@ -38,7 +41,10 @@ paths:
       tags: [circus]
       operationId: create_circus
       summary: Build and store an instance
-      parameters: [{$ref: '#/components/parameters/Target'}, {$ref: '#/components/parameters/Integers'}]
+      parameters:
+        - {$ref: '#/components/parameters/Target'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
       requestBody: {$ref: '#/components/requestBodies/CircusInstance'}
       responses:
         '200': {$ref: '#/components/responses/CircusStored'}
@@ -60,10 +66,23 @@ paths:
       tags: [circus]
       operationId: query_circus
       summary: Answer a batch of queries
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/Column'}]
       requestBody: {$ref: '#/components/requestBodies/CircusQueries'}
       responses:
         '200': {$ref: '#/components/responses/CircusAnswers'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+    get:
+      tags: [circus]
+      operationId: get_answers_circus
+      summary: Answer a batch that is given in the URL
+      parameters:
+        - {$ref: '#/components/parameters/CircusQ'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/IfNoneMatch'}
+      responses:
+        '200': {$ref: '#/components/responses/CircusAnswers'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
   /v1/circus/instances/{id}/explain:
@@ -72,7 +91,10 @@ paths:
       tags: [circus]
       operationId: explain_circus
       summary: Show why each answer holds
-      parameters: [{$ref: '#/components/parameters/Nth'}, {$ref: '#/components/parameters/Integers'}]
+      parameters:
+        - {$ref: '#/components/parameters/Nth'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
       requestBody: {$ref: '#/components/requestBodies/CircusQueries'}
       responses:
         '200': {$ref: '#/components/responses/CircusExplanations'}
@@ -84,9 +106,10 @@ paths:
       tags: [circus]
       operationId: export_circus
       summary: Export an instance
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/IfNoneMatch'}]
       responses:
         '200': {$ref: '#/components/responses/CircusValues'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
   /v1/circus/instances/{id}:
@@ -95,9 +118,10 @@ paths:
       tags: [circus]
       operationId: describe_circus
       summary: Describe an instance
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/IfNoneMatch'}]
       responses:
         '200': {$ref: '#/components/responses/CircusDescription'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
     delete:
@@ -133,13 +157,31 @@ paths:
         '200': {$ref: '#/components/responses/CircusExplanations'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
+  /v1/circus/parse:
+    post:
+      tags: [circus]
+      operationId: parse_circus
+      summary: Show what a body is read as
+      parameters:
+        - {$ref: '#/components/parameters/As'}
+        - {$ref: '#/components/parameters/Target'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
+      requestBody: {$ref: '#/components/requestBodies/CircusParse'}
+      responses:
+        '200': {$ref: '#/components/responses/CircusFields'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
 
   /v1/wrong-queue/instances:
     post:
       tags: [wrong-queue]
       operationId: create_wrong_queue
       summary: Build and store an instance
-      parameters: [{$ref: '#/components/parameters/Pops'}, {$ref: '#/components/parameters/Integers'}]
+      parameters:
+        - {$ref: '#/components/parameters/Pops'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueInstance'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueStored'}
@@ -161,10 +203,27 @@ paths:
       tags: [wrong-queue]
       operationId: query_wrong_queue
       summary: Answer a batch of queries
-      parameters: [{$ref: '#/components/parameters/BatchPops'}, {$ref: '#/components/parameters/Integers'}]
+      parameters:
+        - {$ref: '#/components/parameters/BatchPops'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueQueries'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueAnswers'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+    get:
+      tags: [wrong-queue]
+      operationId: get_answers_wrong_queue
+      summary: Answer a batch that is given in the URL
+      parameters:
+        - {$ref: '#/components/parameters/WrongQueueQ'}
+        - {$ref: '#/components/parameters/BatchPops'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/IfNoneMatch'}
+      responses:
+        '200': {$ref: '#/components/responses/WrongQueueAnswers'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
   /v1/wrong-queue/instances/{id}/explain:
@@ -177,6 +236,7 @@ paths:
         - {$ref: '#/components/parameters/BatchPops'}
         - {$ref: '#/components/parameters/Nth'}
         - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueQueries'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueExplanations'}
@@ -188,9 +248,10 @@ paths:
       tags: [wrong-queue]
       operationId: export_wrong_queue
       summary: Export an instance
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/IfNoneMatch'}]
       responses:
         '200': {$ref: '#/components/responses/WrongQueueValues'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
   /v1/wrong-queue/instances/{id}:
@@ -199,9 +260,10 @@ paths:
       tags: [wrong-queue]
       operationId: describe_wrong_queue
       summary: Describe an instance
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/IfNoneMatch'}]
       responses:
         '200': {$ref: '#/components/responses/WrongQueueDescription'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
     delete:
@@ -237,13 +299,28 @@ paths:
         '200': {$ref: '#/components/responses/WrongQueueExplanations'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
+  /v1/wrong-queue/parse:
+    post:
+      tags: [wrong-queue]
+      operationId: parse_wrong_queue
+      summary: Show what a body is read as
+      parameters:
+        - {$ref: '#/components/parameters/As'}
+        - {$ref: '#/components/parameters/Pops'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
+      requestBody: {$ref: '#/components/requestBodies/WrongQueueParse'}
+      responses:
+        '200': {$ref: '#/components/responses/WrongQueueFields'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
 
   /v1/autotune/instances:
     post:
       tags: [autotune]
       operationId: create_autotune
       summary: Build and store an instance
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/Column'}]
       requestBody: {$ref: '#/components/requestBodies/AutotuneInstance'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneStored'}
@@ -265,10 +342,23 @@ paths:
       tags: [autotune]
       operationId: query_autotune
       summary: Answer a batch of queries
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/Column'}]
       requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneAnswers'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+    get:
+      tags: [autotune]
+      operationId: get_answers_autotune
+      summary: Answer a batch that is given in the URL
+      parameters:
+        - {$ref: '#/components/parameters/AutotuneQ'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/IfNoneMatch'}
+      responses:
+        '200': {$ref: '#/components/responses/AutotuneAnswers'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
   /v1/autotune/instances/{id}/explain:
@@ -277,7 +367,10 @@ paths:
       tags: [autotune]
       operationId: explain_autotune
       summary: Show why each answer holds
-      parameters: [{$ref: '#/components/parameters/Nth'}, {$ref: '#/components/parameters/Integers'}]
+      parameters:
+        - {$ref: '#/components/parameters/Nth'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneExplanations'}
@@ -289,9 +382,10 @@ paths:
       tags: [autotune]
       operationId: export_autotune
       summary: Export an instance
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/IfNoneMatch'}]
       responses:
         '200': {$ref: '#/components/responses/AutotuneValues'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
   /v1/autotune/instances/{id}:
@@ -300,9 +394,10 @@ paths:
       tags: [autotune]
       operationId: describe_autotune
       summary: Describe an instance
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/IfNoneMatch'}]
       responses:
         '200': {$ref: '#/components/responses/AutotuneDescription'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
     delete:
@@ -333,6 +428,20 @@ paths:
       requestBody: {$ref: '#/components/requestBodies/AutotuneSolve'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneExplanations'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Failed'}
+  /v1/autotune/parse:
+    post:
+      tags: [autotune]
+      operationId: parse_autotune
+      summary: Show what a body is read as
+      parameters:
+        - {$ref: '#/components/parameters/As'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
+      requestBody: {$ref: '#/components/requestBodies/AutotuneParse'}
+      responses:
+        '200': {$ref: '#/components/responses/AutotuneFields'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Failed'}
 
@@ -397,7 +506,10 @@ paths:
 
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: Needed if the server was started with `--token`.}
+    token:
+      type: http
+      scheme: bearer
+      description: Needed if the server has any token. A read token may do everything but create and delete.
 
   parameters:
     CircusId:
@@ -418,6 +530,30 @@ components:
       required: true
       schema: {$ref: '#/components/schemas/Id'}
       example: d0256170cf1684e99d6289d5db9ff07c
+    CircusQ:
+      name: q
+      in: query
+      required: true
+      description: The queries, as `q=4,5` or `q=4&q=5`. `q=` is an empty batch.
+      explode: false
+      schema: {$ref: '#/components/schemas/Positions'}
+      example: [4, 5]
+    WrongQueueQ:
+      name: q
+      in: query
+      required: true
+      description: The queries, as `q=1,3` or `q=1&q=3`. `q=` is an empty batch.
+      explode: false
+      schema: {$ref: '#/components/schemas/QueriedIndices'}
+      example: [1, 3]
+    AutotuneQ:
+      name: q
+      in: query
+      required: true
+      description: The queries, as `q=3,6` or `q=3&q=6`. `q=` is an empty batch.
+      explode: false
+      schema: {$ref: '#/components/schemas/Samples'}
+      example: [3, 6]
     Target:
       name: target
       in: query
@@ -440,6 +576,25 @@ components:
         With `string`, a JSON reply gives each `int64` as a string of digits. Sizes and counts stay numbers.
         A generated client expects numbers, so leave this out there.
       schema: {$ref: '#/components/schemas/IntegerStyle'}
+    Column:
+      name: column
+      in: query
+      description: |
+        Reads a text body as a CSV or TSV table, and takes the list from one column: by its header, in any
+        letter case, or by its place, from 1. An empty cell there is refused.
+      schema: {type: string}
+    As:
+      name: as
+      in: query
+      required: true
+      description: Reads the body as `solve` would, as creating an `instance` would, or as `queries` would.
+      schema: {$ref: '#/components/schemas/BodyKind'}
+      example: solve
+    IfNoneMatch:
+      name: If-None-Match
+      in: header
+      description: The `ETag` of an earlier reply. If it still holds, the status is 304.
+      schema: {type: string}
     Nth:
       name: nth
       in: query
@@ -458,6 +613,14 @@ components:
 
   headers:
     Location: {description: "With 201, the instance's path.", schema: {type: string}}
+    ETag: {description: "With GET, a tag to send as `If-None-Match`.", schema: {type: string}}
+    Vary: {description: "With GET, it names `Accept`.", schema: {type: string}}
+    SkippedLines:
+      description: |
+        The lines of a text body that were read as titles or headers, or stood empty between values. It lists
+        the first ten, counted from 1, and is left out if there are none.
+      schema: {type: string}
+      example: 1, 3
 
   requestBodies:
     CircusInstance:
@@ -485,6 +648,15 @@ components:
           schema: {$ref: '#/components/schemas/CircusSolve'}
           example: {target: 8, ropes: [0, 3, 6], queries: [4, 5]}
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "3 8\n0\n3\n6\n2\n4\n5\n"}
+    CircusParse:
+      description: Any body of the route that `as` names, so binary is refused with `as=solve`.
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/CircusFields'}
+          example: {target: 8, ropes: [0, 3, 6], queries: [4, 5]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "3 8\n0\n3\n6\n2\n4\n5\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     WrongQueueInstance:
       description: As text, a list or a contest input, whose queries are dropped.
       required: true
@@ -510,6 +682,15 @@ components:
           schema: {$ref: '#/components/schemas/WrongQueueSolve'}
           example: {pops: 2, indices: [2, 5], queries: [1, 3]}
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n2 5\n2 2\n1\n3\n"}
+    WrongQueueParse:
+      description: Any body of the route that `as` names, so binary is refused with `as=solve`.
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/WrongQueueFields'}
+          example: {pops: 2, indices: [2, 5], queries: [1, 3]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n2 5\n2 2\n1\n3\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     AutotuneInstance:
       description: As text, a list or a contest input, whose queries are dropped.
       required: true
@@ -535,13 +716,24 @@ components:
           schema: {$ref: '#/components/schemas/AutotuneSolve'}
           example: {frequencies: [2, 6], queries: [3, 6]}
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2 2\n2\n6\n3\n6\n"}
+    AutotuneParse:
+      description: Any body of the route that `as` names, so binary is refused with `as=solve`.
+      required: true
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/AutotuneFields'}
+          example: {frequencies: [2, 6], queries: [3, 6]}
+        text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2 2\n2\n6\n3\n6\n"}
+        application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
 
   # `x-other-formats` continues `content` with the formats that are not JSON. Listed in `content`, they
   # would make openapi-typescript type every reply as `Answers | string`, which has no `answers`.
   responses:
     CircusStored:
       description: The instance is safely stored, newly (201) or again (200). As text, its id.
-      headers: {Location: {$ref: '#/components/headers/Location'}}
+      headers:
+        Location: {$ref: '#/components/headers/Location'}
+        Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/CircusDescription'}
@@ -550,12 +742,18 @@ components:
         text/plain: {schema: {type: string}, example: "abe675fbe845a4e8f63bda1ff0a7cde5\n"}
     CircusDescription:
       description: The instance's size and parameters.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/CircusDescription'}
           example: {id: abe675fbe845a4e8f63bda1ff0a7cde5, problem: circus, size: 3, parameters: {target: 8}}
     CircusValues:
       description: The list, sorted. As JSON, an instance that can be posted again.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/CircusInstance'}
@@ -565,6 +763,10 @@ components:
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     CircusAnswers:
       description: The least starting depth for each position.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
+        Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/Answers'}
@@ -574,6 +776,7 @@ components:
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     CircusExplanations:
       description: A best route for each position, from the temporary rope on.
+      headers: {Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/CircusExplanations'}
@@ -581,9 +784,18 @@ components:
             explanations:
               - {query: 4, answer: 2, truncated: false, steps: [{rope: 4, depth: 2}, {rope: 6, depth: 2}]}
               - {query: 5, answer: 3, truncated: false, steps: [{rope: 5, depth: 3}]}
+    CircusFields:
+      description: The JSON body that means the same, with its values in the order given. Nothing is stored.
+      headers: {Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/CircusFields'}
+          example: {target: 8, ropes: [0, 3, 6], queries: [4, 5]}
     WrongQueueStored:
       description: The instance is safely stored, newly (201) or again (200). As text, its id.
-      headers: {Location: {$ref: '#/components/headers/Location'}}
+      headers:
+        Location: {$ref: '#/components/headers/Location'}
+        Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/WrongQueueDescription'}
@@ -592,12 +804,18 @@ components:
         text/plain: {schema: {type: string}, example: "a7580b664f066af7b958589249a18d5b\n"}
     WrongQueueDescription:
       description: The instance's size and parameters.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/WrongQueueDescription'}
           example: {id: a7580b664f066af7b958589249a18d5b, problem: wrong-queue, size: 2, parameters: {pops: 2}}
     WrongQueueValues:
       description: The list, sorted. As JSON, an instance that can be posted again.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/WrongQueueInstance'}
@@ -607,6 +825,10 @@ components:
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     WrongQueueAnswers:
       description: The number at each index after the pops.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
+        Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/Answers'}
@@ -616,6 +838,7 @@ components:
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     WrongQueueExplanations:
       description: Where each number stood, from now back to before the first pop.
+      headers: {Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/WrongQueueExplanations'}
@@ -629,9 +852,18 @@ components:
                 answer: 6
                 truncated: false
                 steps: [{pops: 2, index: 3}, {pops: 1, index: 4}, {pops: 0, index: 6}]
+    WrongQueueFields:
+      description: The JSON body that means the same, with its values in the order given. Nothing is stored.
+      headers: {Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/WrongQueueFields'}
+          example: {pops: 2, indices: [2, 5], queries: [1, 3]}
     AutotuneStored:
       description: The instance is safely stored, newly (201) or again (200). As text, its id.
-      headers: {Location: {$ref: '#/components/headers/Location'}}
+      headers:
+        Location: {$ref: '#/components/headers/Location'}
+        Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/AutotuneDescription'}
@@ -640,12 +872,18 @@ components:
         text/plain: {schema: {type: string}, example: "d0256170cf1684e99d6289d5db9ff07c\n"}
     AutotuneDescription:
       description: The instance's size and parameters.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/AutotuneDescription'}
           example: {id: d0256170cf1684e99d6289d5db9ff07c, problem: autotune, size: 2, parameters: {}}
     AutotuneValues:
       description: The list, sorted. As JSON, an instance that can be posted again.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/AutotuneInstance'}
@@ -655,6 +893,10 @@ components:
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     AutotuneAnswers:
       description: What to add to each sample.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
+        Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/Answers'}
@@ -664,6 +906,7 @@ components:
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     AutotuneExplanations:
       description: The chosen frequency, then the nearest on the other side of a sample that is not exact.
+      headers: {Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/AutotuneExplanations'}
@@ -674,17 +917,34 @@ components:
                 truncated: false
                 steps: [{frequency: 2, shift: -1}, {frequency: 6, shift: 3}]
               - {query: 6, answer: 0, truncated: false, steps: [{frequency: 6, shift: 0}]}
+    AutotuneFields:
+      description: The JSON body that means the same, with its values in the order given. Nothing is stored.
+      headers: {Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/AutotuneFields'}
+          example: {frequencies: [2, 6], queries: [3, 6]}
     Page:
       description: A page of instances, in order of id.
       content: {application/json: {schema: {$ref: '#/components/schemas/Page'}}}
+    NotModified:
+      description: The reply that `If-None-Match` names still holds.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Vary: {$ref: '#/components/headers/Vary'}
     Deleted:
       description: The instance is gone for every client that posted it, or was not there.
     Refused:
       description: |
         The request changed nothing. The `code` is `malformed` (400), `unauthorized` (401), `forbidden`
-        (403), `not_found` (404: post the instance again), `method_not_allowed` (405), `not_acceptable`
-        (406), `timeout` (408), `too_large` (413, 414, 431), `unsupported_media_type` (415), `invalid`
-        (422: outside the problem's rules) or `overflow` (422: an answer does not fit 64 bits).
+        (403: another origin, or a create or delete with a read token or on a read-only server), `not_found`
+        (404: post the instance again), `method_not_allowed` (405), `not_acceptable` (406), `timeout` (408),
+        `too_large` (413, 414, 431), `unsupported_media_type` (415), `invalid` (422: outside the problem's
+        rules) or `overflow` (422: an answer does not fit 64 bits).
+      headers:
+        Accept-Encoding:
+          description: With a 415 for the `Content-Encoding`, the encodings that the server reads.
+          schema: {type: string}
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Error'}
@@ -692,6 +952,8 @@ components:
             status: 422
             title: Unprocessable Content
             code: invalid
+            field: queries
+            index: 2
             detail: queries[2] is 9, but a position must be below the target, 8
     Failed:
       description: |
@@ -703,12 +965,14 @@ components:
 
   schemas:
     IntegerStyle: {type: string, enum: [number, string]}
+    BodyKind: {type: string, enum: [solve, instance, queries]}
     # Each of these may also be a string of digits. Saying so with `type: [integer, string]` would make
     # OpenAPI Generator drop the `int64`.
     Integer: {type: integer, format: int64}
     Signed: {type: integer, format: int64, minimum: -4000000000000000000, maximum: 4000000000000000000}
     NonNegative: {type: integer, format: int64, minimum: 0, maximum: 1000000000000000000}
     Positive: {type: integer, format: int64, minimum: 1, maximum: 1000000000000000000}
+    IntegerList: {type: array, items: {$ref: '#/components/schemas/Integer'}}
     Text: {type: string, description: "A list is one column or one row of numbers, with no leading count."}
     Binary: {type: string, format: binary, description: Little-endian signed 64-bit integers.}
     Id:
@@ -757,6 +1021,14 @@ components:
         target: {$ref: '#/components/schemas/Positive'}
         ropes: {$ref: '#/components/schemas/Ropes'}
         queries: {$ref: '#/components/schemas/Positions'}
+    CircusFields:
+      description: The fields that a body gives, not yet checked against the problem's rules.
+      type: object
+      additionalProperties: false
+      properties:
+        target: {$ref: '#/components/schemas/Integer'}
+        ropes: {$ref: '#/components/schemas/IntegerList'}
+        queries: {$ref: '#/components/schemas/IntegerList'}
     CircusDescription:
       type: object
       required: [id, problem, size, parameters]
@@ -828,6 +1100,18 @@ components:
         pops: {$ref: '#/components/schemas/BatchPops'}
         indices: {$ref: '#/components/schemas/DeletedIndices'}
         queries: {$ref: '#/components/schemas/QueriedIndices'}
+    WrongQueueFields:
+      description: The fields that a body gives, not yet checked against the problem's rules.
+      type: object
+      additionalProperties: false
+      properties:
+        pops:
+          description: A number, or an array with one for each query.
+          if: {type: array}
+          then: {$ref: '#/components/schemas/IntegerList'}
+          else: {$ref: '#/components/schemas/Integer'}
+        indices: {$ref: '#/components/schemas/IntegerList'}
+        queries: {$ref: '#/components/schemas/IntegerList'}
     WrongQueueDescription:
       type: object
       required: [id, problem, size, parameters]
@@ -889,6 +1173,13 @@ components:
       properties:
         frequencies: {$ref: '#/components/schemas/Frequencies'}
         queries: {$ref: '#/components/schemas/Samples'}
+    AutotuneFields:
+      description: The fields that a body gives, not yet checked against the problem's rules.
+      type: object
+      additionalProperties: false
+      properties:
+        frequencies: {$ref: '#/components/schemas/IntegerList'}
+        queries: {$ref: '#/components/schemas/IntegerList'}
     AutotuneDescription:
       type: object
       required: [id, problem, size, parameters]
@@ -964,6 +1255,17 @@ components:
         title: {type: string}
         code: {$ref: '#/components/schemas/ErrorCode'}
         detail: {type: string, description: "What is wrong, where, and what would be right."}
+        field: {type: string, description: The field that holds the value at fault.}
+        index: {type: integer, minimum: 0, description: "The value's place in that field, counted from 0."}
+        line:
+          description: The line at which the body cannot be read, counted from 1.
+          type: integer
+          format: int64
+          minimum: 1
+        columns:
+          description: The columns of a table that was refused for want of `column`.
+          type: array
+          items: {type: string}
     ErrorCode:
       type: string
       enum: [malformed, unauthorized, forbidden, not_found, method_not_allowed, not_acceptable, timeout,

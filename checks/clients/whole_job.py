@@ -52,7 +52,10 @@ def run_job(client: Any, problem: str) -> None:
 
     batch, whole = body("Queries", queries=queries), body("Solve", **instance, queries=queries)
     assert call("query", created.id, body=batch).answers == answers
+    assert call("get_answers", created.id, q=queries).answers == answers
     assert call("solve", body=whole).answers == answers
+    fields = body("Fields", **instance, queries=queries)
+    assert call("parse", body=fields, as_=models.BodyKind.SOLVE) == fields
     # A program that was written when the schemas allowed strings may still ask for them.
     quoted = call("query", created.id, body=batch, integers=models.IntegerStyle.STRING)
     assert quoted.answers == [str(answer) for answer in answers], quoted
@@ -64,6 +67,7 @@ def run_job(client: Any, problem: str) -> None:
 
     refusal = call("query", created.id, body=body("Queries", queries=[10**19]))
     assert refusal.code is models.ErrorCode.INVALID and "queries[0]" in refusal.detail, refusal
+    assert (refusal.field, refusal.index) == ("queries", 0), refusal
     assert call("delete", created.id) is None
     assert call("describe", created.id).code is models.ErrorCode.NOT_FOUND
 

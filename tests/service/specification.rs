@@ -7,6 +7,14 @@ use crate::support::*;
 
 const SOURCE: &str = include_str!("../../openapi.yaml");
 const METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+/// The headers that a reply may have only where they are described.
+const HEADERS: [&str; 5] = [
+    "Accept-Encoding",
+    "ETag",
+    "Location",
+    "Retry-After",
+    "Solverd-Skipped-Lines",
+];
 
 /// The specification, with each reply's formats together and every `$ref` replaced by its target.
 static SPECIFICATION: LazyLock<Value> = LazyLock::new(|| {
@@ -176,6 +184,13 @@ impl Operation {
             .get(reply.status.to_string())
             .or(responses.get(format!("{}XX", reply.status / 100)))
             .expect(&context);
+        for name in HEADERS {
+            let described = response["headers"].get(name).is_some();
+            assert!(
+                described || reply.header(name).is_empty(),
+                "{name}, {context}"
+            );
+        }
         let media = &response["content"][reply.media_type()];
         assert_eq!(
             media.is_object(),
@@ -226,7 +241,19 @@ fn the_example_of_an_error_is_a_real_one() {
     let refused = &SPECIFICATION["components"]["responses"]["Refused"];
     let media = &refused["content"]["application/problem+json"];
     assert_eq!(reply.json(), media["example"]);
-    assert!(fits(&media["example"], &media["schema"], Integers::Plain));
+}
+
+#[test]
+fn every_member_of_an_error_is_described() {
+    let server = Server::start(&[]).with_examples();
+    let schema = &SPECIFICATION["components"]["schemas"]["Error"];
+    let mut members = BTreeSet::new();
+    for body in ["[4, 5, 9]", "4\nfive\n", "name,place\na,4\nb,5\n"] {
+        let error = server.send(&post(CIRCUS.at("/queries"), body)).json();
+        assert!(fits(&error, schema, Integers::Plain), "{error}");
+        members.extend(keys(&error));
+    }
+    assert_eq!(members, keys(&schema["properties"]));
 }
 
 #[test]
@@ -236,6 +263,40 @@ fn every_int64_and_nothing_else_can_be_quoted() {
         let reply = server.send(&operation.calls(&["integers=string"])[0]);
         assert!(reply.status < 300, "{}: {reply}", operation.path);
         operation.check(&reply, Integers::Quoted);
+    }
+}
+
+#[test]
+fn replies_are_conditional_where_that_is_specified() {
+    let server = Server::start(&[]).with_examples();
+    for operation in operations().filter(|operation| operation.method == "get") {
+        let call = operation.calls(&[]).remove(0);
+        let reply = server.send(&call);
+        let tag = reply.header("etag");
+        assert_eq!(!tag.is_empty(), operation.takes("If-None-Match"), "{call}");
+        if !tag.is_empty() {
+            let again = server.send(&call.header("if-none-match", tag));
+            again.assert(Status(304));
+            operation.check(&again, Integers::Plain);
+        }
+    }
+}
+
+#[test]
+fn skipped_lines_and_unknown_encodings_are_reported_as_specified() {
+    let server = Server::start(&[]).with_examples();
+    for operation in operations().filter(|operation| operation.method == "post") {
+        let example = &operation.described["requestBody"]["content"][TEXT]["example"];
+        let titled = format!("A title\n{}", written(example));
+        let call = post(operation.url(&[]), titled).typed(TEXT);
+
+        let reply = server.send(&call);
+        assert_eq!(reply.header("solverd-skipped-lines"), "1", "{call}");
+        operation.check(&reply, Integers::Plain);
+
+        let reply = server.send(&call.clone().header("content-encoding", "br"));
+        assert!(reply.header("accept-encoding").contains("gzip"), "{call}");
+        operation.check(&reply, Integers::Plain);
     }
 }
 
@@ -298,6 +359,8 @@ fn the_fields_and_formats_of_a_body_are_the_specified_ones() {
         let fields = keys(&content[JSON]["schema"]["properties"]);
         assert_eq!(known_names(&reply), fields, "{url}");
 
+        // `parse` takes the formats of the route that it stands in for.
+        let url = url.replace("as=solve", "as=queries");
         let reply = server.send(&post(&url, binary(&[1])).typed(BINARY));
         assert_eq!(reply.status != 415, content.get(BINARY).is_some(), "{url}");
     }
@@ -313,6 +376,7 @@ fn every_problem_has_all_its_paths() {
     let routes = [
         "solve",
         "explain",
+        "parse",
         "instances",
         "instances/{id}",
         "instances/{id}/values",
