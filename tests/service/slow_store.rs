@@ -39,6 +39,38 @@ fn check_refused_in_time(server: &Server, call: Call) {
 
 #[test]
 #[ignore = "needs minio"]
+fn a_fleet_that_posts_one_instance_shares_its_writes() {
+    const FLEET: usize = 150;
+    let proxy = Proxy::start();
+    let server = proxy.serve(&["--memory", "1GiB"]);
+    proxy.set_rule(|_| Action::Delay(Duration::from_millis(30)));
+    proxy.take_calls();
+    let statuses = together(0..FLEET, |_| server.send(&CIRCUS.create()).status);
+    assert!(statuses.contains(&201), "{statuses:?}");
+    assert!(
+        statuses.iter().all(|status| matches!(status, 200 | 201)),
+        "{statuses:?}"
+    );
+    // A client that arrives after a write has ended needs another.
+    let calls = proxy.take_calls();
+    let writes = calls.iter().filter(|call| *call == "PUT").count();
+    assert!(writes <= FLEET / 10, "{writes} writes");
+}
+
+#[test]
+#[ignore = "needs minio"]
+fn changes_that_queue_on_one_id_are_refused_in_time_when_the_store_hangs() {
+    let proxy = Proxy::start();
+    let server = proxy.serve(&[]);
+    proxy.set_rule(|_| Action::Hang);
+    let changes = [CIRCUS.create(), delete(CIRCUS.at("")), CIRCUS.query()];
+    together(changes.iter().cycle().take(12), |call| {
+        check_refused_in_time(&server, call.clone())
+    });
+}
+
+#[test]
+#[ignore = "needs minio"]
 fn sixteen_creates_share_a_narrow_link() {
     let proxy = Proxy::start();
     let server = proxy.serve(&["--memory", "1GiB"]);

@@ -14,6 +14,7 @@ macro_rules! store_tests {
             an_instance_expires_unless_it_is_posted_again
             races_on_one_id_leave_the_cache_agreeing_with_the_store
             a_list_pages_past_a_thousand
+            a_record_too_large_to_build_is_still_described_and_exported
             replicas_see_a_create_at_once_and_a_delete_within_five_seconds
         );
     };
@@ -190,6 +191,34 @@ pub fn a_list_pages_past_a_thousand(store: &Store) {
         ids[..1]
     );
     assert_eq!(server.page("/v1/circus/instances"), (vec![], None));
+}
+
+pub fn a_record_too_large_to_build_is_still_described_and_exported(store: &Store) {
+    // The values alone are more than the server's memory.
+    let frequencies = Vec::from_iter(0..2_500_000);
+    let (path, mut record) = autotune_record(&frequencies);
+    store.write([(path.clone(), record.clone())]);
+    let server = store.serve(&["--memory", "16MiB"]);
+    server.check([(
+        post(format!("{path}/queries"), "[0]"),
+        Error("too_large", ""),
+    )]);
+    let description = server.send(&get(&path));
+    description.assert(Status(200));
+    assert_eq!(description.json()["size"], frequencies.len());
+    let export = get(format!("{path}/values"));
+    server.check([
+        (export.clone().accept(TEXT), Text(lines(&frequencies))),
+        (export.clone().accept(BINARY), Binary(frequencies)),
+    ]);
+
+    // The highest byte of the last value, so that the values still ascend.
+    *record.last_mut().unwrap() = 1;
+    store.write([(path.clone(), record)]);
+    store.serve(&["--memory", "16MiB"]).check([
+        (get(&path), Error("corrupt", "")),
+        (export, Error("corrupt", "")),
+    ]);
 }
 
 pub fn replicas_see_a_create_at_once_and_a_delete_within_five_seconds(store: &Store) {
