@@ -124,6 +124,27 @@ fn a_requests_line_has_its_client_and_a_well_formed_trace_id() {
 }
 
 #[test]
+fn a_requests_line_has_its_instance_its_batch_and_its_stages() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = ["--log-format", "json", "--store"];
+    let server = Server::run(solverd().args(flags).arg(folder.path()));
+    let created = line_about(&server, CIRCUS.create());
+    let answered = line_about(&server, CIRCUS.query());
+    assert_eq!(answered["queries"], CIRCUS.queries.len());
+    for (line, stages) in [
+        (created, &["receive", "read", "build", "store"][..]),
+        (answered, &["receive", "read", "answer"]),
+    ] {
+        assert_eq!(line["instance"], CIRCUS.id, "{line}");
+        for stage in stages {
+            let micros = line[format!("{stage}_micros")].as_u64();
+            assert!(micros.is_some(), "{stage}: {line}");
+            assert!(micros <= line["micros"].as_u64(), "{stage}: {line}");
+        }
+    }
+}
+
+#[test]
 fn the_level_decides_what_is_logged() {
     let kinds = ["SOLVERD_TYPO", "/v1/problems", "/healthz"];
     for (level, count) in [("error", 0), ("warn", 1), ("info", 2), ("debug", 3)] {
