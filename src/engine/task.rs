@@ -133,15 +133,19 @@ impl<'a> Task<'a> {
         bytes: usize,
         peak: usize,
     ) -> Result<(), Error> {
+        self.find_stored().await?;
+        if matches!(share, Share::Structures | Share::Batches) && bytes > self.room() {
+            return Err(self.never_fits());
+        }
         let memory = &self.engine.memory;
         loop {
-            self.find_stored().await?;
-            if matches!(share, Share::Structures | Share::Batches) && bytes > self.room() {
-                return Err(self.never_fits());
-            }
             let changed = memory.changed(share);
-            if memory.try_reserve(held, share, bytes, peak) {
-                return Ok(());
+            // While the share is full, fetching the structure would only evict somebody else's.
+            if memory.share_allows(held, share, peak.max(bytes)) {
+                self.find_stored().await?;
+                if memory.try_reserve(held, share, bytes, peak) {
+                    return Ok(());
+                }
             }
             if self.stored.is_some() {
                 self.structure = None;

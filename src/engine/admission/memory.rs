@@ -110,6 +110,23 @@ impl Memory {
         if bytes <= budget.part_of(held) {
             return true;
         }
+        let peak = peak.max(bytes);
+        let allowed = |others| self.fits_share(share, others, peak);
+        if !matches!(share, Share::Structures | Share::Batches) {
+            return budget.try_reserve(held, bytes, allowed);
+        }
+        let _granting = lock(&self.granting);
+        self.share_allows(held, share, peak)
+            && self.make_room(held, bytes)
+            && budget.try_reserve(held, bytes, allowed)
+    }
+
+    /// Whether `held` could rise to `peak` within `share` now, leaving the cache aside.
+    pub fn share_allows(&self, held: &Reservation, share: Share, peak: usize) -> bool {
+        self.fits_share(share, self.others(share, held), peak)
+    }
+
+    fn fits_share(&self, share: Share, others: usize, peak: usize) -> bool {
         let limit = match share {
             Share::SmallInput | Share::SmallWork => self.limits.small,
             Share::Input => self.limits.input,
@@ -118,14 +135,13 @@ impl Memory {
             Share::Structures => usize::MAX,
         };
         // A request that is alone may go past its share. Its caller has checked that it can fit.
-        let allowed = |others: usize| others == 0 || others + peak.max(bytes) <= limit;
-        if !matches!(share, Share::Structures | Share::Batches) {
-            return budget.try_reserve(held, bytes, allowed);
-        }
-        let _granting = lock(&self.granting);
-        allowed(budget.used() - budget.part_of(held))
-            && self.make_room(held, bytes)
-            && budget.try_reserve(held, bytes, allowed)
+        others == 0 || others + peak <= limit
+    }
+
+    /// What is in use in `share` apart from `held`.
+    fn others(&self, share: Share, held: &Reservation) -> usize {
+        let budget = self.budget(share);
+        budget.used() - budget.part_of(held)
     }
 
     /// Ends when it is worth trying `share` again. Call this before the try, to miss nothing.
@@ -136,9 +152,8 @@ impl Memory {
 
     /// Evicts until working memory has room for `bytes` in place of `held`.
     fn make_room(&self, held: &Reservation, bytes: usize) -> bool {
-        let others = |share| self.budget(share).used() - self.budget(share).part_of(held);
-        let structures = others(Share::Structures);
-        let wanted = structures + others(Share::Batches) + bytes;
+        let structures = self.others(Share::Structures, held);
+        let wanted = structures + self.others(Share::Batches, held) + bytes;
         let shortfall = wanted.saturating_sub(self.limits.work);
         let cached = self.cache.bytes();
         if shortfall == 0 || shortfall > cached {
