@@ -4,31 +4,51 @@ import { Axis, countBelow, stretch } from "./axis.js";
 import { phrase } from "./dom.js";
 import { HEIGHT, Sketch, widthOf } from "./sketch.js";
 
-/** @typedef {import("./results.js").Scene} Scene */
+/** @typedef {import("./views.js").Scene} Scene */
 
 const MOST_SAMPLES = 6;
 /** How far along the batch, each way, to look for samples that fall in view. */
 const LOOK_AROUND = 100_000;
 
-export const headings = ["sample", "shift"];
-export const legend = {
-  accent: "sample and its shift",
-  muted: "other samples",
-  warm: "good frequency",
-  reach: "samples here snap to the same one",
+export const statement =
+  "A singer's samples must each be moved onto one of a list of good frequencies. Each query is a sample, and its " +
+  "answer is the shift that takes it to the nearest frequency: positive for up, negative for down. If two are " +
+  "equally near, it shifts up.";
+export const hints = {
+  frequencies: "Where a query may end up.",
+  queries: "The samples to shift, in the same unit.",
 };
+export const listNoun = "frequency";
+export const answerHeading = "shift";
+export const stepHeadings = ["frequency", "shift"];
+export const legend = {
+  accent: "query and its shift",
+  muted: "other queries",
+  warm: "frequency",
+  reach: "queries here go to the same frequency",
+};
+
+/** @param {Record<string, bigint>} step */
+export const stepCells = ({ frequency, shift }) => [frequency, shift];
 
 /** @param {bigint} shift */
 const signed = (shift) => (shift > 0n ? `+${shift}` : String(shift));
 
+/** @param {import("./views.js").Case} solved */
+export function verdict({ query, answer }) {
+  if (answer === 0n) return phrase`Query ${query} needs no shift`;
+  return answer > 0n
+    ? phrase`Query ${query} shifts up by ${answer}`
+    : phrase`Query ${query} shifts down by ${-answer}`;
+}
+
 /** @param {Scene} scene */
-export function caption({ query, answer, steps: [chosen, other] }) {
-  if (answer === 0n) return [phrase`Sample ${query} needs no shift`, phrase`It is a good frequency already.`];
-  const verdict = phrase`Sample ${query} shifts ${answer > 0n ? "up" : "down"} by ${answer > 0n ? answer : -answer}`;
-  const nearest = phrase`The nearest good frequency is ${chosen.frequency}. `;
-  if (!other) return [verdict, [...nearest, "There is none on the other side."]];
+export function reason({ answer, steps: [chosen, other] }) {
+  if (answer === 0n) return ["It is one of the frequencies already."];
+  const nearest = phrase`The nearest frequency is ${chosen.frequency}. `;
+  if (!other) return [...nearest, "There is none on the other side."];
   const why = other.shift === -answer ? "is just as near, but a tie shifts up" : "is further away";
-  return [verdict, [...nearest, ...phrase`On the other side, ${other.frequency} ${why}.`]];
+  return [...nearest, ...phrase`On the other side, ${other.frequency} ${why}.`];
 }
 
 /**

@@ -11,7 +11,8 @@ const greatest = (values) => values.reduce((a, b) => (a > b ? a : b));
  * @param {number} length @param {(at: number) => boolean} passes
  */
 export function countPassing(length, passes) {
-  let [low, high] = [0, length];
+  let low = 0;
+  let high = length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (passes(middle)) low = middle + 1;
@@ -77,6 +78,7 @@ export class Axis {
     const [text, low, high] = [value, this.low, this.high].map(String);
     let kept = 3;
     while (low.slice(0, -kept) !== high.slice(0, -kept)) kept += 3;
-    return text.length > Math.max(9, kept + 2) && this.holds(value) ? `…${text.slice(-kept)}` : text;
+    const isShortened = text.length > Math.max(9, kept + 2) && this.holds(value);
+    return isShortened ? `${value < 0n ? "-" : ""}…${text.slice(-kept)}` : text;
   }
 }

@@ -1,11 +1,12 @@
 // Circus: the ceiling from the side, with a page of the route's swings.
 
 import { Axis, countBelow, stretch } from "./axis.js";
-import { counted, phrase } from "./dom.js";
-import { HEIGHT, Sketch, widthOf } from "./sketch.js";
+import { phrase } from "./dom.js";
+import { HEIGHT, NARROW, Sketch, widthOf } from "./sketch.js";
 import { PAGE } from "./table.js";
+import { several } from "./words.js";
 
-/** @typedef {import("./results.js").Scene} Scene */
+/** @typedef {import("./views.js").Scene} Scene */
 
 const CEILING = 46;
 const FLOOR = HEIGHT - 20;
@@ -13,7 +14,20 @@ const DEEPEST = FLOOR - 44;
 /** Depths only shrink along a route. Holds this many times deeper than the selected one would dwarf it. */
 const ZOOM = 6n;
 
-export const headings = ["start", "least depth"];
+export const statement =
+  "Ropes hang from a ceiling, and an acrobat must reach the target. Holding a rope at some depth below the ceiling, " +
+  "she can swing that far to either side, and the length of the swing is her depth on the rope that she catches. " +
+  "Each query hangs one more rope for her to start on. Its answer is the least depth at which she can start and " +
+  "still get there.";
+export const hints = {
+  target: "The position that she must reach.",
+  ropes: "Their positions: 0 or more, below the target.",
+  queries: "Positions to start from, in the same range.",
+};
+export const listNoun = "rope";
+export const answerHeading = "depth";
+export const hasCeiling = true;
+export const stepHeadings = ["holds", "depth"];
 export const legend = {
   accent: "route (depths not to scale)",
   reach: "reach at the selected step",
@@ -21,27 +35,41 @@ export const legend = {
   warm: "target",
 };
 
+/** @param {Record<string, bigint>} step @param {number} at */
+export const stepCells = ({ rope, depth }, at) => [phrase`${at === 0 ? "query" : "rope"} ${rope}`, depth];
+
+/** @param {import("./views.js").Case} solved */
+export const verdict = ({ query, answer }) => phrase`Query ${query} needs depth ${answer}`;
+
 /** @param {Scene} scene */
-export function caption({ query, answer, parameter: target, steps, truncated }) {
-  const ropes = `${truncated ? "more than " : ""}${counted(steps.length - 1)} other rope${steps.length > 2 ? "s" : ""}`;
+export function reason({ parameter: target, steps, truncated }) {
+  const ropes = `${truncated ? "more than " : ""}${several(steps.length - 1, "rope")}`;
   const way = steps.length === 1 ? "in one swing" : `by way of ${ropes}`;
-  return [
-    phrase`From ${query}, she needs depth ${answer}`,
-    phrase`She reaches the target at ${target} ${way}. No swing is longer than her depth, and its length is her next depth.`,
-  ];
+  return phrase`The acrobat reaches the target at ${target} ${way}. No swing is longer than her depth.`;
+}
+
+/**
+ * The steps to draw, from `first` to before `end`: those of the selected one's page that are of a size with it.
+ * @param {Scene["steps"]} steps @param {number} focus @param {number} width
+ */
+function stepsInView(steps, focus, width) {
+  const size = width < NARROW ? PAGE / 2 : PAGE;
+  const page = focus - (focus % size);
+  const first = steps.findIndex(({ depth }, at) => at >= page && depth <= ZOOM * steps[focus].depth);
+  // The next page's first hold is where this page's last swing lands.
+  return { first, end: Math.min(page + size + 1, steps.length) };
 }
 
 /** @param {Scene} scene @param {number} focus @param {number} width */
 export function draw({ list: ropes, parameter: target, steps, truncated }, focus, width) {
-  const page = focus - (focus % PAGE);
-  const first = steps.findIndex(({ depth }, at) => at >= page && depth <= ZOOM * steps[focus].depth);
-  // The next page's first hold is where this page's last swing lands.
-  const holds = steps.slice(first, page + PAGE + 1);
-  const arrives = !truncated && first + holds.length === steps.length;
+  const { first, end } = stepsInView(steps, focus, width);
+  const holds = steps.slice(first, end);
+  const arrives = !truncated && end === steps.length;
   const route = holds.map(({ rope }) => rope);
   const before = countBelow(ropes, route[0]);
-  const context = [target, ...ropes.subarray(Math.max(0, before - 4), before + 4)];
-  const axis = new Axis(stretch(arrives ? [...route, target] : route, context, 1.5), 36, width - 36);
+  // A narrow picture has no room to spare for ropes that are off the route.
+  const context = width < NARROW ? [] : [target, ...ropes.subarray(Math.max(0, before - 4), before + 4)];
+  const axis = new Axis(stretch(arrives ? [...route, target] : route, context, 1.3), 36, width - 36);
   const y = depthScale(holds.map(({ depth }) => depth));
   const points = holds.map(({ rope, depth }) => [axis.x(rope), y(depth)]);
   const sketch = new Sketch(width);

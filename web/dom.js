@@ -31,12 +31,26 @@ export const svg = (tag, attributes, ...children) =>
 /** An element of index.html. @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @param {number} count */
-export const counted = (count) => count.toLocaleString("en");
+/** @param {Attributes} attributes @param {string} label @param {() => void} onClick */
+export function button(attributes, label, onClick) {
+  const element = html("button", attributes, label);
+  element.onclick = onClick;
+  return element;
+}
+
+/** Leaves equal text alone, so that it stays selected and is not announced again. @param {Element} element @param {string} text */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** Unlike `disabled`, this keeps a button's focus and its place in the order of Tab. @param {Element} element @param {boolean} isEnabled */
+export function setEnabled(element, isEnabled) {
+  element.ariaDisabled = String(!isEnabled);
+}
 
 /**
  * An integer whose thousands are set apart by style alone, so that it copies as bare digits.
- * @param {bigint | string} value
+ * @param {bigint} value
  */
 export function digits(value) {
   const text = String(value);
@@ -54,9 +68,9 @@ export const phrase = (words, ...values) =>
     return [word, typeof value === "bigint" ? digits(value) : value];
   });
 
-/** Hands the user a file. @param {Blob} content @param {string} name */
-export function save(content, name) {
-  const href = URL.createObjectURL(content);
-  html("a", { href, download: name }).click();
+/** Hands the user a file. @param {File} file */
+export function download(file) {
+  const href = URL.createObjectURL(file);
+  html("a", { href, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

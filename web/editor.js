@@ -1,82 +1,83 @@
-// The fields of one problem, and the requests that they stand for.
+// The problem's statement and its fields, and the ways to replace what is in them.
 
+import { otherColumn } from "./columns.js";
+import { memoize } from "./derived.js";
+import { button, byId, html, setEnabled, setText } from "./dom.js";
 import { Field } from "./field.js";
+import { openFile } from "./files.js";
+import { exampleOf } from "./input.js";
+import { noticesIn } from "./notices.js";
+import { changed, state } from "./state.js";
 
-/** @typedef {Awaited<ReturnType<Editor["batch"]>>} Batch */
+/** @typedef {import("./workspace.js").Workspace} Workspace */
+/** @typedef {import("./jobs.js").Question} Question */
 
-/** @param {{member: Blob}[]} parts */
-const jsonObject = (parts) => new Blob(["{", ...parts.flatMap(({ member }) => [", ", member]).slice(1), "}"]);
+const drawNotices = noticesIn("input");
 
-export class Editor {
-  /** The id of the stored instance that the fields hold, until they are edited. */
-  storedId = "";
-
-  /**
-   * @param {import("./api.js").Problem} problem
-   * @param {{edited: () => void, opened: (file: File, field: Field) => void}} listener
-   */
-  constructor(problem, { edited, opened }) {
-    const listener = {
-      opened,
-      edited: (/** @type {Field} */ field) => {
-        if (field !== this.queries) this.storedId = "";
-        edited();
-      },
-    };
-    this.problem = problem;
-    this.parameter = problem.parameter && new Field(problem.parameter.name, "parameter", listener);
-    this.list = new Field(problem.list.name, "list", listener);
-    this.queries = new Field("queries", "queries", listener);
-    this.instanceFields = this.parameter ? [this.parameter, this.list] : [this.list];
-    this.fields = [...this.instanceFields, this.queries];
-    this.fillWithExample();
-  }
-
-  /** @param {import("./read.js").Texts} texts Fields that it leaves out stay as they are. */
-  fill(texts) {
-    for (const field of this.fields.filter(({ name }) => name in texts)) {
-      field.text = texts[field.name];
-      if (field !== this.queries) this.storedId = "";
-    }
-  }
-
-  fillWithExample() {
-    const members = Object.entries(this.problem.example);
-    this.fill(Object.fromEntries(members.map(([name, value]) => [name, [value].flat().join(", ")])));
-  }
-
-  /**
-   * The field that an error is about: the one that raised it, or the one that it starts by naming.
-   * @param {Error} error
-   */
-  blamedFor(error) {
-    const names = this.fields.map(({ name }) => name);
-    const named = new RegExp(`^\\W?(${names.join("|")})\\b`).exec(error.message)?.[1];
-    return this.fields.find((field) => field === Reflect.get(error, "field") || field.name === named);
-  }
-
-  /** The body that stores the instance. */
-  async instance() {
-    return jsonObject(await Promise.all(this.instanceFields.map((field) => field.read())));
-  }
-
-  /** The request that answers the queries, and the integers in it. */
-  async batch() {
-    const { problem, storedId } = this;
-    const [parameter, list, queries] = await Promise.all([
-      this.parameter?.read(),
-      this.list.read(),
-      this.queries.read(),
-    ]);
-    const root = storedId ? `${problem.name}/instances/${storedId}` : problem.name;
-    return {
-      problem: problem.name,
-      path: `${root}/${storedId ? "queries" : "solve"}`,
-      explainPath: `${root}/explain`,
-      body: jsonObject(storedId ? [queries] : [...(parameter ? [parameter] : []), list, queries]),
-      parameter: parameter?.values[0] ?? 0n,
-      list: list.values,
-      queries: queries.values,
-    };
-  }
+/** @param {Workspace} workspace */
+export function drawEditor(workspace) {
+  for (const field of setUp(workspace)) field.draw();
+  setEnabled(byId("undo"), workspace.past.length > 0);
+  setEnabled(byId("redo"), workspace.future.length > 0);
+  drawQuestion(workspace.jobs[0]?.question);
+  drawNotices(workspace, workspace.notices);
 }
+
+const addLinks = memoize(() => {
+  const links = state.workspaces.map(({ problem }) => html("a", { href: `#${problem.name}` }, problem.title));
+  byId("problems").append(...links);
+  return links;
+});
+
+/** Draws what changes only with the problem, and gives its fields. */
+const setUp = memoize((/** @type {Workspace} */ workspace) => {
+  const { problem, view } = workspace;
+  for (const link of addLinks()) link.ariaCurrent = String(link.hash === `#${problem.name}`);
+  setText(byId("title"), problem.title);
+  setText(byId("statement"), view.statement);
+  const fields = workspace.fields.map((name) => new Field(workspace, name));
+  byId("fields").replaceChildren(...fields.map(({ element }) => element));
+
+  byId("undo").onclick = () => workspace.undo();
+  byId("redo").onclick = () => workspace.redo();
+  byId("example").onclick = () => {
+    workspace.notices = [];
+    workspace.replace(exampleOf(problem));
+  };
+  byId("cancel-question").onclick = () => workspace.jobs[0].cancel();
+  return fields;
+});
+
+const drawQuestion = memoize((/** @type {Question | undefined} */ question) => {
+  const element = byId("question");
+  element.hidden = !question;
+  if (!question) return;
+  setText(byId("question-text"), question.text);
+  setText(byId("question-note"), question.note ?? "");
+  /** @param {import("./jobs.js").Choice} choice */
+  const answer = (choice) => {
+    question.answer = choice;
+    changed();
+  };
+  const buttons = question.choices.map((choice) => {
+    const pick = button({}, choice.label, () => answer(choice));
+    if (choice.detail) pick.append(" ", html("span", { class: "note" }, choice.detail));
+    return pick;
+  });
+  const other = otherColumn(buttons.length, (column) => answer({ label: column, column }));
+  byId("choices").replaceChildren(...buttons, ...other);
+  // The focus stays with someone who is typing.
+  if (!document.activeElement?.matches("textarea, input")) element.focus();
+});
+
+/** @param {DragEvent} event */
+function dragged(event) {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  document.body.classList.toggle("dragging", event.type === "dragover");
+  if (event.type !== "drop" || !state.current) return;
+  for (const file of event.dataTransfer.files) openFile(state.current, file);
+}
+
+for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"]))
+  document.addEventListener(type, dragged);

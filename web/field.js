@@ -1,107 +1,134 @@
-// One input of the editor: its text, the integers in it, and its error.
+// One field of the editor: its text, what that was read as, and what is wrong with it.
 
-import { inWorker } from "./background.js";
-import { counted, html } from "./dom.js";
+import { Refusal } from "./api.js";
+import { columnChoices, columnName, otherColumn } from "./columns.js";
+import { memoize } from "./derived.js";
+import { button, html, setText } from "./dom.js";
+import { openFile } from "./files.js";
+import { isLong, MOST_EDITABLE, PREVIEW_LENGTH } from "./input.js";
+import { SeveralFields } from "./read.js";
+import { capitalized, counted } from "./words.js";
 
-/** Laying out a text box takes seconds at full size, so longer text is only previewed. */
-const MOST_EDITABLE = 20_000;
+/** @typedef {import("./input.js").Entry} Entry */
 
 export class Field {
-  #text = "";
-  /** @type {Promise<import("./read.js").List> | undefined} */
-  #reading;
-  #count = html("span", { class: "note" });
-  #preview = html("code");
-  #error = html("p", { class: "error", role: "alert" });
+  #workspace;
+  #name;
   #box;
+  /** Stands in for the box while the entry is too long to edit. */
   #folded;
+  #preview = html("code");
+  #count = html("span", { class: "note" });
+  #source;
+  #error;
+  /** Other ways to read text that was refused. */
+  #remedies = html("div", { class: "choices" });
 
-  /**
-   * @param {string} name As in JSON.
-   * @param {"parameter" | "list" | "queries"} role
-   * @param {{edited: (field: Field) => void, opened: (file: File, field: Field) => void}} listener
-   */
-  constructor(name, role, listener) {
-    this.name = name;
-    this.role = role;
-    const edit = (/** @type {string} */ text) => {
-      this.text = text;
-      listener.edited(this);
-    };
+  /** @param {import("./workspace.js").Workspace} workspace @param {string} name As in JSON. */
+  constructor(workspace, name) {
+    this.#workspace = workspace;
+    this.#name = name;
+    const isParameter = name === workspace.problem.parameter?.name;
+    const hint = html("p", { id: `${name}-hint`, class: "note" }, workspace.view.hints[name]);
+    this.#source = html("p", { id: `${name}-source`, class: "source note", role: "status" });
+    this.#error = html("p", { id: `${name}-error`, class: "error", role: "alert" });
 
-    this.#error.id = `${name}-error`;
-    const attributes = {
+    this.#box = html(isParameter ? "input" : "textarea", {
       id: name,
       spellcheck: "false",
       autocomplete: "off",
-      "aria-describedby": this.#error.id,
-    };
-    const box = (this.#box = html(role === "parameter" ? "input" : "textarea", attributes));
-    box.oninput = () => edit(box.value);
-    box.onpaste = (event) => {
-      const pasted = event.clipboardData?.getData("text") ?? "";
-      if (pasted.length <= MOST_EDITABLE) return;
-      event.preventDefault();
-      edit(box.value.slice(0, box.selectionStart ?? 0) + pasted + box.value.slice(box.selectionEnd ?? 0));
-    };
+      "aria-describedby": `${hint.id} ${this.#source.id} ${this.#error.id}`,
+    });
+    this.#box.oninput = () => this.#edit(this.#box.value);
+    this.#box.onpaste = (event) => this.#pasted(event);
 
-    const clear = html("button", { "aria-label": `Clear ${name}` }, "Clear");
-    clear.onclick = () => {
-      edit("");
-      box.focus();
-    };
-    this.#folded = html("div", { class: "folded row", hidden: "" }, this.#preview, clear);
+    const clear = button({ "aria-label": `Clear ${name}` }, "Clear", () => {
+      workspace.replace({ [name]: { text: "" } });
+      queueMicrotask(() => this.#box.focus());
+    });
+    this.#folded = html("div", { class: "folded row" }, this.#preview, clear);
 
-    const picker = html("input", { type: "file", hidden: "" });
+    const heading = html("div", { class: "row" }, html("label", { for: name }, capitalized(name)));
+    if (!isParameter) heading.append(this.#count, ...this.#filePicker());
+    const parts = [heading, hint, this.#box, this.#folded, this.#source, this.#error, this.#remedies];
+    this.element = html("div", { class: "field" }, ...parts);
+  }
+
+  draw() {
+    const { input, readings } = this.#workspace;
+    const name = this.#name;
+    const entry = input.entries[name];
+    const { value: reading, error: unread } = readings[name];
+    this.#drawEntry(entry);
+    setText(this.#count, reading ? counted(reading.values.length) : "");
+    setText(this.#source, describeSource(entry, reading?.skipped));
+
+    const message = this.#workspace.errorIn(name);
+    setText(this.#error, message);
+    this.#box.ariaInvalid = String(message !== "");
+    this.#drawRemedies(entry, unread);
+  }
+
+  #drawEntry = memoize((/** @type {Entry} */ entry) => {
+    const isFolded = isLong(entry);
+    const text = isFolded ? "" : entry.text;
+    this.#box.hidden = isFolded;
+    this.#folded.hidden = !isFolded;
+    this.#preview.textContent = isFolded ? entry.text.slice(0, PREVIEW_LENGTH) : "";
+    if (this.#box.value !== text) this.#box.value = text;
+  });
+
+  #drawRemedies = memoize((/** @type {Entry} */ entry, /** @type {Error | undefined} */ error) => {
+    const workspace = this.#workspace;
+    const columns = (error instanceof Refusal && error.columns) || [];
+    const pick = (/** @type {string} */ column) => workspace.edit(this.#name, { text: entry.text, column });
+    const remedies = [
+      ...columnChoices(columns).map(({ label, column }) => button({}, label, () => pick(column))),
+      ...otherColumn(columns.length, pick),
+    ];
+    if (error instanceof SeveralFields) {
+      remedies.unshift(
+        button({}, "Share it out among the fields", () =>
+          openFile(workspace, new Blob([entry.text]), this.#name),
+        ),
+      );
+    }
+    this.#remedies.replaceChildren(...remedies);
+  });
+
+  /** @param {string} text */
+  #edit(text) {
+    // A picked column outlasts corrections to its table, but not the table.
+    const column = text.trim().includes("\n") ? this.#workspace.input.entries[this.#name].column : undefined;
+    this.#workspace.edit(this.#name, { text, column });
+  }
+
+  /** Keeps a long paste out of the box, which would take seconds to lay it out. @param {ClipboardEvent} event */
+  #pasted(event) {
+    const pasted = event.clipboardData?.getData("text") ?? "";
+    if (pasted.length <= MOST_EDITABLE) return;
+    event.preventDefault();
+    const { value, selectionStart, selectionEnd } = this.#box;
+    const text = value.slice(0, selectionStart ?? 0) + pasted + value.slice(selectionEnd ?? 0);
+    this.#workspace.replace({ [this.#name]: { text } });
+  }
+
+  #filePicker() {
+    const picker = html("input", { id: `${this.#name}-file`, type: "file", hidden: "" });
     picker.onchange = () => {
-      if (picker.files?.[0]) listener.opened(picker.files[0], this);
+      if (picker.files?.[0]) openFile(this.#workspace, picker.files[0], this.#name);
       picker.value = "";
     };
-    const open = html("button", { class: "link", "aria-label": `Open file for ${name}` }, "Open file");
-    open.onclick = () => picker.click();
-
-    const extras = role === "parameter" ? [] : [this.#count, open, picker];
-    const heading = html("div", { class: "row" }, html("label", { for: name }, name), ...extras);
-    this.element = html("div", { class: "field" }, heading, box, this.#folded, this.#error);
+    const attributes = { class: "link", "aria-label": `Open file for ${this.#name}` };
+    return [button(attributes, "Open file", () => picker.click()), picker];
   }
+}
 
-  get text() {
-    return this.#text;
-  }
-
-  set text(text) {
-    const isLong = text.length > MOST_EDITABLE;
-    this.#text = text;
-    this.#reading = undefined;
-    this.#box.hidden = isLong;
-    this.#folded.hidden = !isLong;
-    this.#preview.textContent = isLong ? text.slice(0, 200) : "";
-    if (this.#box.value !== text) this.#box.value = isLong ? "" : text;
-  }
-
-  /** @param {string} message Empty for none. */
-  set error(message) {
-    this.#error.textContent = message;
-    this.#box.ariaInvalid = String(message !== "");
-  }
-
-  /** The integers, and the field as a member of a JSON object. An error carries this as its `field`. */
-  async read() {
-    const text = this.#text;
-    try {
-      const { values, json } = await (this.#reading ??= inWorker("readList", text, this.role === "list"));
-      this.#count.textContent = counted(values.length);
-      const isNumber = this.role === "parameter" && !text.trimStart().startsWith("[");
-      if (isNumber && values.length !== 1) throw new Error(`${this.name} must be one whole number`);
-      return { values, member: new Blob([`"${this.name}": `, isNumber ? json.slice(1, -1) : json]) };
-    } catch (error) {
-      this.#reading = undefined;
-      this.#count.textContent = "";
-      // The server calls whatever it reads for the page "queries", and counts columns in its wrapping.
-      const message = /** @type {Error} */ (error).message
-        .replace(/queries(?=\[)|^queries/, this.name)
-        .replace(/, column \d+/, "");
-      throw Object.assign(new Error(message, { cause: error }), { field: this });
-    }
-  }
+/** Says where a field's values came from, and what was left out. @param {Entry} entry */
+function describeSource({ origin, column }, skipped = "") {
+  const sources = origin
+    ? [origin.column && columnName(origin.column), origin.name]
+    : [column && columnName(column)];
+  const source = sources.filter(Boolean).join(" of ");
+  return `${source && `From ${source}.`} ${origin?.skipped ?? skipped}`.trim();
 }

@@ -1,126 +1,136 @@
-// The answers, and the explanation of the selected one.
+// The answers, and the explanation of the selected one. What belongs to an earlier input is dimmed.
 
-import { call } from "./api.js";
-import * as autotune from "./autotune.js";
-import { newestOnly, withProgress } from "./background.js";
-import * as circus from "./circus.js";
-import { showCommand } from "./command.js";
-import { byId, counted, html, save } from "./dom.js";
+import { blamesInput } from "./api.js";
+import { inWorker } from "./background.js";
+import { memoize } from "./derived.js";
+import { byId, download, html, setEnabled, setText } from "./dom.js";
+import { Job } from "./jobs.js";
+import { caseAt } from "./solve.js";
+import { changed } from "./state.js";
 import { PagedTable } from "./table.js";
-import * as wrongQueue from "./wrong-queue.js";
+import { capitalized, counted, listed, reasonFor, sentence } from "./words.js";
 
-/** @typedef {import("./editor.js").Batch} Batch */
+/** @typedef {import("./workspace.js").Workspace} Workspace */
+/** @typedef {import("./solve.js").Solution} Solution */
+/** @typedef {import("./views.js").Scene} Scene */
+/** @typedef {import("./views.js").View} View */
 
-/**
- * One query's explanation, with the batch that it belongs to and its place `at` there.
- * @typedef {Batch & {answers: BigInt64Array, at: number, query: bigint, answer: bigint, truncated: boolean,
- *   steps: Record<string, bigint>[]}} Scene
- */
+const answersTable = new PagedTable(byId("answers"), "Answer");
+const stepsTable = new PagedTable(byId("steps"), "Step");
 
-/**
- * How a problem is shown. `focus` is the selected step.
- * @typedef {object} View
- * @property {string[]} headings Of a query and an answer.
- * @property {Record<string, string>} legend By CSS class.
- * @property {(scene: Scene) => import("./dom.js").Child[][]} caption The verdict, then the reason.
- * @property {(scene: Scene, focus: number, width: number) => SVGElement} draw
- */
+/** @param {Workspace} workspace */
+export function drawResults(workspace) {
+  const { view, readings, problem } = workspace;
+  const hasNoQueries = readings[problem.query.name].value?.values.length === 0;
+  const solution = hasNoQueries ? undefined : workspace.solution.latest;
+  const scene = solution && workspace.scene.latest;
+  const status = statusOf(workspace, hasNoQueries);
+  setUp(workspace);
 
-/** @type {Record<string, View>} */
-const VIEWS = { circus, "wrong-queue": wrongQueue, autotune };
+  byId("results").classList.toggle("empty", !solution);
+  for (const id of ["verdict", "answers"]) byId(id).classList.toggle("stale", !workspace.solution.value);
+  for (const id of ["reason", "picture", "legend", "steps"])
+    byId(id).classList.toggle("stale", !workspace.scene.value);
+  byId("status").hidden = !status.text;
+  byId("status").classList.toggle("waiting", Boolean(status.isWaiting));
+  byId("retry").hidden = !status.canRetry;
+  setText(byId("status-text"), status.text);
+  setEnabled(byId("download"), Boolean(workspace.solution.value));
 
-/** @param {Batch} batch @param {number} at @param {AbortSignal} signal */
-async function explain({ explainPath, body }, at, signal) {
-  const reply = await call(`${explainPath}?nth=${at + 1}&integers=string`, { body, signal });
-  return JSON.parse(await reply.text(), (_, value) => (typeof value === "string" ? BigInt(value) : value))
-    .explanations[0];
+  const selected = solution ? Math.min(workspace.selected, solution.answers.length - 1) : 0;
+  if (solution) answersTable.draw(answerRows(view, solution), selected);
+  drawVerdict(view, solution, selected);
+  drawPeek(byId("verdict").textContent, workspace.solution.value ? "" : status.text);
+
+  byId("steps").hidden = !scene;
+  const step = scene ? selectedStep(workspace, scene) : 0;
+  if (scene) stepsTable.draw(stepRows(view, scene), step);
+  drawScene(view, scene, step, byId("picture").clientWidth);
 }
 
-export class Results {
-  #element = byId("results");
-  #picture = byId("picture");
-  #answers = new PagedTable(byId("answers"), "Query", () => this.#explainSelected());
-  #steps = new PagedTable(byId("steps"), "Step", () => this.#draw());
-  /** @type {() => Promise<void>} */
-  #explainSelected = async () => {};
-  /** @type {Scene | undefined} */
-  #scene;
-  #report;
-  #run;
-
-  /** @param {(error: Error) => void} report */
-  constructor(report) {
-    this.#report = report;
-    this.#run = newestOnly((error) => {
-      this.#showScene(undefined);
-      report(error);
-    });
-    addEventListener("resize", () => this.#draw());
-  }
-
-  hide() {
-    this.#element.hidden = true;
-    this.#answers.selected = 0;
-    this.#showScene(undefined);
-  }
-
-  /** Dims what is shown, which no longer belongs to the input. */
-  markStale() {
-    this.#element.inert = true;
-    this.#run(async () => {});
-  }
-
-  /** @param {Batch} batch @param {BigInt64Array} answers */
-  async show(batch, answers) {
-    const { headings } = VIEWS[batch.problem];
-    const row = (/** @type {number} */ at) => [batch.queries[at], answers[at]];
-    this.#answers.show({ headings, length: answers.length, row }, this.#answers.selected);
-    this.#element.hidden = this.#element.inert = false;
-    byId("download").onclick = () => withProgress("Downloading", this.#download(batch)).catch(this.#report);
-    this.#explainSelected = () =>
-      this.#run(async (signal) => {
-        const at = this.#answers.selected;
-        if (at >= answers.length) return this.#showScene(undefined);
-        const explanation = await withProgress("Explaining", explain(batch, at, signal));
-        this.#showScene({ ...batch, answers, at, ...explanation });
-      });
-    await Promise.all([showCommand(batch), this.#explainSelected()]);
-  }
-
-  /** @param {Batch} batch */
-  async #download({ problem, path, body }) {
-    const reply = await call(path, { body, accept: "text/plain" });
-    save(await reply.blob(), `${problem}-answers.txt`);
-  }
-
-  /** @param {Scene | undefined} scene */
-  #showScene(scene) {
-    this.#scene = scene;
-    byId("explanation").hidden = byId("steps").hidden = !scene;
-    if (!scene) return;
-    const { caption, legend } = VIEWS[scene.problem];
-    const { steps, truncated } = scene;
-    const [verdict, reason] = caption(scene);
-    byId("verdict").replaceChildren(...verdict);
-    byId("reason").replaceChildren(...reason);
-    byId("legend").replaceChildren(
-      ...Object.entries(legend).map(([kind, text]) => html("li", { class: kind }, text)),
-    );
-    byId("truncated").textContent = truncated ? `Only the first ${counted(steps.length)}` : "";
-    this.#steps.show(
-      { headings: Object.keys(steps[0]), length: steps.length, row: (at) => Object.values(steps[at]) },
-      0,
-    );
-    this.#draw();
-  }
-
-  #draw() {
-    if (!this.#scene) return;
-    const picture = VIEWS[this.#scene.problem].draw(
-      this.#scene,
-      this.#steps.selected,
-      this.#picture.clientWidth,
-    );
-    this.#picture.replaceChildren(picture);
-  }
+/**
+ * Why the results are missing or out of date. The text is empty if they are neither.
+ * @param {Workspace} workspace @param {boolean} hasNoQueries
+ * @returns {{text: string, isWaiting?: boolean, canRetry?: boolean}}
+ */
+function statusOf(workspace, hasNoQueries) {
+  const { fields, readings, solution, scene } = workspace;
+  if (scene.value) return { text: "" };
+  const wrong = fields.filter((name) => workspace.errorIn(name)).map(capitalized);
+  const prefix = solution.latest && !solution.value && !hasNoQueries ? "Out of date. " : "";
+  if (wrong.length > 0) return { text: `${prefix}Put ${listed(wrong)} right to get answers.` };
+  if (hasNoQueries) return { text: "Type a query, or open a file of them, to see its answer." };
+  const { error } = [...Object.values(readings), solution, scene].find((work) => work.error) ?? {};
+  if (error) return { text: prefix + sentence(reasonFor(error)), canRetry: !blamesInput(error) };
+  return { text: `${prefix}${solution.value ? "Explaining" : "Solving"}…`, isWaiting: true };
 }
+
+/** A new scene opens on the step that holds the query. @param {Workspace} workspace @param {Scene} scene */
+function selectedStep({ step, view }, scene) {
+  if (step?.scene === scene) return step.at;
+  return view.isTracedBack ? scene.steps.length - 1 : 0;
+}
+
+const setUp = memoize((/** @type {Workspace} */ workspace) => {
+  const { view, readings, solution, scene } = workspace;
+  const legend = Object.entries(view.legend).map(([kind, text]) => html("li", { class: kind }, text));
+  byId("legend").replaceChildren(...legend);
+  answersTable.onSelect = (at) => {
+    workspace.selected = at;
+    changed();
+  };
+  stepsTable.onSelect = (at) => {
+    workspace.step = scene.latest && { scene: scene.latest, at };
+    changed();
+  };
+  byId("retry").onclick = () => {
+    for (const work of [...Object.values(readings), solution, scene]) if (work.error) work.refresh();
+  };
+  byId("download").onclick = () => solution.value && downloadAnswers(workspace, solution.value);
+  byId("peek").onclick = () => byId("results").scrollIntoView();
+});
+
+/** @param {Workspace} workspace @param {Solution} solution */
+function downloadAnswers(workspace, { answers }) {
+  new Job("download", "Downloading the answers").run(workspace, async ({ signal }) => {
+    const lines = await inWorker("toLines", answers, signal);
+    download(new File([lines], `${workspace.problem.name}-answers.txt`));
+  });
+}
+
+const answerRows = memoize((/** @type {View} */ view, /** @type {Solution} */ { batch, answers }) => {
+  const { problem, parameter, queries } = batch;
+  const columns = new Map([["query", queries.values]]);
+  if (problem.parameter && parameter && parameter.values.length > 1)
+    columns.set(problem.parameter.name, parameter.values);
+  columns.set(view.answerHeading, answers);
+  const cells = (/** @type {number} */ at) => Array.from(columns.values(), (column) => column[at]);
+  return { headings: [...columns.keys()], length: answers.length, cells };
+});
+
+const stepRows = memoize((/** @type {View} */ view, /** @type {Scene} */ { steps }) => {
+  const cells = (/** @type {number} */ at) => view.stepCells(steps[at], at);
+  return { headings: view.stepHeadings, length: steps.length, cells };
+});
+
+const drawVerdict = memoize(
+  /** @param {View} view @param {Solution | undefined} solution @param {number} selected */
+  (view, solution, selected) =>
+    byId("verdict").replaceChildren(...(solution ? view.verdict(caseAt(solution, selected)) : [])),
+);
+
+/** On a phone the results are below the fields, so a bar repeats their headline. @param {string} verdict @param {string} status */
+function drawPeek(verdict, status) {
+  setText(byId("peek"), status || verdict);
+  byId("peek").classList.toggle("note", status !== "");
+}
+
+const drawScene = memoize(
+  /** @param {View} view @param {Scene | undefined} scene @param {number} step @param {number} width */
+  (view, scene, step, width) => {
+    byId("reason").replaceChildren(...(scene ? view.reason(scene) : []));
+    byId("picture").replaceChildren(...(scene ? [view.draw(scene, step, width)] : []));
+    const end = view.isTracedBack ? "last" : "first";
+    setText(byId("truncated"), scene?.truncated ? `Only the ${end} ${counted(scene.steps.length)}` : "");
+  },
+);

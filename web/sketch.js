@@ -4,6 +4,8 @@ import { svg } from "./dom.js";
 
 /** The same for every picture, so that the tables below stay put while rows are picked. */
 export const HEIGHT = 350;
+/** Below this width a picture shows less, so that it stays legible. */
+export const NARROW = 500;
 const LETTER_WIDTH = 7.4;
 const LINE_HEIGHT = 16;
 

@@ -1,48 +1,98 @@
-// The menu of stored instances.
+// Lists, opens, stores and deletes the server's instances.
 
-import { call } from "./api.js";
-import { newestOnly } from "./background.js";
-import { byId } from "./dom.js";
+import { blamesInput, call, callForIntegers, callForJson, hasStatus } from "./api.js";
+import { entryOf } from "./input.js";
+import { Job } from "./jobs.js";
+import { read } from "./read.js";
+import { findMistakes } from "./rules.js";
+import { bodyOf } from "./solve.js";
+import { capitalized } from "./words.js";
 
-export const menu = /** @type {HTMLSelectElement} */ (byId("stored"));
-const more = byId("more");
-const note = byId("stored-note");
-const run = newestOnly((error) => (note.textContent = error.message));
+/** @typedef {import("./api.js").Problem} Problem */
+/** @typedef {import("./workspace.js").Workspace} Workspace */
+/** @typedef {{instances: {id: string, posted: string}[], hasMore: boolean}} Listing */
+/** @typedef {{size: bigint, parameters: Record<string, string>}} Description */
 
-/** @param {string} id @param {string} posted */
-function offer(id, posted) {
-  if (Array.from(menu.options).some(({ value }) => value === id)) return;
-  const time = new Date(posted).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
-  menu.add(new Option(`${id.slice(0, 8)} · ${time}`, id));
+/** @param {Problem} problem @param {number} pageCount @param {AbortSignal} signal @returns {Promise<Listing>} */
+export async function list(problem, pageCount, signal) {
+  const instances = [];
+  let next = "";
+  do {
+    const page = await callForJson(`${problem.name}/instances${next && `?after=${next}`}`, { signal });
+    instances.push(...page.instances);
+    next = page.next;
+  } while (next && --pageCount > 0);
+  return { instances, hasMore: Boolean(next) };
 }
 
-/** Fills the menu, or adds the page that follows `after`. @param {string} problem */
-export function listStored(problem, after = "") {
-  if (!after) menu.replaceChildren(new Option("Pick one…", ""));
-  more.hidden = true;
-  return run(async (signal) => {
-    const reply = await call(`${problem}/instances${after && `?after=${after}`}`, { signal });
-    const { instances, next } = await reply.json();
-    for (const { id, posted } of instances) offer(id, posted);
-    more.hidden = !next;
-    more.onclick = () => listStored(problem, next);
+/** @param {Problem} problem @param {string} id @param {AbortSignal} signal @returns {Promise<Description>} */
+export const describe = (problem, id, signal) =>
+  callForJson(`${problem.name}/instances/${id}?integers=string`, { signal });
+
+/** Puts a stored instance in the fields. @param {Workspace} workspace @param {string} id */
+export function openStored(workspace, id) {
+  const { problem } = workspace;
+  workspace.picked = id;
+  new Job("fetch", `Opening instance ${id.slice(0, 8)}`).run(workspace, async ({ signal }) => {
+    // An arrow key picks each instance that it passes in the menu, and only the last is wanted.
+    const isOutdated = () => workspace.jobs.slice(1).some(({ kind }) => kind === "fetch");
+    if (isOutdated()) return;
+    try {
+      const { parameters } = await describe(problem, id, signal);
+      const values = await callForIntegers(`${problem.name}/instances/${id}/values`, { signal });
+      const entries = Object.entries(parameters).map(([name, text]) => [name, { text }]);
+      if (isOutdated()) return;
+      workspace.replace({ ...Object.fromEntries(entries), [problem.list.name]: entryOf(values) }, id);
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+      workspace.reportGone(id);
+    }
   });
 }
 
-/** Says which instance the editor holds. @param {string} id Empty if it is not stored. */
-export function showStored(id) {
-  if (id) offer(id, new Date().toISOString());
-  menu.value = id;
-  note.textContent = id ? `Stored as ${id}` : "Editing stores nothing.";
+/** Stores the fields, once any file that is on its way into them has arrived. @param {Workspace} workspace */
+export function store(workspace) {
+  const awaited = workspace.jobs.filter(({ kind }) => kind === "open" || kind === "fetch");
+  new Job("store", "Storing").run(workspace, async ({ signal }) => {
+    if (awaited.some((job) => !job.hasSucceeded))
+      throw new Error("the input that it waited for did not open");
+    const { entries } = workspace.input;
+    const body = await instanceBody(workspace, entries, signal);
+    const path = `${workspace.problem.name}/instances`;
+    const { id } = await callForJson(path, { body, signal }).finally(() => workspace.listing.refresh());
+    const isUnchanged = workspace.instanceFields.every(
+      (name) => workspace.input.entries[name] === entries[name],
+    );
+    if (isUnchanged) workspace.input = { ...workspace.input, storedId: id };
+    workspace.picked = id;
+  });
 }
 
-/**
- * The fields of a stored instance.
- * @param {import("./api.js").Problem} problem @param {string} id @param {AbortSignal} signal
- */
-export async function fetchStored(problem, id, signal) {
-  const path = `${problem.name}/instances/${id}`;
-  const { parameters } = await (await call(`${path}?integers=string`, { signal })).json();
-  const values = await (await call(`${path}/values`, { accept: "text/plain", signal })).text();
-  return { ...parameters, [problem.list.name]: values.trimEnd().replaceAll("\n", ", ") };
+/** @param {Workspace} workspace @param {import("./input.js").Entries} entries @param {AbortSignal} signal */
+async function instanceBody({ problem }, entries, signal) {
+  /** @param {string} name */
+  const needsMending = (name) => new Error(`${capitalized(name)} must be put right first`);
+  /** @param {string} name */
+  const readField = (name) =>
+    read(problem.name, entries[name], signal).catch((error) => {
+      throw blamesInput(error) ? needsMending(name) : error;
+    });
+  const parameter = problem.parameter ? await readField(problem.parameter.name) : undefined;
+  const values = await readField(problem.list.name);
+  const [wrongField] = findMistakes(problem, parameter, values, undefined).keys();
+  if (wrongField) throw needsMending(wrongField);
+  if (parameter && parameter.values.length > 1) {
+    throw new Error(`a stored instance has one number of ${problem.parameter?.name}, not one for each query`);
+  }
+  return bodyOf({ problem, parameter, list: values });
+}
+
+/** @param {Workspace} workspace @param {string} id */
+export function deleteStored(workspace, id) {
+  const name = `instance ${id.slice(0, 8)}`;
+  new Job("delete", `Deleting ${name}`).run(workspace, async ({ signal }) => {
+    await call(`${workspace.problem.name}/instances/${id}`, { method: "DELETE", signal });
+    workspace.forget(id);
+    workspace.notify({ area: "stored", text: `Deleted ${name}. The fields are as they were.` });
+  });
 }

@@ -1,6 +1,8 @@
 // A table of any length that shows one page at a time: the page of its selected row.
 
-import { counted, digits, html } from "./dom.js";
+import { memoize } from "./derived.js";
+import { button, digits, html } from "./dom.js";
+import { capitalized, counted } from "./words.js";
 
 export const PAGE = 8;
 
@@ -14,65 +16,72 @@ const KEY_MOVES = {
   End: Infinity,
 };
 
-/** @typedef {{headings: string[], length: number, row: (at: number) => (bigint | string)[]}} Rows */
+/** @typedef {{headings: string[], length: number, cells: (at: number) => (bigint | import("./dom.js").Child[])[]}} Rows */
 
 export class PagedTable {
-  selected = 0;
-  /** @type {Rows} */
-  #rows = { headings: [], length: 0, row: () => [] };
+  /** Told of the row that the user picks. The table changes only when it is drawn. @type {(at: number) => void} */
+  onSelect = () => {};
+  #length = 0;
+  #selected = 0;
   #table = html("table", { role: "grid" });
-  #previous = html("button", { "aria-label": "Previous page" }, "‹");
-  #next = html("button", { "aria-label": "Next page" }, "›");
   #jump = html("input", { type: "number", min: 1 });
   #total = html("span");
   #pager;
-  #onSelect;
 
-  /** @param {HTMLElement} parent @param {string} noun What a row is. @param {() => void} onSelect */
-  constructor(parent, noun, onSelect) {
-    this.#onSelect = onSelect;
-    const position = html("label", {}, noun, this.#jump, this.#total);
-    this.#pager = html("div", { class: "pager" }, this.#previous, position, this.#next);
-    parent.append(html("div", { class: "scroller" }, this.#table), this.#pager);
+  /** @param {HTMLElement} parent @param {string} noun What a row is. */
+  constructor(parent, noun) {
+    const previous = button({ "aria-label": "Previous page" }, "‹", () =>
+      this.#select(this.#selected - PAGE),
+    );
+    const next = button({ "aria-label": "Next page" }, "›", () => this.#select(this.#selected + PAGE));
+    this.#pager = html(
+      "div",
+      { class: "pager" },
+      previous,
+      html("label", {}, noun, this.#jump, this.#total),
+      next,
+    );
+    parent.append(this.#table, this.#pager);
     this.#table.ariaLabel = `${noun} table`;
-    this.#previous.onclick = () => this.#select(this.selected - PAGE);
-    this.#next.onclick = () => this.#select(this.selected + PAGE);
-    this.#jump.onchange = () => this.#select(Math.trunc(Number(this.#jump.value)) - 1);
+    this.#jump.onchange = () => {
+      this.#jump.value = String(this.#select(Math.trunc(Number(this.#jump.value)) - 1) + 1);
+    };
     this.#table.onkeydown = (event) => {
       if (!(event.key in KEY_MOVES)) return;
       event.preventDefault();
-      this.#select(this.selected + KEY_MOVES[event.key], true);
+      this.#select(this.#selected + KEY_MOVES[event.key]);
     };
   }
 
-  /** @param {Rows} rows @param {number} selected */
-  show(rows, selected) {
-    const { headings, length } = (this.#rows = rows);
-    this.selected = Math.max(0, Math.min(selected, length - 1));
-    const first = this.selected - (this.selected % PAGE);
-    const head = html("tr", {}, ...["#", ...headings].map((heading) => html("th", {}, heading)));
-    const body = Array.from({ length: Math.min(PAGE, length - first) }, (_, offset) =>
-      this.#row(first + offset),
-    );
-    this.#table.replaceChildren(html("thead", {}, head), html("tbody", {}, ...body));
+  draw = memoize((/** @type {Rows} */ { headings, length, cells }, /** @type {number} */ selected) => {
+    this.#length = length;
+    this.#selected = selected;
+    const first = selected - (selected % PAGE);
+    const places = Array.from({ length: Math.min(PAGE, length - first) }, (_, offset) => first + offset);
+    const head = html("tr", {}, ...["#", ...headings].map((heading) => html("th", {}, capitalized(heading))));
+    const rows = places.map((at) => this.#row(at, cells(at)));
+    const hadFocus = this.#table.contains(document.activeElement);
+    this.#table.replaceChildren(html("thead", {}, head), html("tbody", {}, ...rows));
+    if (hadFocus) rows[selected - first].focus();
     this.#pager.hidden = length <= PAGE;
-    this.#jump.value = String(this.selected + 1);
+    this.#jump.value = String(selected + 1);
     this.#total.textContent = `of ${counted(length)}`;
-  }
+  });
 
-  /** @param {number} at */
-  #row(at) {
-    const isSelected = at === this.selected;
-    const cells = [String(at + 1), ...this.#rows.row(at)].map((value) => html("td", {}, digits(value)));
-    const row = html("tr", { tabindex: isSelected ? 0 : -1, "aria-selected": String(isSelected) }, ...cells);
-    row.onclick = () => at === this.selected || this.#select(at, true);
+  /** @param {number} at @param {ReturnType<Rows["cells"]>} cells */
+  #row(at, cells) {
+    const isSelected = at === this.#selected;
+    const contents = [BigInt(at + 1), ...cells].map((cell) => (Array.isArray(cell) ? cell : [digits(cell)]));
+    const attributes = { tabindex: isSelected ? 0 : -1, "aria-selected": String(isSelected) };
+    const row = html("tr", attributes, ...contents.map((content) => html("td", {}, ...content)));
+    row.onclick = () => this.#select(at);
     return row;
   }
 
-  /** @param {number} at */
-  #select(at, takeFocus = false) {
-    this.show(this.#rows, at);
-    if (takeFocus) this.#table.querySelectorAll("tr")[1 + (this.selected % PAGE)].focus();
-    this.#onSelect();
+  /** Picks the nearest row that there is, and gives its place. @param {number} wanted */
+  #select(wanted) {
+    const at = Math.max(0, Math.min(wanted, this.#length - 1));
+    this.onSelect(at);
+    return at;
   }
 }

@@ -1,28 +1,32 @@
-// Asks for the token when the server wants one, and keeps it for the life of the tab.
+// The form that asks for a token. Requests that were refused go again when it closes.
 
-import { credentials } from "./api.js";
-import { byId } from "./dom.js";
+import { memoize } from "./derived.js";
+import { byId, setText } from "./dom.js";
+import { changed, state } from "./state.js";
 
-const KEY = "solverd-token";
 const form = byId("token-form");
-const input = /** @type {HTMLInputElement} */ (byId("token"));
+const box = /** @type {HTMLInputElement} */ (byId("token"));
 
-/** The requests that were refused, which go again once a token is entered. @type {(() => void)[]} */
-const waiting = [];
+export const drawTokenForm = () => draw(state.tokenPrompt);
 
-credentials.token = sessionStorage.getItem(KEY) ?? "";
-credentials.renew = () => {
-  byId("token-error").textContent = credentials.token && "The server refused that token.";
-  form.hidden = false;
-  input.focus();
-  return new Promise((resolve) => waiting.push(resolve));
-};
-
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  credentials.token = input.value.trim();
-  sessionStorage.setItem(KEY, credentials.token);
-  input.value = "";
-  form.hidden = true;
-  for (const retry of waiting.splice(0)) retry();
+const draw = memoize((/** @type {typeof state.tokenPrompt} */ prompt) => {
+  form.hidden = !prompt;
+  setText(byId("token-title"), prompt === "offered" ? "Use another token" : "This server needs a token");
+  setText(byId("token-error"), prompt === "refused" ? "The server refused that token." : "");
+  byId("keep-token").hidden = prompt !== "offered";
+  // Taking the focus from a field would send the rest of what is being typed into this form.
+  if (prompt && !document.activeElement?.closest("#fields")) box.focus();
 });
+
+function close() {
+  box.value = "";
+  state.tokenPrompt = undefined;
+  changed();
+}
+
+byId("keep-token").onclick = close;
+form.onsubmit = (event) => {
+  event.preventDefault();
+  state.token = box.value.trim();
+  close();
+};

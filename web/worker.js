@@ -1,12 +1,10 @@
-// Runs read.js off the page's thread. background.js is the other end.
+// Runs lists.js off the page's thread. background.js is the other end.
 
-import { credentials } from "./api.js";
-import * as read from "./read.js";
+import * as lists from "./lists.js";
 
-addEventListener("message", async ({ data: { task, input, token }, ports: [port] }) => {
-  credentials.token = token;
+addEventListener("message", async ({ data: { task, input }, ports: [port] }) => {
   try {
-    port.postMessage({ output: await Reflect.get(read, task)(...input) });
+    port.postMessage({ output: await Reflect.get(lists, task)(input) });
   } catch (error) {
     port.postMessage({ error });
   }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { behindPrefix, startServer, visit } from "./harness.js";
+import { visit } from "./harness.js";
+import { FaultyProxy, startServer } from "./servers.js";
 
 /**
  * Opens an operation, runs its example in each format, and closes it.
@@ -29,7 +30,7 @@ async function runExamples(operation) {
 }
 
 test("every example runs, in the order shown, behind a path prefix", async (t) => {
-  const root = await behindPrefix(t, await startServer(t));
+  const { root } = await FaultyProxy.start(t, await startServer(t));
   const page = await visit(t, root, "docs");
   const specification = await (await fetch(`${root}openapi.yaml`)).text();
   await page.locator(".opblock").first().waitFor();
@@ -39,7 +40,7 @@ test("every example runs, in the order shown, behind a path prefix", async (t) =
 });
 
 test("a final slash makes no difference, and the token can be given", async (t) => {
-  const root = await behindPrefix(t, await startServer(t, "--token", "open-sesame"));
+  const { root } = await FaultyProxy.start(t, await startServer(t, "--token", "open-sesame"));
   const page = await visit(t, root, "docs/");
   await page.getByRole("button", { name: "Authorize", exact: true }).click();
   await page.fill(".modal-ux input", "open-sesame");

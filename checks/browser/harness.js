@@ -1,71 +1,25 @@
-// Real servers on loopback, and pages in headless Chromium that fail their test if they misbehave.
+// Pages in headless Chromium that fail their test if they misbehave, and what a user does on them.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
-import http from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
+import { FaultyProxy, pathOf, startServer } from "./servers.js";
 
 /** @typedef {import("node:test").TestContext} Test */
 /** @typedef {import("playwright-core").Page} Page */
+/** @typedef {import("playwright-core").BrowserContextOptions} Options */
 
-const BINARY = process.env.CHECKED_BINARY ?? join(import.meta.dirname, "../../target/release/solverd");
-
+// Playwright turns off background networking and updates itself. No name resolves, should it miss any.
 const browser = await chromium.launch({
-  executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  executablePath: pathOf("chromium"),
+  args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
 });
 after(() => browser.close());
 
-/** A folder that lasts as long as the test. @param {Test} t */
-export async function temporaryFolder(t) {
-  const folder = await mkdtemp(join(tmpdir(), "solverd-browser-"));
-  t.after(() => rm(folder, { recursive: true }));
-  return folder;
-}
-
-/**
- * Starts a server with an empty store.
- * @param {Test} t @param {string[]} flags @returns {Promise<string>} Its root.
- */
-export async function startServer(t, ...flags) {
-  const server = spawn(BINARY, ["--listen", "127.0.0.1:0", "--store", await temporaryFolder(t), ...flags], {
-    env: {},
-  });
-  t.after(() => server.kill("SIGKILL"));
-  let log = "";
-  return new Promise((resolve, reject) => {
-    server.on("error", reject).on("exit", () => reject(new Error(`solverd did not start:\n${log}`)));
-    server.stderr.on("data", (chunk) => {
-      const bound = /listening on (http:\/\/[\d.:]+)\s/.exec((log += chunk));
-      if (bound) resolve(`${bound[1]}/`);
-    });
-  });
-}
-
-/** Serves `root` under a path prefix, and nothing outside it. @param {Test} t @param {string} root */
-export async function behindPrefix(t, root) {
-  const prefix = "/tools/solverd/";
-  const proxy = http.createServer((request, response) => {
-    const { url = "", method, headers } = request;
-    if (!url.startsWith(prefix)) return response.writeHead(404).end();
-    const forwarded = http.request(root + url.slice(prefix.length), { method, headers }, (reply) => {
-      reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers));
-    });
-    request.pipe(forwarded.on("error", () => response.destroy()));
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close().closeAllConnections());
-  return `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (proxy.address()).port}${prefix}`;
-}
-
 /**
  * Opens a page. The test fails if it throws, breaks its security policy, or asks for anything outside `root`.
- * @param {Test} t @param {string} root @param {string} path @param {import("playwright-core").BrowserContextOptions} options
+ * @param {Test} t @param {string} root @param {string} path @param {Options} options
  */
 export async function visit(t, root, path = "", options = {}) {
   const context = await browser.newContext({
@@ -75,10 +29,9 @@ export async function visit(t, root, path = "", options = {}) {
   /** @type {string[]} */
   const faults = [];
   context.on("weberror", (thrown) => faults.push(String(thrown.error().stack)));
-  context.on(
-    "console",
-    (message) => /Content.Security.Policy|attribute/.test(message.text()) && faults.push(message.text()),
-  );
+  context.on("console", (message) => {
+    if (/Content.Security.Policy|attribute/.test(message.text())) faults.push(message.text());
+  });
   context.on("request", (request) => {
     if (!request.url().startsWith(root) && !/^(blob|data):/.test(request.url())) faults.push(request.url());
   });
@@ -91,22 +44,70 @@ export async function visit(t, root, path = "", options = {}) {
   return page;
 }
 
+/**
+ * The playground of a new server, behind a proxy, once it has answered its input.
+ * @param {Test} t @param {string} path @param {Options} options
+ */
+export async function playground(t, path = "", options = {}) {
+  const root = await startServer(t);
+  const proxy = await FaultyProxy.start(t, root);
+  const page = await visit(t, proxy.root, path, options);
+  await settled(page);
+  return { root, proxy, page };
+}
+
+/** @param {number} length @param {(at: number) => number | bigint} value */
+export const series = (length, value) => Array.from({ length }, (_, at) => value(at));
+
 /** Waits until the playground has answered its input and drawn the selected query. @param {Page} page */
-export const settled = (page) => page.locator("body:not(:has(progress)) #results:not([inert]) svg").waitFor();
+export const settled = (page) => page.locator("body:not(:has(progress, .stale)) #picture svg").waitFor();
+
+/** Waits until an element is on show with some text in it. @param {Page} page @param {string} selector @param {string | RegExp} hasText */
+export const shows = (page, selector, hasText) => page.locator(selector, { hasText }).waitFor();
+
+/** @param {Page} page @param {string | RegExp} name */
+export const press = (page, name) => page.getByRole("button", { name }).click();
+
+/** @param {Page} page @param {string} title */
+export async function switchTo(page, title) {
+  await page.getByRole("link", { name: title }).click();
+  await page.locator("#title", { hasText: title }).waitFor({ state: "attached" });
+}
 
 /** Types into the playground's fields. @param {Page} page @param {Record<string, string>} texts */
 export async function type(page, texts) {
   for (const [name, text] of Object.entries(texts)) await page.fill(`#${name}`, text);
 }
 
+/** What the fields hold, in order. @param {Page} page */
+export const fields = (page) =>
+  page
+    .locator(".field > :is(input, textarea)")
+    .evaluateAll((boxes) => boxes.map((box) => Reflect.get(box, "value")));
+
 /**
  * Opens a file through a field's button.
  * @param {Page} page @param {string} field @param {string | Buffer} content
  */
 export async function openFile(page, field, content, name = "input.txt") {
-  const chooser = page.waitForEvent("filechooser");
-  await page.getByRole("button", { name: `Open file for ${field}` }).click();
-  await (await chooser).setFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+  const [chooser] = await Promise.all([
+    page.waitForEvent("filechooser"),
+    press(page, `Open file for ${field}`),
+  ]);
+  await chooser.setFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+}
+
+/** @param {Page} page @param {string} content */
+export async function drop(page, content, name = "list.csv") {
+  const dataTransfer = await page.evaluateHandle(
+    (file) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([file.content], file.name));
+      return transfer;
+    },
+    { content, name },
+  );
+  await page.dispatchEvent("header", "drop", { dataTransfer });
 }
 
 /**
@@ -119,8 +120,32 @@ export async function rows(page, table) {
   return texts.map((text) => text.split("\t").slice(1).join(" "));
 }
 
+/** The picture's labels of one kind. @param {Page} page @param {string} kind A selector. */
+export const labels = (page, kind) => page.locator(`#picture text${kind}`).allTextContents();
+
 /** The file that a button hands over. @param {Page} page @param {string} button */
 export async function download(page, button) {
   const [file] = await Promise.all([page.waitForEvent("download"), page.click(button)]);
-  return file.path();
+  return { name: file.suggestedFilename(), path: await file.path() };
+}
+
+/** What a button puts on the clipboard. @param {Page} page @param {string} button */
+export async function copied(page, button) {
+  await page.click(button);
+  await shows(page, button, "Copied");
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+/**
+ * Runs the command that the page copies. The page must not be behind a proxy, which this would block.
+ * @param {Page} page @param {{cwd?: string, env?: NodeJS.ProcessEnv}} options
+ */
+export async function runCommand(page, options = {}) {
+  const command = await copied(page, "#copy");
+  return execFileSync("sh", ["-c", command], {
+    ...options,
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 2 ** 26,
+  }).trim();
 }

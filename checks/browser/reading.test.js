@@ -1,157 +1,219 @@
+// How typed text and files become fields, and what the page says when they do not.
+
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { openFile, rows, settled, startServer, visit } from "./harness.js";
+import { gzipSync } from "node:zlib";
+import {
+  drop,
+  fields,
+  openFile,
+  playground,
+  press,
+  rows,
+  series,
+  settled,
+  shows,
+  switchTo,
+  type,
+} from "./harness.js";
+import { storedIn } from "./servers.js";
 
-/** Lists, each of which the page must read or refuse just as the API does. */
-const LISTS = [
-  ...[
-    "1\n2\n3",
-    "1\r\n2\r\n",
-    "1\r2\r",
-    "1 2  3",
-    "1\t2",
-    "1, 2, 3,",
-    "1;2",
-    "\n 1 \n\n,,\n2,\n",
-    "1\u00a0\n2",
-    "1,500",
-  ],
-  ...[
-    "Samples 2026\nhz\n1\n2",
-    "A title\n1,2",
-    "# note\n1\n# 5\n2",
-    '"4"\n+5\n007\n−3',
-    "4.0\n1.5e9",
-    "4.000000000000000000e+00 5",
-  ],
-  ...[
-    "[1, 2.0, 1.5E+9]",
-    '["9007199254740993"]',
-    "9007199254740993\n1",
-    "100, 200, 300",
-    "10, 020",
-    "\t1\n\t2",
-  ],
-  ...[
-    "0,5\n1,6",
-    "1,500\n2,500",
-    "a,b\n1,2",
-    ",hz\n0,440",
-    "1,000,000",
-    "1 000 000",
-    "1, 2 3",
-    "1;2,5",
-    '"1,500"',
-    "1\u00a0500",
-  ],
-  ...[
-    "4.5",
-    "1.000\n2",
-    "1.23457e+06",
-    "1.23E+11",
-    "1\nx\n2",
-    "NaN\n1",
-    "#N/A\n1",
-    '""\n1',
-    "1,,2",
-    "1\t\t2",
-    ",1\n,2",
-    "1\n#2",
-  ],
-  ...["words", "[1, 2", "[1.5]", "[[1]]", "1 # note", "0x10", "-", "1e999999999"],
-  ...[
-    "\u200b2\n5",
-    '"# a, b"\n1',
-    "0, 100",
-    "1,00,000",
-    "1,050.00",
-    "1;000",
-    "1\t, 2",
-    "$4\n5",
-    "a b\n1 2",
-    "a,b,\n1,2,",
-  ],
-];
+/** Words for those who write requests, which the page's user does not. */
+const JARGON = /curl|content-|\bURL\b|JSON|\w\[\d+\]|`/i;
 
-test("the page reads a list as the API does", async (t) => {
-  const root = await startServer(t);
-  const page = await visit(t, root);
-  const created = await fetch(`${root}v1/autotune/instances`, { method: "POST", body: "[0]" });
-  const queries = new URL(`${created.headers.get("location")}/queries`, root);
-  /** @type {(input: string[]) => Promise<string>} */
-  const readInPage = async ([module, text]) => {
-    const { readList } = await import(module);
-    return readList(text, false).then(
-      (/** @type {{values: BigInt64Array}} */ { values }) => values.join(),
-      () => "refused",
-    );
-  };
-  const [byPage, byApi] = [new Map(), new Map()];
-  for (const text of LISTS) {
-    const reply = await fetch(queries, { method: "POST", body: text, headers: { accept: "text/plain" } });
-    const shifts = (await reply.text()).trim().split("\n");
-    byApi.set(text, reply.ok ? shifts.map((shift) => -BigInt(shift)).join() : "refused");
-    byPage.set(text, await page.evaluate(readInPage, [`${root}web/read.js`, text]));
-  }
-  assert.deepEqual(byPage, byApi);
-});
-
-test("a file may be a contest input, JSON or a list", async (t) => {
-  const root = await startServer(t);
-  const page = await visit(t, root);
+test("a file may be a contest input, JSON or a list, compressed or not", async (t) => {
+  const { root, page } = await playground(t);
+  const zstd = (/** @type {string} */ input) => execFileSync("zstd", { input });
   /** @type {[title: string, field: string, content: string | Buffer, answers: string[]][]} */
   const files = [
     ["Circus", "ropes", "3 8\n0\n3\n6\n2\n5\n4\n", ["5 3", "4 2"]],
     ["Circus", "ropes", '{"target": "9", "ropes": [7.0]}', ["5 2", "4 3"]],
     ["Circus", "queries", "position\r\n8\r\n", ["8 1"]],
+    ["Circus", "queries", "1 10\n9\n", ["8 1"]],
     ["Wrong Queue", "indices", "Title\n2\n2 5\n1 2 # two pops\n3\n", ["3 6"]],
-    ["Wrong Queue", "indices", '{"pops": [0, 1], "queries": [3, 3]}', ["3 3", "3 4"]],
+    ["Wrong Queue", "indices", '{"pops": [0, 1], "queries": [3, 3]}', ["3 0 3", "3 1 4"]],
     ["Autotune", "frequencies", Buffer.from("\ufeff2 1\r\n2\r\n6\r\n5\r\n", "utf16le"), ["5 1"]],
+    ["Autotune", "frequencies", "20000000\n4\n", ["5 -1"]],
     ["Autotune", "frequencies", "[1, 20]", ["5 -4"]],
+    ["Autotune", "frequencies", gzipSync("2 3\n2 6\n3 4 5\n"), ["3 -1", "4 2", "5 1"]],
+    ["Autotune", "queries", zstd("1\n100\n100\n"), ["1 1", "100 -94", "100 -94"]],
   ];
   for (const [title, field, content, answers] of files) {
-    await page.getByRole("link", { name: title }).click();
+    await switchTo(page, title);
     await openFile(page, field, content);
     assert.deepEqual(await rows(page, "answers"), answers, String(content));
+    assert.equal(await page.locator(":is(.error, #question):visible").count(), 0, String(content));
   }
-
-  for (const [content, mention] of [
-    ["2 2\n2\n6\n5\n", /input\.txt: .*found/],
-    ['{"frequency": [1]}', /frequency\b.*frequencies/],
-  ]) {
-    await openFile(page, "frequencies", String(content));
-    await page.locator("#frequencies-error", { hasText: mention }).waitFor();
-  }
-  assert.deepEqual((await (await fetch(`${root}v1/autotune/instances`)).json()).instances, []);
+  assert.deepEqual(await storedIn(root, "autotune"), []);
 });
 
-test("a dropped list goes to the field that it lands on", async (t) => {
-  const page = await visit(t, await startServer(t), "#autotune");
-  for (const [selector, text] of [
-    ["header", "10\n20\n"],
-    ["#queries", "12\n19\n"],
-  ]) {
+test("the page asks what a file is if it could be either, and where a dropped list goes", async (t) => {
+  const { page } = await playground(t, "#autotune?frequencies=0&queries=1");
+  await openFile(page, "frequencies", "2 3 2 6 3 4 5");
+  await press(page, "A contest input 2 frequencies and 3 queries");
+  assert.deepEqual(await rows(page, "answers"), ["3 -1", "4 2", "5 1"]);
+  await openFile(page, "frequencies", "2 3 2 6 3 4 5");
+  await press(page, "Frequencies a list of 7 values");
+  assert.deepEqual(await rows(page, "answers"), ["3 0", "4 0", "5 0"]);
+
+  for (const [field, text] of Object.entries({ Frequencies: "10\n20\n", Queries: "12\n19\n" })) {
+    await drop(page, text);
+    await shows(page, "#question", "Which field is list.csv for?");
+    await press(page, `${field} a list`);
     await settled(page);
-    const dataTransfer = await page.evaluateHandle((content) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([content], "list.csv"));
-      return transfer;
-    }, text);
-    await page.dispatchEvent(selector, "drop", { dataTransfer });
   }
   assert.deepEqual(await rows(page, "answers"), ["12 -2", "19 1"]);
+
+  await drop(page, "7\n");
+  await page.click("#cancel-question");
+  await shows(page, ".notice", "Opening list.csv was cancelled.");
+  assert.deepEqual(await fields(page), ["10, 20", "12, 19"]);
+});
+
+test("a table offers its columns, opened or pasted", async (t) => {
+  const { page } = await playground(t, "#autotune?frequencies=0&queries=1");
+  const table = "time,pitch & co,note\n0.01,440,A\n0.02,494,B\n";
+  await drop(page, table, "track.csv");
+  await shows(page, "#question", "track.csv is a table");
+  assert.deepEqual(await page.locator("#choices button").allInnerTexts(), ["time", "pitch & co", "note"]);
+  await press(page, "pitch & co");
+  await press(page, "Queries a list of 2 values");
+  assert.deepEqual(await rows(page, "answers"), ["440 -440", "494 -494"]);
+  await shows(page, "#queries-source", "From column “pitch & co” of track.csv.");
+
+  await type(page, { frequencies: "1.5\t400\n2.5\t500" });
+  await press(page, "column 2");
+  assert.deepEqual(await rows(page, "answers"), ["440 -40", "494 6"]);
+
+  const names = series(60, Number).map((at) => `measurement_${at}`);
+  await openFile(
+    page,
+    "queries",
+    `${names}\n${series(60, (at) => 400 + at)}\n${series(60, (at) => 500 + at)}\n`,
+  );
+  await page.fill("#choices input", "measurement_59");
+  await page.keyboard.press("Enter");
+  assert.deepEqual(await rows(page, "answers"), ["459 41", "559 -59"]);
+});
+
+test("skipped lines are shown", async (t) => {
+  const { page } = await playground(t, "#autotune");
+  await type(page, { frequencies: "about 440\n880" });
+  await shows(page, "#frequencies-source", /^Line 1 was read as a title\.$/);
+  await openFile(page, "queries", "hz\n440\n\n494\n", "nulls.csv");
+  await shows(
+    page,
+    "#queries-source",
+    "From nulls.csv. Line 1 was read as a title. Line 3 is empty and was skipped.",
+  );
+  await openFile(page, "queries", gzipSync("hz\n440\n"), "hz.gz");
+  await shows(page, "#queries-source", "From hz.gz. Line 1 was skipped");
+  await type(page, { frequencies: "880", queries: "440" });
+  await settled(page);
+  assert.equal(await page.locator(".source:visible").count(), 0);
+});
+
+test("a whole input that is pasted in one field can be shared out", async (t) => {
+  const { page } = await playground(t);
+  for (const text of ["1 9\n7\n1\n5", '{"target": 9, "ropes": [7], "queries": [5]}']) {
+    await type(page, { target: "1", queries: text });
+    await press(page, "Share it out");
+    await settled(page);
+    assert.deepEqual(await fields(page), ["9", "7", "5"]);
+  }
+});
+
+test("every wrong field shows its own error at once, in the user's terms", async (t) => {
+  const { page } = await playground(t);
+  /** @param {Record<string, [text: string, error: RegExp]>} cases */
+  async function expectErrors(cases) {
+    for (const [name, [text]] of Object.entries(cases)) await page.fill(`#${name}`, text);
+    for (const [name, [, error]] of Object.entries(cases)) await shows(page, `#${name}-error`, error);
+    assert.doesNotMatch((await page.locator(".error").allInnerTexts()).join(), JARGON);
+  }
+  await expectErrors({
+    target: ["0", /^This is 0, but it must be at least 1\.$/],
+    ropes: ["0\n3.5", /^Line 2.*“3\.5”/],
+    queries: ["4, -1", /^Value 2 is -1, but it must be at least 0\.$/],
+  });
+  await shows(page, "#status", "Out of date. Put Target, Ropes and Queries right");
+  await expectErrors({
+    target: ["8 9", /one whole number/],
+    ropes: ["", /at least one/],
+    queries: ["words", /number/],
+  });
+  await type(page, { target: "8" });
+  await expectErrors({
+    ropes: ["0 8", /^Value 2 is 8, but it must be below the target, 8\.$/],
+    queries: ["4 5 9", /^Value 3 is 9/],
+  });
+  await expectErrors({ ropes: [`1 ${2n ** 64n}`, /18446744073709551616/], queries: ["2.5", /“2\.5”/] });
+  assert.doesNotMatch(await page.innerText("#ropes-error"), /queries/i);
+  await type(page, { ropes: "0 3 6", queries: "4" });
+  assert.deepEqual(await rows(page, "answers"), ["4 2"]);
+  assert.equal(await page.locator(".error:visible, [aria-invalid=true]").count(), 0);
+
+  await switchTo(page, "Wrong Queue");
+  await expectErrors({
+    pops: ["1 2", /2 numbers here for 3 queries/],
+    indices: ["5 2 5", /^Values 1 and 3 are both 5/],
+  });
+  await type(page, { pops: "1e18", indices: series(10, (at) => at + 2).join(" ") });
+  await expectErrors({ queries: ["1 2", /value 2/i] });
+});
+
+test("a refused file says why, and leaves the results in use", async (t) => {
+  const { page } = await playground(t, "#autotune");
+  /** @type {[content: string | Buffer, reason: RegExp][]} */
+  const files = [
+    ["2 2\n2\n6\n5\n", /input\.txt failed.*found/s],
+    ["1\n2\nx\n", /Line 3.*“x”/],
+    ['{"frequency": [1]}', /frequency\b.*frequencies/],
+    ['{"frequencies": [1, 2.5]}', /value 2 of Frequencies/i],
+    [gzipSync("1\n2\n").subarray(0, 14), /gzip/i],
+    ["", /empty/],
+  ];
+  for (const [content, reason] of files) {
+    await openFile(page, "frequencies", content);
+    await shows(page, "#input-notices .error", reason);
+    if (!String(content).startsWith("{")) assert.doesNotMatch(await page.innerText("#input-notices"), JARGON);
+    assert.deepEqual(await rows(page, "answers"), ["3 -1", "4 2", "5 1"]);
+  }
+  await page.click("#answers tbody tr:nth-child(2)");
+  await shows(page, "#reason", "a tie shifts up");
 });
 
 test("a long paste is answered without being laid out, and can be cleared", async (t) => {
-  const page = await visit(t, await startServer(t), "#autotune");
-  await page.fill("#frequencies", "10");
+  const { page } = await playground(t, "#autotune?frequencies=10&queries=1");
   await page.fill("#queries", "");
   await page.evaluate(() => navigator.clipboard.writeText("7\n".repeat(100_000)));
   await page.keyboard.press("Control+V");
-  await page.getByText("of 100,000").waitFor();
+  await shows(page, "#answers", "of 100,000");
   assert.equal((await rows(page, "answers"))[0], "7 3");
   assert.ok(await page.isHidden("#queries"));
-  await page.getByRole("button", { name: "Clear queries" }).click();
+  await press(page, "Clear queries");
   await page.keyboard.type("12");
   assert.deepEqual(await rows(page, "answers"), ["12 -2"]);
+});
+
+test("markup in users' text stays text, and the policy backs that up", async (t) => {
+  const { root, page } = await playground(t);
+  await type(page, { ropes: "1\n<b>x</b>" });
+  await shows(page, "#ropes-error", "<b>x</b>");
+  await openFile(page, "ropes", "{", "<b>name.json");
+  await shows(page, ".notice", "<b>name.json");
+  await openFile(page, "ropes", "a<b>x,b\n1,2\n3,4\n");
+  await press(page, "a<b>x");
+  await shows(page, "#ropes-source", "a<b>x");
+  assert.equal(await page.locator("b").count(), 0);
+
+  for (const path of ["", "docs", "web/worker.js"]) {
+    const { headers } = await fetch(root + path);
+    assert.match(headers.get("content-security-policy") ?? "", /^default-src 'none'; script-src 'self';/);
+    assert.equal(headers.get("x-content-type-options"), "nosniff");
+  }
+  for (const name of ["absent.js", "%ff"]) {
+    assert.equal((await (await fetch(`${root}web/${name}`)).json()).code, "not_found");
+  }
 });

@@ -1,0 +1,80 @@
+// Work that the user asked for. It runs in turn, whatever is typed meanwhile, and never ends in silence.
+
+import { hasStatus } from "./api.js";
+import { changed, until } from "./state.js";
+import { reasonFor, sentence } from "./words.js";
+
+/** @typedef {import("./workspace.js").Workspace} Workspace */
+
+/** @typedef {{label: string, detail?: string, column?: string}} Choice */
+/** @typedef {{text: string, note?: string, choices: Choice[], answer?: Choice}} Question */
+
+export class Job {
+  /** What it is waiting for the user to decide. @type {Question | undefined} */
+  question;
+  hasSucceeded = false;
+  #controller = new AbortController();
+  signal = this.#controller.signal;
+
+  /**
+   * @param {"open" | "fetch" | "store" | "delete" | "download"} kind
+   * @param {string} label Starts a sentence: "Opening ropes.csv".
+   */
+  constructor(kind, label) {
+    this.kind = kind;
+    this.label = label;
+  }
+
+  cancel() {
+    this.#controller.abort();
+  }
+
+  /**
+   * Waits for the user to pick one of `choices`.
+   * @template {Choice} Option
+   * @param {string} text @param {Option[]} choices @param {string} [note]
+   */
+  async ask(text, choices, note) {
+    /** @type {Question} */
+    const question = { text, note, choices };
+    this.question = question;
+    changed();
+    await until(() => question.answer, this.signal);
+    this.question = undefined;
+    changed();
+    return /** @type {Option} */ (question.answer);
+  }
+
+  /**
+   * Does `work` once the workspace's earlier jobs have ended, and says so if it fails or is cancelled.
+   * @param {Workspace} workspace @param {(job: Job) => Promise<void>} work
+   */
+  async run(workspace, work) {
+    if (workspace.jobs.length === 0) workspace.notices = [];
+    workspace.jobs = [...workspace.jobs, this];
+    changed();
+    try {
+      await until(() => workspace.jobs[0] === this, this.signal);
+      await work(this);
+      this.hasSucceeded = true;
+    } catch (error) {
+      const area = this.kind === "open" || this.kind === "download" ? "input" : "stored";
+      workspace.notify({ area, ...this.#outcome(/** @type {Error} */ (error)) });
+    }
+    workspace.jobs = workspace.jobs.filter((job) => job !== this);
+    changed();
+  }
+
+  /** @param {Error} error */
+  #outcome(error) {
+    const writes = this.kind === "store" || this.kind === "delete";
+    if (this.signal.aborted) {
+      return { text: `${this.label} was cancelled.${writes ? " The server may have done it already." : ""}` };
+    }
+    if (writes && hasStatus(error, 403)) {
+      const text = `${this.label} is not allowed: ${reasonFor(error).replace(/\.$/, "")}. Everything else works as before.`;
+      return { text, offersToken: true };
+    }
+    return { text: `${this.label} failed. ${sentence(reasonFor(error))}`, isError: true };
+  }
+}

@@ -1,0 +1,32 @@
+// The conversions that take seconds at full size. They run in the worker.
+
+/**
+ * A field's integers, in each form that the page needs.
+ * @typedef {object} List
+ * @property {BigInt64Array} values In the order given.
+ * @property {BigInt64Array} sorted
+ * @property {bigint | undefined} repeated The least value that is there twice.
+ * @property {Blob} json The values as a JSON array.
+ */
+
+/** @param {BigInt64Array} values @returns {List} */
+export function toList(values) {
+  const sorted = values.toSorted();
+  const repeated = sorted.find((value, at) => value === sorted[at + 1]);
+  return { values, sorted, repeated, json: new Blob(["[", values.join(", "), "]"]) };
+}
+
+/** @param {BigInt64Array} values */
+export const toLines = (values) => new Blob([values.join("\n"), "\n"]);
+
+/**
+ * The members of a reply of `parse`, each as a list.
+ * @param {Blob} reply With its integers quoted.
+ * @returns {Promise<Record<string, BigInt64Array>>}
+ */
+export async function toMembers(reply) {
+  const members = Object.entries(JSON.parse(await reply.text()));
+  return Object.fromEntries(
+    members.map(([name, value]) => [name, BigInt64Array.from([value].flat(), BigInt)]),
+  );
+}

@@ -1,0 +1,63 @@
+// All that the page knows. Code that changes it calls `changed`, and the page is drawn from it again.
+
+/** @typedef {import("./workspace.js").Workspace} Workspace */
+
+export const state = {
+  /** One for each problem. Empty until the server has listed them. @type {Workspace[]} */
+  workspaces: [],
+  /** The one on show. @type {Workspace | undefined} */
+  current: undefined,
+  /** Whether requests are waiting for the server to come back. */
+  isOffline: false,
+  token: "",
+  /** Why the page is asking for a token, if it is. @type {"needed" | "refused" | "offered" | undefined} */
+  tokenPrompt: undefined,
+};
+
+/** @type {Set<() => void>} */
+const listeners = new Set();
+let isScheduled = false;
+
+/** @param {() => void} listener */
+export const onChange = (listener) => listeners.add(listener);
+
+/** Calls the listeners once the running code has finished, and before the browser paints. */
+export function changed() {
+  if (isScheduled) return;
+  isScheduled = true;
+  queueMicrotask(() => {
+    isScheduled = false;
+    for (const listener of listeners) listener();
+  });
+}
+
+/**
+ * Waits for the state to pass a test.
+ * @param {() => unknown} test @param {AbortSignal} [signal]
+ */
+export async function until(test, signal) {
+  while (!test()) {
+    const { promise, resolve } = Promise.withResolvers();
+    const listener = () => resolve(undefined);
+    listeners.add(listener);
+    await abortable(promise, signal).finally(() => listeners.delete(listener));
+  }
+}
+
+/** @param {number} milliseconds @param {AbortSignal} [signal] */
+export const pause = (milliseconds, signal) =>
+  abortable(new Promise((resolve) => setTimeout(resolve, milliseconds)), signal);
+
+/**
+ * Settles as `work` does, or fails as soon as `signal` aborts.
+ * @template T
+ * @param {Promise<T>} work @param {AbortSignal} [signal]
+ * @returns {Promise<T>}
+ */
+export function abortable(work, signal) {
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted) reject(signal.reason);
+    signal?.addEventListener("abort", () => reject(signal.reason));
+    work.then(resolve, reject);
+  });
+}
