@@ -49,13 +49,20 @@ impl Needs {
         needs
     }
 
-    /// Sweeps for swings to the right, the left and the right again, unless one changes nothing.
+    /// Sweeps for swings to the right, to the left, and if need be to the right again.
     /// Returns the ropes that the last sweep improved.
     fn sweep_thrice(&mut self, ropes: &[i64]) -> Vec<u32> {
         let target = ropes.len() - 1;
         let passed = &mut Passed::new(ropes.len());
         self.sweep(ropes, passed, Swing::Right, (0..target + 1).rev());
-        if self.sweep(ropes, passed, Swing::Left, 0..target).is_empty() {
+        let improved = self.sweep(ropes, passed, Swing::Left, 0..target);
+        // A rope that swings left just once offers nothing new: the rope to which it swings has a
+        // way to the right that is no longer, and so has every rope beyond that.
+        let swings_left = |rope: u32| self.next[rope as usize] < rope;
+        if !improved
+            .iter()
+            .any(|&rope| swings_left(self.next[rope as usize]))
+        {
             return Vec::new();
         }
         self.sweep(ropes, passed, Swing::Right, (0..target + 1).rev())
