@@ -15,8 +15,8 @@ const CACHED_BYTES: usize = 512 * 1024;
 /// A key as it is stored: an offset that is not negative, in 32 or 64 bits.
 pub trait Key: Pod + Ord + Sub<Output = Self> + Into<i64> {
     const PER_NODE: usize = size_of::<Node>() / size_of::<Self>();
-    /// A table starts each read at a multiple of this many keys. Whole vectors load faster, but the
-    /// read then holds fewer keys that matter, and a node of wide keys has none to spare.
+    /// A coarse table starts each read at a multiple of this many keys. Whole vectors load faster,
+    /// but the read then holds fewer keys that matter, and wide keys have none to spare.
     const ALIGNMENT: u32;
     /// Above every key and every query.
     const PADDING: Self;

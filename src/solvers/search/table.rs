@@ -7,14 +7,25 @@ use super::level::Key;
 pub struct Table {
     /// Buckets for each offset, as a fraction of 2^64.
     density: u64,
-    /// For each bucket, how many keys lie in earlier ones, rounded down to [`Key::ALIGNMENT`].
+    /// For each bucket, how many keys lie in earlier ones, rounded down to a multiple of the
+    /// alignment, which is a power of two.
     firsts: Vec<u32>,
 }
 
 impl Table {
+    /// A table with several keys to a bucket, small enough to stay in the cache.
+    pub fn coarse<K: Key>(keys: &[K], span: i64) -> Option<Self> {
+        Self::new(keys, span, keys.len() / (K::PER_NODE * 3 / 8), K::ALIGNMENT)
+    }
+
+    /// A table with a bucket for each key, which copes with keys that are less even.
+    pub fn fine<K: Key>(keys: &[K], span: i64) -> Option<Self> {
+        Self::new(keys, span, keys.len(), 1)
+    }
+
     /// A table over `keys`, whose offsets run from 0 to `span`. `None` if they are so uneven that
     /// more than a few would need a second read, or any would need more than nine.
-    pub fn new<K: Key>(keys: &[K], span: i64, buckets: usize) -> Option<Self> {
+    fn new<K: Key>(keys: &[K], span: i64, buckets: usize, alignment: u32) -> Option<Self> {
         let density = ((buckets as u128) << 64) / (span as u128 + 1);
         let mut table = Self {
             density: density.try_into().unwrap_or(u64::MAX),
@@ -36,7 +47,7 @@ impl Table {
         let mut end = 0;
         let mut beyond_first_read = 0;
         for entry in &mut firsts {
-            let first = end - end % K::ALIGNMENT;
+            let first = end & !(alignment - 1);
             end = end.max(*entry);
             beyond_first_read += (end - first).saturating_sub(per_node - 1);
             *entry = first;

@@ -30,16 +30,15 @@ impl<K: Key> Tree<K> {
         let mut levels = vec![Level::new(offsets)];
         loop {
             let top = &levels[levels.len() - 1];
-            let table_of = |buckets| Table::new(top.keys(), range.end - range.start, buckets);
-            // A coarse table stays in the cache. A fine one copes with keys that are less even,
-            // but over the leaves it would take too much memory.
-            let fine = top.keys().len();
-            let coarse = fine / (K::PER_NODE * 3 / 8);
+            let span = range.end - range.start;
+            let coarse = || Table::coarse(top.keys(), span);
+            let fine = || Table::fine(top.keys(), span);
+            // Over the leaves, a fine table would take too much memory.
             let table = match levels.len() {
-                1 if top.bytes() <= TABLE_LEAF_BYTES => table_of(coarse),
+                1 if top.bytes() <= TABLE_LEAF_BYTES => coarse(),
                 1 => None,
-                _ if fine <= SMALL_TABLE => table_of(fine),
-                _ => table_of(coarse).or_else(|| table_of(fine)),
+                _ if top.keys().len() <= SMALL_TABLE => fine(),
+                _ => coarse().or_else(fine),
             };
             if let Some(table) = table {
                 return Self {
