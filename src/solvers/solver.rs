@@ -64,7 +64,7 @@ pub trait Solver: Send + Sync {
         let size = if sorts { share } else { PIECE };
         let pieces = queries.chunks_mut(size).enumerate();
         let outcomes = parallel::map(count, pieces, |(number, piece)| {
-            if sorts {
+            if sorts && !piece.is_sorted() {
                 let (buckets, mut sorted) = Buckets::sort(piece);
                 if self.answer_part(isa, 0, &mut sorted, given).is_ok() {
                     buckets.restore(piece, &sorted);
