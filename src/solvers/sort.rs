@@ -12,7 +12,7 @@
 use std::mem;
 use std::ops::Range;
 
-use crate::cpu::{Isa, dispatch};
+use crate::cpu::{Cpu, Isa, dispatch};
 use crate::parallel::{self, SERIAL_VALUES};
 
 /// Up to this many values are sorted faster by comparison.
@@ -26,6 +26,9 @@ const MAX_BITS: u32 = 10;
 
 /// Two digits tell apart about 2^6 times as many values as there are, so that few runs are left.
 const SPARE_BITS: u32 = 6;
+
+/// How many values a cache line holds.
+const VALUES_PER_LINE: usize = 8;
 
 /// Sorts in O(N) time for integers of a fixed width. Unless the values already rise or fall, it
 /// allocates a second list as long as theirs.
@@ -173,7 +176,14 @@ impl Digit {
 
     /// Copies the values in order of this digit. Those with equal digits keep their order.
     fn deal(self, from: &[i64], to: &mut [i64]) -> Ends {
+        dispatch!(Isa::best(), |cpu| self.deal_on(cpu, from, to))
+    }
+
+    #[inline(always)]
+    fn deal_on(self, cpu: impl Cpu, from: &[i64], to: &mut [i64]) -> Ends {
+        // Each bucket's size, then where it starts, and in the end where it ends.
         let mut places = [0; 1 << MAX_BITS];
+        // This spares the loops a check of their own.
         assert!(self.mask < places.len());
         for &value in from {
             places[self.of(value)] += 1;
@@ -183,9 +193,14 @@ impl Digit {
             start += mem::replace(place, start);
         }
         for &value in from {
-            let place = &mut places[self.of(value)];
-            to[*place as usize] = value;
-            *place += 1;
+            let bucket = self.of(value);
+            let place = places[bucket] as usize;
+            places[bucket] += 1;
+            to[place] = value;
+            // The processor cannot follow this many streams of writes by itself.
+            if let Some(next_line) = to.get(place + VALUES_PER_LINE) {
+                cpu.prefetch(next_line);
+            }
         }
         places
     }
