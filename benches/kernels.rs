@@ -1,5 +1,6 @@
 //! The search and the wavelet tree on one thread, against their peers. Run with `cargo bench`.
 
+use std::iter;
 use std::time::Instant;
 
 use fastrand::Rng;
@@ -17,26 +18,36 @@ const RUNS: usize = 7;
 /// Something that fills in answers, and the answers that it must give.
 type Contender<'a> = (&'a dyn Fn(&mut [u32]), &'a [u32]);
 
+fn median(mut times: [f64; RUNS]) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[RUNS / 2]
+}
+
+/// What `work` returns, and its nanoseconds for each of `count` items.
+fn timed<T>(count: usize, work: impl FnOnce() -> T) -> (T, f64) {
+    let began = Instant::now();
+    let result = work();
+    (result, began.elapsed().as_secs_f64() * 1e9 / count as f64)
+}
+
 /// Each contender's median nanoseconds a query. They take turns.
 fn medians<const N: usize>(contenders: [Contender; N]) -> [f64; N] {
     let mut times = [[0.0; RUNS]; N];
     for run in 0..RUNS {
         for ((contender, expected), times) in contenders.iter().zip(&mut times) {
-            let (mut answers, began) = (vec![u32::MAX; expected.len()], Instant::now());
-            contender(&mut answers);
-            times[run] = began.elapsed().as_secs_f64() * 1e9 / answers.len() as f64;
+            let mut answers = vec![u32::MAX; expected.len()];
+            ((), times[run]) = timed(expected.len(), || contender(&mut answers));
             assert!(answers == *expected, "the answers differ");
         }
     }
-    times.map(|mut times| *times.select_nth_unstable_by(RUNS / 2, f64::total_cmp).1)
+    times.map(median)
 }
 
 fn one_by_one<Q>(queries: &[Q], answer: impl Fn(&Q) -> usize) -> impl Fn(&mut [u32]) {
     move |answers| {
-        answers
-            .iter_mut()
-            .zip(queries)
-            .for_each(|(slot, query)| *slot = answer(query) as u32)
+        for (slot, query) in answers.iter_mut().zip(queries) {
+            *slot = answer(query) as u32;
+        }
     }
 }
 
@@ -48,69 +59,72 @@ fn in_blocks<Q>(queries: &[Q], answer: impl Fn(&[Q]) -> [u32; BLOCK]) -> impl Fn
     }
 }
 
-fn search(rng: &mut Rng, size: usize, clustered: bool) {
-    let centres: Vec<i64> = (0..50).map(|_| rng.i64(0..999_000_000)).collect();
-    let mut draw = |count| -> Vec<i64> {
-        let near_centre = |rng: &mut Rng| centres[rng.usize(..50)] + rng.i64(0..size as i64 / 10);
-        (0..count)
-            .map(|_| {
-                if clustered {
-                    near_centre(rng)
-                } else {
-                    rng.i64(0..1_000_000_000)
-                }
-            })
-            .collect()
-    };
-    let (mut keys, queries) = (draw(size), draw(QUERIES));
+/// How values below 10^9 are spread.
+#[derive(Clone, Copy)]
+enum Shape {
+    Uniform,
+    /// In 50 tight groups.
+    Clustered,
+}
+
+impl Shape {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Uniform => "uniform",
+            Self::Clustered => "clustered",
+        }
+    }
+
+    /// An endless supply of values for a list of `size`, and for queries to it.
+    fn values(self, rng: &mut Rng, size: usize) -> impl Iterator<Item = i64> {
+        let centres: Vec<i64> = (0..50).map(|_| rng.i64(0..999_000_000)).collect();
+        iter::repeat_with(move || match self {
+            Self::Uniform => rng.i64(0..1_000_000_000),
+            Self::Clustered => centres[rng.usize(..50)] + rng.i64(0..size as i64 / 10),
+        })
+    }
+}
+
+fn search(rng: &mut Rng, size: usize, shape: Shape) {
+    let mut values = shape.values(rng, size);
+    let mut keys: Vec<i64> = values.by_ref().take(size).collect();
+    let queries: Vec<i64> = values.take(QUERIES).collect();
     keys.sort_unstable();
+    let rank = |query: &i64| keys.partition_point(|key| key <= query) as u32;
+    let expected: Vec<u32> = queries.iter().map(rank).collect();
+
     // The peer gets 32-bit keys too.
-    let (search, narrow) = (
-        Search::new(&keys),
-        Vec::from_iter(keys.iter().map(|&key| key as u32)),
-    );
-    let expected = Vec::from_iter(
-        queries
-            .iter()
-            .map(|query| keys.partition_point(|key| key <= query) as u32),
-    );
+    let narrow: Vec<u32> = keys.iter().map(|&key| key as u32).collect();
+    let peer = one_by_one(&queries, |&query| {
+        narrow.partition_point(|&key| key <= query as u32)
+    });
+    let search = Search::new(&keys);
+    let best = in_blocks(&queries, |block| search.ranks(Isa::best(), block));
+    let portable = in_blocks(&queries, |block| search.ranks(Isa::Portable, block));
     let [peer, best, portable] = medians([
-        (
-            &one_by_one(&queries, |&query| {
-                narrow.partition_point(|&key| key <= query as u32)
-            }),
-            &expected,
-        ),
-        (
-            &in_blocks(&queries, |block| search.ranks(Isa::best(), block)),
-            &expected,
-        ),
-        (
-            &in_blocks(&queries, |block| search.ranks(Isa::Portable, block)),
-            &expected,
-        ),
+        (&peer, &expected),
+        (&best, &expected),
+        (&portable, &expected),
     ]);
-    let (shape, ratios) = (
-        if clustered { "clustered" } else { "uniform" },
-        [peer / best, peer / portable],
-    );
     println!(
-        "| {size} {shape} | {peer:.1} ns | {best:.1} ns | {:.1}x | {portable:.1} ns | {:.1}x |",
-        ratios[0], ratios[1]
+        "| {size} {} | {peer:.1} ns | {best:.1} ns | {:.1}x | {portable:.1} ns | {:.1}x |",
+        shape.name(),
+        peer / best,
+        peer / portable
     );
 }
 
 fn quantile_and_rank(rng: &mut Rng, size: u32) {
     let offsets: Vec<u32> = (0..size).map(|length| rng.u32(..=length)).collect();
     // The peers index each insertion's rank in the final list, found here by really inserting.
-    let (mut list, mut ranks) = (Vec::new(), vec![0; size as usize]);
-    offsets
-        .iter()
-        .enumerate()
-        .for_each(|(time, &offset)| list.insert(offset as usize, time as u32));
-    list.iter()
-        .zip(0..)
-        .for_each(|(&time, rank)| ranks[time as usize] = rank);
+    let mut list = Vec::new();
+    for (time, &offset) in offsets.iter().enumerate() {
+        list.insert(offset as usize, time as u32);
+    }
+    let mut ranks = vec![0; size as usize];
+    for (&time, rank) in list.iter().zip(0..) {
+        ranks[time as usize] = rank;
+    }
 
     let vers = WaveletMatrix::from_slice(&ranks, size.ilog2() as u16 + 1);
     let sequence = sucds::int_vectors::CompactVector::from_slice::<u64>(&ranks);
@@ -135,10 +149,8 @@ fn quantile_and_rank(rng: &mut Rng, size: u32) {
             .map(|element| quantile(element.then, element.offset) as u32),
     );
     // A later offset is right if it picks out the same element at the later length.
-    let (descend, mut later) = (
-        in_blocks(&elements, |block| ours.later_offsets(Isa::best(), block)),
-        quantiles.clone(),
-    );
+    let descend = in_blocks(&elements, |block| ours.later_offsets(Isa::best(), block));
+    let mut later = vec![0; elements.len()];
     descend(&mut later);
     assert!(
         (0..later.len())
@@ -175,13 +187,10 @@ fn main() {
     let mut rng = Rng::with_seed(1);
     println!("| keys | `partition_point` | solverd | ratio | portable path | ratio |");
     println!("| --- | ---: | ---: | ---: | ---: | ---: |");
-    for (size, clustered) in [
-        (100_000, false),
-        (10_000_000, false),
-        (100_000, true),
-        (10_000_000, true),
-    ] {
-        search(&mut rng, size, clustered);
+    for shape in [Shape::Uniform, Shape::Clustered] {
+        for size in [100_000, 10_000_000] {
+            search(&mut rng, size, shape);
+        }
     }
     quantile_and_rank(&mut rng, 500_000);
 }

@@ -17,7 +17,7 @@ pub fn threads(values: usize) -> usize {
     }
 }
 
-/// Converts each of `items`.
+/// Applies `convert` to each of `items`. Results keep their order.
 pub fn convert<T: Copy + Send + Sync, R: Send>(
     items: &[T],
     convert: impl Fn(T) -> R + Send + Sync,
@@ -25,16 +25,12 @@ pub fn convert<T: Copy + Send + Sync, R: Send>(
     if items.len() <= SERIAL_VALUES {
         items.iter().copied().map(convert).collect()
     } else {
-        items
-            .par_iter()
-            .with_min_len(PIECE)
-            .copied()
-            .map(convert)
-            .collect()
+        let items = items.par_iter().with_min_len(PIECE);
+        items.copied().map(convert).collect()
     }
 }
 
-/// Runs `work` on each of `pieces`, which hold `values` values between them. Results keep their order.
+/// Runs `work` on each of `pieces`, which hold `values` values in all. Results keep their order.
 pub fn map<P: Send, R: Send>(
     values: usize,
     pieces: impl IntoIterator<Item = P>,

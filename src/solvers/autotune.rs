@@ -49,6 +49,7 @@ pub static PROBLEM: Problem = Problem {
 #[derive(Debug)]
 pub struct Autotune {
     instance: Instance,
+    /// The instance's values again, in fewer bytes if they allow it.
     frequencies: Search,
 }
 

@@ -1,7 +1,7 @@
 //! An instance in its canonical form.
 
 use super::sort::sort;
-use super::{MAX_COUNT, Problem, Rejection};
+use super::{Field, MAX_COUNT, Problem, Rejection};
 
 /// A list and a parameter that keep a problem's rules. The list is sorted, distinct and not empty.
 #[derive(Debug, Clone)]
@@ -12,29 +12,30 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// Checks and sorts. `parameter` is present exactly if the problem has one. O(N log N).
+    /// Checks and sorts. `parameter` is present exactly if the problem has one. O(N) time,
+    /// and 8 bytes more for each value while a list that is out of order is sorted.
     pub fn new(
         problem: &'static Problem,
         parameter: Option<i64>,
         mut values: Vec<i64>,
     ) -> Result<Self, Rejection> {
-        let list = problem.list;
+        let Field { name, noun, .. } = problem.list;
         if let Some((rule, parameter)) = problem.parameter.zip(parameter) {
             rule.field.check(parameter)?;
         }
-        if !(1..=MAX_COUNT).contains(&values.len()) {
-            let (name, count) = (list.name, values.len());
+        let count = values.len();
+        if !(1..=MAX_COUNT).contains(&count) {
             let message = format!("{name} has {count} values, but it must have 1 to {MAX_COUNT}");
             return Err(Rejection::invalid(name, None, message));
         }
-        list.check_all(0, &values, problem.ceiling(parameter))?;
+        let ceiling = problem.ceiling(parameter);
+        problem.list.check_all(0, &values, ceiling)?;
+
         sort(&mut values);
         if problem.merges_repeats {
             values.dedup();
-        } else if let Some([repeated, _]) =
-            values.array_windows().find(|[left, right]| left == right)
-        {
-            let (name, noun) = (list.name, list.noun);
+        } else if let Some([repeated, _]) = values.array_windows().find(|[a, b]| a == b) {
+            // The sort has lost the place of the repeat, so the message gives its value.
             let message = format!("{name} repeats {repeated}, but {noun} may be listed only once");
             return Err(Rejection::invalid(name, None, message));
         }

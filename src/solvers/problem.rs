@@ -14,18 +14,23 @@ pub const MAX_COUNT: usize = 10_000_000;
 pub struct Problem {
     /// As in URLs and ids.
     pub name: &'static str,
+    /// As in a heading.
     pub title: &'static str,
+    /// One sentence that says what an answer is.
     pub summary: &'static str,
+    /// The values of an instance.
     pub list: Field,
     /// Whether a value listed twice counts once. If not, it is an error.
     pub merges_repeats: bool,
     pub parameter: Option<Parameter>,
+    /// The values of a batch.
     pub query: Field,
     /// The parts of a contest input, in order.
     pub contest: &'static [Part],
     /// The names of the two numbers in a step of an explanation.
     pub step: [&'static str; 2],
     pub example: Example,
+    /// Makes the structure that answers queries.
     pub build: fn(Isa, Instance) -> Box<dyn Solver>,
     /// The most memory in use while building, for each value, the list itself included.
     pub peak_bytes_per_value: usize,
@@ -110,6 +115,7 @@ pub struct Parameter {
     pub role: Role,
 }
 
+/// How a parameter bears on the other values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// The list's values and the queries must be below it.
@@ -128,6 +134,7 @@ pub enum Part {
     Queries,
 }
 
+/// A small instance and batch, for the catalogue of problems.
 #[derive(Debug)]
 pub struct Example {
     pub parameter: Option<i64>,
@@ -141,7 +148,7 @@ impl Problem {
         self.parameter_as(Role::PerQuery)
     }
 
-    /// The name and value of the bound that `parameter` puts on the list and the queries, if it does.
+    /// The name and value of the bound that `parameter` puts on the list and the queries, if any.
     pub fn ceiling(&self, parameter: Option<i64>) -> Option<(&'static str, i64)> {
         Some((self.parameter_as(Role::Ceiling)?.name, parameter?))
     }

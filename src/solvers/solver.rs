@@ -20,12 +20,13 @@ pub type Steps<'a> = Box<dyn Iterator<Item = [i64; 2]> + 'a>;
 
 /// A built structure.
 pub trait Solver: Send + Sync {
+    /// What it was built from.
     fn instance(&self) -> &Instance;
 
     /// The heap memory that it holds, the instance's included.
     fn bytes(&self) -> usize;
 
-    /// Replaces up to [`BLOCK`] valid queries by their answers, each under the parameter beside it.
+    /// Replaces up to [`BLOCK`] valid queries by their answers, each with the parameter beside it.
     /// Fails with the position of an answer that does not fit, leaving that query in place.
     fn answer_block(&self, isa: Isa, queries: &mut [i64], parameters: &[i64]) -> Result<(), usize>;
 
@@ -79,6 +80,7 @@ pub trait Solver: Send + Sync {
     }
 
     /// Checks and answers, on this thread, the part of a batch that starts at index `first`.
+    /// After an error, some of `queries` may already have been replaced.
     fn answer_part(
         &self,
         isa: Isa,

@@ -45,18 +45,19 @@ fn sort_with(values: &mut [i64], scratch: &mut [i64]) {
     if values.len() <= SHORT {
         return values.sort_unstable();
     }
-    let range = Span::of(values);
-    if range.bits == 0 {
+    let span = Span::of(values);
+    if span.bits == 0 {
         return;
     }
     if values.len() > SERIAL_VALUES {
         let bits = (values.len() / BUCKET_VALUES).ilog2().min(MAX_BITS);
-        sort_long(values, scratch, range.digit(0, bits));
+        sort_long(values, scratch, span.digit(0, bits));
     } else {
-        sort_cached(values, scratch, range);
+        sort_cached(values, scratch, span);
     }
 }
 
+/// Deals the values into buckets by `digit`, and sorts each bucket.
 fn sort_long(values: &mut [i64], scratch: &mut [i64], digit: Digit) {
     let count = values.len();
     // Each thread deals its share of the values into its share of the scratch.
@@ -89,6 +90,7 @@ fn sort_long(values: &mut [i64], scratch: &mut [i64], digit: Digit) {
     });
 }
 
+/// Orders the values by their two leading digits, then sorts each run that is still out of order.
 fn sort_cached(values: &mut [i64], scratch: &mut [i64], span: Span) {
     let bits = (values.len().ilog2() + SPARE_BITS)
         .div_ceil(2)
@@ -123,6 +125,7 @@ fn take<'a>(list: &mut &'a mut [i64], size: usize) -> &'a mut [i64] {
 /// Where some values lie.
 #[derive(Clone, Copy)]
 struct Span {
+    /// The least of them.
     min: i64,
     /// How many bits hold the distance from `min` to any of them.
     bits: u32,
@@ -157,7 +160,9 @@ impl Span {
 #[derive(Clone, Copy)]
 struct Digit {
     min: i64,
+    /// How many bits lie below the digit.
     shift: u32,
+    /// The largest value of the digit.
     mask: usize,
 }
 

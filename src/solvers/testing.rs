@@ -1,4 +1,4 @@
-//! Seeded inputs for the property tests, and the check that runs them through both paths.
+//! Seeded inputs for the property tests, and a check that runs them on each instruction set.
 
 use std::ops::RangeInclusive;
 
@@ -34,11 +34,10 @@ pub fn sizes_and_spans() -> impl Iterator<Item = (usize, i64)> {
         .flat_map(|size| SPANS.map(|span| (size, span)))
 }
 
-/// Values that are uniform or in tight clusters, by chance, and that start with both ends of the range.
+/// Both ends of the range, then values that are uniform or in tight clusters, by chance.
 pub fn spread(rng: &mut Rng, count: usize, range: RangeInclusive<i64>) -> Vec<i64> {
-    let centres: Vec<i64> = (0..rng.usize(..2) * 3)
-        .map(|_| rng.i64(range.clone()))
-        .collect();
+    let clusters = if rng.bool() { 3 } else { 0 };
+    let centres: Vec<i64> = (0..clusters).map(|_| rng.i64(range.clone())).collect();
     let mut values = near(rng, &centres, count, range.clone());
     for (value, end) in values.iter_mut().zip([range.start(), range.end()]) {
         *value = *end;
@@ -50,7 +49,8 @@ pub fn spread(rng: &mut Rng, count: usize, range: RangeInclusive<i64>) -> Vec<i6
 pub fn near(rng: &mut Rng, centres: &[i64], count: usize, range: RangeInclusive<i64>) -> Vec<i64> {
     let mut draw = || match rng.choice(centres) {
         Some(centre) if rng.u8(..8) > 0 => {
-            (centre + (rng.i64(-4096..4096) >> rng.u32(..13))).clamp(*range.start(), *range.end())
+            let distance = rng.i64(-4096..4096) >> rng.u32(..13);
+            (centre + distance).clamp(*range.start(), *range.end())
         }
         _ => rng.i64(range.clone()),
     };
@@ -82,10 +82,6 @@ pub fn check(
 
 /// A valid instance. `parameter` is ignored if the problem has none.
 pub fn instance(problem: &'static Problem, parameter: i64, values: &[i64]) -> Instance {
-    Instance::new(
-        problem,
-        problem.parameter.map(|_| parameter),
-        values.to_vec(),
-    )
-    .unwrap()
+    let parameter = problem.parameter.map(|_| parameter);
+    Instance::new(problem, parameter, values.to_vec()).unwrap()
 }

@@ -74,13 +74,14 @@ pub static PROBLEM: Problem = Problem {
 #[derive(Debug)]
 pub struct Circus {
     instance: Instance,
+    /// The position to reach.
     target: i64,
     /// For each rope, the next on a best route. Rope number N is the target.
     next: Vec<u32>,
-    /// The positions at which the best rope is no longer in one of `pairs`, but in the next.
+    /// The positions at which one of `pairs` gives way to the next.
     changes: Search,
-    /// A left and a right rope. They are positions if those [fit](positions_fit), which saves a
-    /// look-up, and otherwise rope numbers.
+    /// The left and the right rope to choose from. They are positions if those
+    /// [fit](positions_fit), which saves a look-up, and otherwise rope numbers.
     pairs: Vec<[u32; 2]>,
 }
 
@@ -170,11 +171,8 @@ impl Circus {
 
     /// The number of the rope to swing to from `start`. Of two that will do, it is the right one.
     fn first_rope(&self, start: CircusStep) -> u32 {
-        let number = |position| {
-            self.instance
-                .values()
-                .partition_point(|&rope| rope < position) as u32
-        };
+        let ropes = self.instance.values();
+        let number = |position| ropes.partition_point(|&rope| rope < position) as u32;
         let right_at = start.rope + start.depth;
         let right = number(right_at);
         let need = || (self.position(self.next[right as usize]) - right_at).abs();

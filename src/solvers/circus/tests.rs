@@ -8,7 +8,8 @@ use crate::solvers::{MAX_VALUE, Solver};
 /// The temporary rope stays up. Holding a rope deeper never hurts, so only the deepest hold counts.
 fn can_finish(target: i64, ropes: &[i64], start: i64, depth: i64) -> bool {
     let all = [ropes, &[start]].concat();
-    let (mut deepest, mut holds) = (vec![0; all.len()], vec![(start, depth)]);
+    let mut deepest = vec![0; all.len()];
+    let mut holds = vec![(start, depth)];
     while let Some((at, depth)) = holds.pop() {
         if at + depth >= target {
             return true;
@@ -48,22 +49,23 @@ fn by_recurrence(target: i64, ropes: &[i64], starts: &[i64]) -> Vec<i64> {
         .collect()
 }
 
-/// Checks the answers, replays each route under the statement's rules, and returns the most turns in one.
+/// Checks the answers, and replays each route by the statement's rules. Returns the most turns in
+/// any route.
 fn check_routes(target: i64, ropes: &[i64], starts: &[i64]) -> usize {
     let answers = by_recurrence(target, ropes, starts);
     let solver = check(instance(&PROBLEM, target, ropes), starts, None, &answers);
     let turns = starts.iter().zip(answers).map(|(&start, answer)| {
         if ropes.len() <= 65 {
-            assert!(
-                can_finish(target, ropes, start, answer)
-                    && !can_finish(target, ropes, start, answer - 1)
-            );
+            assert!(can_finish(target, ropes, start, answer));
+            assert!(!can_finish(target, ropes, start, answer - 1));
         }
         let route: Vec<[i64; 2]> = solver.steps(start, target).take(ropes.len() + 2).collect();
         assert_eq!(route[0], [start, answer]);
         for &[[at, depth], [rope, held]] in route.array_windows() {
-            assert!(at + depth < target && solver.instance().values().binary_search(&rope).is_ok());
-            assert!(held == (rope - at).abs() && held <= depth);
+            assert!(at + depth < target);
+            assert!(solver.instance().values().binary_search(&rope).is_ok());
+            assert_eq!(held, (rope - at).abs());
+            assert!(held <= depth);
         }
         assert!(route.last().is_some_and(|[at, depth]| at + depth >= target));
         let places: Vec<i64> = route.iter().map(|[at, _]| *at).chain([target]).collect();
@@ -106,10 +108,13 @@ fn of_two_first_ropes_that_will_do_the_route_takes_the_right_one() {
 /// Ropes laid backwards from the target, leg by leg, each leg against the last and with slightly
 /// longer swings. Most legs would open a short cut, so they are redrawn until the route takes them.
 fn spiral(rng: &mut Rng) -> (i64, Vec<i64>) {
-    let (target, mut swing, mut direction) = (1 << 22, rng.i64(1 << 12..1 << 16), -1);
+    let target = 1 << 22;
+    let mut swing = rng.i64(1 << 12..1 << 16);
+    let mut direction = -1;
     let mut ropes = Vec::from_iter((1..rng.i64(10..30)).map(|step| target - step * swing));
     for _ in 0..400 {
-        let (end, longer) = (ropes[ropes.len() - 1], swing + rng.i64(1..=swing / 16));
+        let end = ropes[ropes.len() - 1];
+        let longer = swing + rng.i64(1..=swing / 16);
         let leg = (1..=rng.i64(1..=16)).map(|step| end - direction * step * longer);
         let extended = Vec::from_iter(ropes.iter().copied().chain(leg));
         let Ok(circus) = Circus::new(target, extended.clone()) else {
@@ -119,7 +124,9 @@ fn spiral(rng: &mut Rng) -> (i64, Vec<i64>) {
             .steps(extended[extended.len() - 1], target)
             .any(|[rope, _]| rope == end)
         {
-            (ropes, swing, direction) = (extended, longer, -direction);
+            ropes = extended;
+            swing = longer;
+            direction = -direction;
         }
     }
     (target, ropes)
