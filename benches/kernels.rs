@@ -1,10 +1,11 @@
-//! The search and the wavelet tree on one thread, against their peers. Run with `cargo bench`.
+//! The search, the sort and the wavelet tree on one thread, against their peers. Run with
+//! `cargo bench`.
 
 use std::iter;
 use std::time::Instant;
 
 use fastrand::Rng;
-use solverd::internals::{BLOCK, Element, Insertions, Isa, Search};
+use solverd::internals::{BLOCK, Element, Insertions, Instance, Isa, PROBLEMS, Search};
 use sucds::bit_vectors::Rank9Sel;
 use vers_vecs::WaveletMatrix;
 
@@ -114,6 +115,32 @@ fn search(rng: &mut Rng, size: usize, shape: Shape) {
     );
 }
 
+/// Making an instance, which also checks the values, against sorting and dropping repeats.
+fn sort(rng: &mut Rng, size: usize, shape: Shape) {
+    let values: Vec<i64> = shape.values(rng, size).take(size).collect();
+    let autotune = PROBLEMS.iter().find(|problem| problem.name == "autotune");
+    let autotune = autotune.unwrap();
+    let mut peer = [0.0; RUNS];
+    let mut ours = [0.0; RUNS];
+    for run in 0..RUNS {
+        let mut expected = values.clone();
+        ((), peer[run]) = timed(size, || {
+            expected.sort_unstable();
+            expected.dedup();
+        });
+        let copy = values.clone();
+        let (instance, time) = timed(size, || Instance::new(autotune, None, copy).unwrap());
+        ours[run] = time;
+        assert!(instance.values() == expected, "the lists differ");
+    }
+    let [peer, ours] = [peer, ours].map(median);
+    println!(
+        "| {size} {} | {peer:.1} ns | {ours:.1} ns | {:.1}x |",
+        shape.name(),
+        peer / ours
+    );
+}
+
 fn quantile_and_rank(rng: &mut Rng, size: u32) {
     let offsets: Vec<u32> = (0..size).map(|length| rng.u32(..=length)).collect();
     // The peers index each insertion's rank in the final list, found here by really inserting.
@@ -184,6 +211,8 @@ fn quantile_and_rank(rng: &mut Rng, size: u32) {
 }
 
 fn main() {
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1);
+    one_thread.use_current_thread().build_global().unwrap();
     let mut rng = Rng::with_seed(1);
     println!("| keys | `partition_point` | solverd | ratio | portable path | ratio |");
     println!("| --- | ---: | ---: | ---: | ---: | ---: |");
@@ -193,4 +222,12 @@ fn main() {
         }
     }
     quantile_and_rank(&mut rng, 500_000);
+
+    println!("\n| values | `sort_unstable` | solverd | ratio |");
+    println!("| --- | ---: | ---: | ---: |");
+    for shape in [Shape::Uniform, Shape::Clustered] {
+        for size in [100_000, 5_000_000] {
+            sort(&mut rng, size, shape);
+        }
+    }
 }
