@@ -184,8 +184,8 @@ fn quantile_and_rank(rng: &mut Rng, size: u32) {
             .all(|at| quantile(elements[at].later, later[at]) == u64::from(quantiles[at]))
     );
 
-    // Neither peer can count smaller values, so each follows its quantile with its own `rank` of that
-    // value: a descent of the same length, whose answer is 1.
+    // Neither peer can count smaller values, so each follows its quantile with its own `rank` of
+    // that value: a descent of the same length, whose answer is 1.
     let with_vers = |element: &Element| {
         let value = quantile(element.then, element.offset);
         value as usize * vers.rank_u64_unchecked(element.later as usize, value)
@@ -201,9 +201,8 @@ fn quantile_and_rank(rng: &mut Rng, size: u32) {
         (&one_by_one(&elements, with_sucds), &quantiles),
         (&descend, &later),
     ]);
-    println!(
-        "\n| indices | `vers-vecs` | `sucds` | solverd | ratio |\n| --- | ---: | ---: | ---: | ---: |"
-    );
+    println!("\n| indices | `vers-vecs` | `sucds` | solverd | ratio |");
+    println!("| --- | ---: | ---: | ---: | ---: |");
     println!(
         "| {size} | {vers:.0} ns | {sucds:.0} ns | {ours:.1} ns | {:.1}x |",
         vers.min(sucds) / ours

@@ -115,7 +115,7 @@ impl<K: Key> Level<K> {
     }
 
     /// A function of `first` and `x`: how many keys are at most `x`, given that those before
-    /// `first` are. It reads a node's worth at a time, and the first read is nearly always the last.
+    /// `first` are. It reads a node's worth at a time, and seldom needs a second read.
     #[inline(always)]
     pub fn rank_from(&self, cpu: impl Cpu) -> impl Fn(usize, K) -> usize {
         let keys = self.padded();
