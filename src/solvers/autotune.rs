@@ -131,7 +131,7 @@ impl Solver for Autotune {
     }
 
     fn sorts_above_bytes(&self) -> usize {
-        24 << 20
+        16 << 20
     }
 
     fn answer_block(&self, isa: Isa, samples: &mut [i64], _: &[i64]) -> Result<(), usize> {

@@ -232,10 +232,6 @@ impl Solver for Circus {
             + self.changes.bytes()
     }
 
-    fn sorts_above_bytes(&self) -> usize {
-        24 << 20
-    }
-
     fn answer_block(&self, isa: Isa, positions: &mut [i64], _: &[i64]) -> Result<(), usize> {
         self.replace_by_depths(isa, positions);
         Ok(())
