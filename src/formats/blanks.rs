@@ -16,6 +16,7 @@ pub fn is_blank(character: char) -> bool {
 }
 
 /// The text without the blanks at its ends.
+#[inline]
 pub fn trim(mut text: &[u8]) -> &[u8] {
     while let Some(rest) = strip_first(text) {
         text = rest;
@@ -35,31 +36,35 @@ pub fn trim_lines_start(mut text: &[u8]) -> &[u8] {
 }
 
 /// What follows the first character, if that is a blank.
+#[inline]
 pub fn strip_first(text: &[u8]) -> Option<&[u8]> {
     let length = match text.first()? {
+        b'!'..=b'~' => return None,
         0xc0..=0xdf => 2,
-        0xe0.. => 3,
+        0xe0..=0xff => 3,
         _ => 1,
     };
     let (first, rest) = text.split_at_checked(length)?;
     is_one_blank(first).then_some(rest)
 }
 
+#[inline]
 fn strip_last(text: &[u8]) -> Option<&[u8]> {
     let length = match text {
-        [.., 0..0x80] => 1,
-        [.., 0xc0..=0xdf, _] => 2,
-        [.., 0xe0..=0xff, _, _] => 3,
+        [] | [.., b'!'..=b'~'] => return None,
+        [.., 0xc0..=0xdf, 0x80..=0xbf] => 2,
+        [.., 0xe0..=0xff, 0x80..=0xbf, 0x80..=0xbf] => 3,
         _ => 1,
     };
-    let (rest, last) = text.split_at(text.len().checked_sub(length)?);
+    let (rest, last) = text.split_at(text.len() - length);
     is_one_blank(last).then_some(rest)
 }
 
 fn is_one_blank(bytes: &[u8]) -> bool {
     match *bytes {
-        // Alone, 0xa0 is the non-breaking space of Latin-1.
-        [byte] => byte == 0xa0 || byte.is_ascii() && is_blank(byte.into()),
+        // The non-breaking space of Latin-1 and of UTF-8, which is by far the commonest.
+        [0xa0] | [0xc2, 0xa0] => true,
+        [byte] => byte.is_ascii() && is_blank(byte.into()),
         _ => str::from_utf8(bytes).is_ok_and(|text| text.starts_with(is_blank)),
     }
 }

@@ -67,7 +67,34 @@ pub fn is_number(text: &[u8]) -> bool {
 }
 
 /// Reads a number as a person or a spreadsheet writes it, refusing what could mean two things.
+#[inline]
 pub fn written(text: &[u8]) -> Result<i64, Flaw> {
+    match plain(text) {
+        Some(value) => Ok(value),
+        None => written_decimal(text),
+    }
+}
+
+/// The usual case, at a fraction of the cost: up to 18 digits, which cannot overflow.
+#[inline]
+fn plain(text: &[u8]) -> Option<i64> {
+    let digits = text.strip_prefix(b"-").unwrap_or(text);
+    if !(1..=18).contains(&digits.len()) {
+        return None;
+    }
+    let size = digits.iter().try_fold(0, |size, digit| {
+        digit
+            .is_ascii_digit()
+            .then(|| 10 * size + i64::from(digit - b'0'))
+    })?;
+    Some(if digits.len() < text.len() {
+        -size
+    } else {
+        size
+    })
+}
+
+fn written_decimal(text: &[u8]) -> Result<i64, Flaw> {
     let decimal = Decimal::split(text).ok_or_else(|| diagnose(text))?;
     if decimal.could_be_thousands() {
         return Err(Flaw::Grouped);

@@ -2,6 +2,7 @@
 //! header gives exactly one value, so that the answers can be put back beside their rows.
 
 mod columns;
+mod regular;
 mod rows;
 mod survey;
 
@@ -19,7 +20,8 @@ use survey::{Start, Survey};
 pub fn scratch_bytes(length: usize) -> usize {
     // A cell of the header may be decoded as a name, at up to three bytes for each of its own.
     let name = 3 * length.min(rows::MAX_ROW_BYTES);
-    rows::scratch_bytes(length) + name + survey::SCRATCH_BYTES
+    let row = rows::scratch_bytes(length, rows::MAX_ROW_BYTES);
+    row + name.max(regular::scratch_bytes(length)) + survey::SCRATCH_BYTES
 }
 
 /// Reads the column of `text` that `column` names, or whose place it gives.
@@ -153,6 +155,9 @@ impl<'a> Table<'a> {
                 values.push(value);
             }
             next_line = row.last_line + 1;
+            if values.len() == 1 && regular::extend(&mut values, self, rows.rest()) {
+                return Ok((values, skipped));
+            }
         }
         if !rows.is_at_end() {
             return Err(too_long(next_line));
@@ -182,6 +187,7 @@ impl<'a> Table<'a> {
     }
 
     /// The value of a row. The lines from `next_line` up to it are empty.
+    #[inline]
     fn value(&self, row: &Row, next_line: usize) -> Result<i64, Error> {
         let width = self.start.width;
         if row.line > next_line && (width == 1 || row.width() == 1) {
@@ -211,7 +217,7 @@ fn check_whole(row: &Row) -> Result<(), Error> {
     if row.is_too_long {
         return Err(too_long(row.line));
     }
-    if row.has_stray_quote() {
+    if row.last_line > row.line && row.has_bad_quote() {
         let problem = format_args!(
             "{} opens a quote that is not closed at the end of a cell; inside quotes, write a \
              quote twice",

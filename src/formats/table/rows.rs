@@ -17,20 +17,22 @@ pub const MAX_ROW_BYTES: usize = 1 << 20;
 /// How much the crate reads ahead.
 const BUFFER_BYTES: usize = 8 * 1024;
 
-/// The memory that [`Rows`] takes for a text of `length` bytes.
-pub fn scratch_bytes(length: usize) -> usize {
+/// The memory that [`Rows`] takes for a text of `length` bytes, with rows of up to `limit`.
+pub fn scratch_bytes(length: usize, limit: usize) -> usize {
     // Each byte of a row may be in a cell, or may end one.
-    record_capacity(length) * (1 + size_of::<usize>()) + BUFFER_BYTES
+    record_capacity(length, limit) * (1 + size_of::<usize>()) + BUFFER_BYTES
 }
 
-fn record_capacity(length: usize) -> usize {
-    length.min(MAX_ROW_BYTES + 2 * BUFFER_BYTES) + 2
+fn record_capacity(length: usize, limit: usize) -> usize {
+    length.min(limit + 2 * BUFFER_BYTES) + 2
 }
 
 /// Reads one row at a time.
 pub struct Rows<'a> {
     text: &'a [u8],
     delimiter: u8,
+    /// The most bytes in a row, with the empty lines above it.
+    limit: usize,
     /// Its input is cut off where a row grows too long, so that `record` never grows.
     reader: Reader<Take<&'a [u8]>>,
     /// The cells of the latest row.
@@ -49,7 +51,7 @@ pub struct Row<'a> {
     pub last_line: usize,
     /// As written, without its line break.
     pub text: &'a [u8],
-    /// Whether it is past [`MAX_ROW_BYTES`], and so perhaps cut short.
+    /// Whether it is past the limit, and so perhaps cut short.
     pub is_too_long: bool,
     delimiter: u8,
     record: &'a ByteRecord,
@@ -57,16 +59,21 @@ pub struct Row<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(text: &'a [u8], delimiter: u8) -> Self {
+        Self::with_limit(text, delimiter, MAX_ROW_BYTES)
+    }
+
+    pub fn with_limit(text: &'a [u8], delimiter: u8, limit: usize) -> Self {
         let reader = ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
             .flexible(true)
             .buffer_capacity(BUFFER_BYTES)
             .from_reader(text.take(0));
-        let capacity = record_capacity(text.len());
+        let capacity = record_capacity(text.len(), limit);
         Self {
             text,
             delimiter,
+            limit,
             reader,
             record: ByteRecord::with_capacity(capacity, capacity),
             end: 0,
@@ -74,22 +81,28 @@ impl<'a> Rows<'a> {
         }
     }
 
+    #[inline]
     pub fn next(&mut self) -> Option<Row<'_>> {
-        let limit = MAX_ROW_BYTES + BUFFER_BYTES;
+        let limit = self.limit + BUFFER_BYTES;
         self.reader.get_mut().set_limit(limit as u64);
         // Bytes in memory, with rows of any width, give the crate no cause for an error.
         if !self.reader.read_byte_record(&mut self.record).ok()? {
             return None;
         }
         let mut text = &self.text[self.end..self.reader.position().byte() as usize];
-        let is_too_long = text.len() > MAX_ROW_BYTES;
+        let is_last = self.end + text.len() == self.text.len();
+        let is_too_long = text.len() > self.limit;
         while let [rest @ .., b'\r' | b'\n'] = text {
             text = rest;
         }
         self.end += text.len();
         let line = self.line + skip_line_breaks(&mut text);
         self.line = line;
-        if memchr2(b'\n', b'\r', text).is_some() {
+        // Only quotes can hold a line break, and without them a row is its cells and delimiters.
+        let plain_length = self.record.as_slice().len() + self.record.len() - 1;
+        // A quote that is never closed runs to the end, and its cell keeps the last line break.
+        let may_have_quotes = text.len() != plain_length || is_last;
+        if may_have_quotes && memchr2(b'\n', b'\r', text).is_some() {
             self.line += lines(text).last().map_or(0, |last| last.number - 1);
         }
         Some(Row {
@@ -112,9 +125,14 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Whether nothing is left. The rows end early at more than [`MAX_ROW_BYTES`] of empty lines.
+    /// What follows the latest row, from its line break on.
+    pub fn rest(&self) -> &'a [u8] {
+        &self.text[self.end..]
+    }
+
+    /// Whether nothing is left. The rows end early where the empty lines alone are past the limit.
     pub fn is_at_end(&self) -> bool {
-        blanks::trim_lines_start(&self.text[self.end..]).is_empty()
+        blanks::trim_lines_start(self.rest()).is_empty()
     }
 }
 
@@ -154,11 +172,8 @@ impl<'a> Row<'a> {
         self.text == b"#" || self.text.starts_with(b"# ")
     }
 
-    /// Whether a stray quote has run on into later lines. The crate would take them as one cell.
-    pub fn has_stray_quote(&self) -> bool {
-        if self.last_line == self.line {
-            return false;
-        }
+    /// Whether some cell opens a quote that it does not close at its end.
+    pub fn has_bad_quote(&self) -> bool {
         let mut is_quoted = false;
         let mut before = self.delimiter;
         let mut bytes = self.text.iter().copied().peekable();
@@ -177,6 +192,7 @@ impl<'a> Row<'a> {
     }
 }
 
+#[inline]
 fn clean(cell: &[u8]) -> &[u8] {
     unquote(cell.trim_ascii())
 }

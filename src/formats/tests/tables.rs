@@ -220,3 +220,43 @@ fn a_row_has_a_limit_and_is_never_cut_in_silence() {
         );
     }
 }
+
+#[test]
+fn a_large_table_reads_the_same_whatever_stands_where_it_is_cut() {
+    const ROWS: usize = 4096;
+    let values = Vec::from_iter(10_000..10_000 + ROWS as i64);
+    let remark = "x".repeat(300);
+    for ending in ["\n", "\r\n"] {
+        let rows = Vec::from_iter(
+            values
+                .iter()
+                .map(|value| format!("{value},{remark}{ending}")),
+        );
+        let with = |at: usize, row: &str| {
+            let text = format!(
+                "hz,x{ending}{}{row}{}",
+                rows[..at].concat(),
+                rows[at + 1..].concat()
+            );
+            outcome(picked(&text, "hz"))
+        };
+        for at in [0, 1, ROWS - 2]
+            .into_iter()
+            .chain(ROWS / 8 - 1..ROWS / 8 + 3)
+        {
+            let value = values[at];
+            let plain = with(at, &rows[at]).unwrap();
+            assert!(plain.queries == values && plain.skipped.lines() == [1]);
+            let two_lines = with(at, &format!("{value},\"{remark}{ending}7,y\"{ending}")).unwrap();
+            assert!(two_lines.queries == values);
+            let gap = with(at, &format!("{}{ending}", rows[at])).unwrap();
+            assert!(gap.queries == values && gap.skipped.lines() == [1, at + 3]);
+            for faulty in [
+                format!(",{remark}{ending}"),
+                format!("{value},\"{remark}{ending}"),
+            ] {
+                assert_eq!(with(at, &faulty).unwrap_err().line, Some(at + 2));
+            }
+        }
+    }
+}
