@@ -1,6 +1,8 @@
 //! What the fuzz targets share: a slow, plain reader of numbers, and the promises that hold for any body.
 
-use solverd::internals::{self, Error, Input, PROBLEMS, ParameterValue, Problem, Shape, Source};
+use solverd::internals::{
+    self, Client, Error, Format, Input, PROBLEMS, ParameterValue, Problem, Shape, Source,
+};
 
 /// The first byte of an input chooses the route. The rest is the body.
 pub fn route(data: &[u8]) -> Option<(Shape, &'static Problem, &[u8])> {
@@ -13,7 +15,19 @@ pub fn route(data: &[u8]) -> Option<(Shape, &'static Problem, &[u8])> {
     ))
 }
 
-/// Reads a body, and checks that the result is within its estimate and that a refusal is short and printable.
+/// A body from a client that leaves it as it is.
+pub fn source(bytes: &[u8], format: Format) -> Source<'_> {
+    Source {
+        bytes,
+        format,
+        column: None,
+        client: Client::Http,
+        form_typed: false,
+    }
+}
+
+/// Reads a body. Checks that the result is within its estimate, that skipped lines are in order,
+/// and that a refusal is short and printable.
 pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
     let outcome = internals::read(&source, shape, problem);
     match &outcome {
@@ -24,6 +38,7 @@ pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Er
                 0
             };
             let held = 8 * (input.list.capacity() + each + input.queries.capacity());
+            assert!(input.skipped.lines().is_sorted_by(|a, b| a < b));
             let numbers = internals::scan::count_numbers(source.bytes);
             assert!(held <= internals::estimate::reading(&source, shape, numbers));
         }
@@ -33,9 +48,26 @@ pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Er
                 detail.len() < 600 && !detail.contains(char::is_control),
                 "{detail}"
             );
+            let json = serde_json::json!([detail, error.columns]).to_string();
+            assert!(json.len() < 850, "{json}");
         }
     }
     outcome
+}
+
+/// The input without its skipped lines, for a reference that knows only values.
+pub fn values_only(input: Input) -> Input {
+    Input {
+        skipped: Default::default(),
+        ..input
+    }
+}
+
+/// A space other than a tab or a line break, or an invisible mark.
+pub fn is_blank(c: char) -> bool {
+    " \x1a\u{ad}\u{34f}\u{61c}\u{180e}\u{feff}".contains(c)
+        || c.is_whitespace() && !c.is_ascii()
+        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}')
 }
 
 /// The input of a body that is one list.

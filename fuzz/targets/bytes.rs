@@ -3,8 +3,8 @@
 
 use std::io::Read;
 
-use solverd::internals::{Compression, Decoder, Format, Shape, Source};
-use solverd_fuzz::{bare, read, route};
+use solverd::internals::{Compression, Decoder, Format, Shape};
+use solverd_fuzz::{bare, read, route, source};
 
 const LIMIT: usize = 1 << 16;
 
@@ -12,15 +12,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((shape @ (Shape::Instance | Shape::Batch), problem, bytes)) = route(data) else {
         return;
     };
-    if let Ok(input) = read(
-        Source {
-            bytes,
-            format: Format::Binary,
-            maybe_joined: false,
-        },
-        shape,
-        problem,
-    ) {
+    if let Ok(input) = read(source(bytes, Format::Binary), shape, problem) {
         let words = bytes
             .chunks(8)
             .map(|word| i64::from_le_bytes(word.try_into().unwrap()));

@@ -2,22 +2,14 @@
 #![no_main]
 
 use serde_json::Value;
-use solverd::internals::{self, Format, Input, ParameterValue, Problem, Shape, Source};
-use solverd_fuzz::{bare, integer, read, route};
+use solverd::internals::{self, Client, Format, Input, ParameterValue, Problem, Shape};
+use solverd_fuzz::{bare, integer, is_blank, read, route, source};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((shape, problem, bytes)) = route(data) else {
         return;
     };
-    let outcome = read(
-        Source {
-            bytes,
-            format: Format::Json,
-            maybe_joined: false,
-        },
-        shape,
-        problem,
-    );
+    let outcome = read(source(bytes, Format::Json), shape, problem);
     let Ok(text) = str::from_utf8(bytes) else {
         return;
     };
@@ -31,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         assert_eq!(
             outcome.ok(),
             reference(
-                text.strip_prefix('\u{feff}').unwrap_or(text),
+                text.trim_matches(|c: char| c.is_ascii_whitespace() || is_blank(c)),
                 shape,
                 problem
             )
@@ -42,7 +34,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
     let mut fields = match serde_json::from_str(text).ok()? {
         Value::Object(fields) => fields,
-        array if shape != Shape::Solve => return Some(bare(list(&array)?, shape)),
+        array @ Value::Array(_) if shape != Shape::Solve => {
+            return Some(bare(list(&array)?, shape));
+        }
         _ => return None,
     };
     let mut input = Input::default();
@@ -64,22 +58,31 @@ fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
         }
         ("wrong-queue", _, None, Some(value))
         | ("circus", Shape::Instance | Shape::Solve, Some(value), None) => {
-            Some(ParameterValue::Once(number(&value)?))
+            let &[value] = &list(&value)?[..] else {
+                return None;
+            };
+            Some(ParameterValue::Once(value))
         }
         _ => return None,
     };
     fields.is_empty().then_some(input)
 }
 
+/// One value stands for a list of one.
 fn list(value: &Value) -> Option<Vec<i64>> {
-    value.as_array()?.iter().map(number).collect()
+    match value {
+        Value::Array(items) => items.iter().map(number).collect(),
+        one => Some(vec![number(one)?]),
+    }
 }
 
 fn number(value: &Value) -> Option<i64> {
     match value {
         Value::Number(number) => integer(number.as_str()),
         // A string follows the rules of text, which refuse more.
-        Value::String(text) => integer(text).filter(|_| internals::integer("", text).is_ok()),
+        Value::String(text) => {
+            integer(text).filter(|_| internals::integer("", text, Client::Http).is_ok())
+        }
         _ => None,
     }
 }

@@ -1,36 +1,38 @@
 //! Text: whatever is accepted is exactly the numbers in the file, and plain files are always accepted.
 #![no_main]
 
-use solverd::internals::{Format, Input, ParameterValue, Problem, Shape, Source};
-use solverd_fuzz::{bare, integer, read, route};
+use solverd::internals::{Client, Format, Input, ParameterValue, Problem, Shape, Source};
+use solverd_fuzz::{bare, integer, is_blank, read, route, source, values_only};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((shape, problem, body)) = route(data) else {
         return;
     };
-    let read = |bytes: &[u8], maybe_joined| {
+    let read = |bytes: &[u8], client| {
         read(
             Source {
-                bytes,
-                format: Format::Text,
-                maybe_joined,
+                client,
+                ..source(bytes, Format::Text)
             },
             shape,
             problem,
         )
         .ok()
     };
-    let input = read(body, false);
-    let from_curl = read(body, true);
+    let input = read(body, Client::Http);
+    let from_curl = read(body, Client::Curl);
     assert!(from_curl.is_none() || from_curl == input);
 
     let Ok(text) = str::from_utf8(body) else {
         return;
     };
     // A comment keeps the scanner out, so the lenient reader must agree with it.
-    assert_eq!(input, read(format!("{text}\n# end").as_bytes(), false));
+    assert_eq!(
+        input,
+        read(format!("{text}\n# end").as_bytes(), Client::Http)
+    );
     if input.is_some() || is_plain(text, shape) {
-        assert_eq!(input, reference(text, shape, problem));
+        assert_eq!(input.map(values_only), reference(text, shape, problem));
     }
 });
 
@@ -47,9 +49,7 @@ fn is_plain(text: &str, shape: Shape) -> bool {
 
 /// Takes every word below the titles as a number, and asks no questions about separators.
 fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
-    let is_gap = |c: char| {
-        c.is_whitespace() || ",;\"\u{feff}".contains(c) || ('\u{200b}'..='\u{200f}').contains(&c)
-    };
+    let is_gap = |c: char| c.is_whitespace() || is_blank(c) || ",;\"".contains(c);
     let words = |line| {
         str::split(line, is_gap)
             .filter(|word| !word.is_empty())
