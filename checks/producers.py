@@ -116,6 +116,7 @@ def limits_take_little_memory(folder: Path) -> None:
         ("10^12 promised values", b"1000000000000 1\n1\n1\n", "identity", "too_large"),
         ("a million brackets", b'{"queries":' + b"[" * MIB, "identity", "malformed"),
         ("a million digits", b"1 1\n1\n" + b"9" * MIB, "identity", "invalid"),
+        ("a million titles", b"a\n" * MIB, "identity", "at most 1000 titles"),
         ("1e999999999", b'{"frequencies": [1e999999999], "queries": []}', "identity", "invalid"),
         ("a declared 257 MiB", bytes(257 * MIB), "identity", "--max-body"),
     ]

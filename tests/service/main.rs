@@ -4,6 +4,7 @@
 //! need `minio` on the `PATH`.
 
 mod support;
+mod tables;
 
 mod answers;
 mod cache;
@@ -14,6 +15,7 @@ mod explanations;
 mod folder;
 mod formats;
 mod guards;
+mod inputs;
 mod instances;
 mod limits;
 mod logs;

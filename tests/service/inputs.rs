@@ -1,0 +1,91 @@
+//! Small bodies that are easy to misread, or to refuse for the wrong reason.
+
+use std::fs;
+
+use crate::support::*;
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/inputs");
+const CREATE: &str = "/v1/autotune/instances";
+
+fn file(path: &str, name: &str) -> Call {
+    let body = fs::read(format!("{FOLDER}/{name}")).unwrap();
+    let media_type = match name {
+        "float64.bin" => BINARY,
+        "cmd-quotes.txt" | "two-lines.txt" => JSON,
+        _ => "application/x-www-form-urlencoded",
+    };
+    post(path, body).typed(media_type).accept(JSON)
+}
+
+#[test]
+fn each_is_read_and_says_what_was_skipped() {
+    let server = Server::start(&[]);
+    // Each answer is minus its query.
+    let queries = &(server.create(&post(CREATE, "[0]")) + "/queries");
+    let by_name = &format!("{queries}?column=frequency");
+    let rows: [(&str, &str, &[i64], Option<&str>); 8] = [
+        (queries, "blank-null.csv", &[-440, -494], Some("1, 3")),
+        (queries, "word-first.csv", &[-494], Some("1, 2")),
+        (queries, "spacer-row.csv", &[-440, -494], Some("1, 3")),
+        (queries, "java-doubles.csv", &[-12345601, -12345610], None),
+        (by_name, "table.csv", &[-440, -494], Some("1")),
+        ("/v1/wrong-queue/solve", "ctrl-z.in", &[1, 4, 6], None),
+        ("/v1/circus/solve", "r-one-query.json", &[2], None),
+        ("/v1/circus/solve", "r-boxed.json", &[2, 3], None),
+    ];
+    for (path, name, expected, skipped) in rows {
+        let reply = server.send(&file(path, name));
+        reply.assert(answers(expected));
+        let listed = reply.headers.get("solverd-skipped-lines");
+        assert_eq!(
+            listed.map(|lines| lines.to_str().unwrap()),
+            skipped,
+            "{name}"
+        );
+    }
+    assert_eq!(
+        server.send(&file(CREATE, "nanoseconds.txt")).json()["size"],
+        2
+    );
+}
+
+#[test]
+fn each_refusal_names_the_real_cause() {
+    let server = Server::start(&[]);
+    let queries = &(server.create(&post(CREATE, "[0]")) + "/queries");
+    let by_name = &format!("{queries}?column=hz");
+    let rows: [(&str, &str, &str); 10] = [
+        (by_name, "blank-null.csv", "line 3: an empty line"),
+        (by_name, "word-first.csv", "line 2: `about 440`"),
+        (
+            queries,
+            "missing-first.csv",
+            "line 2: `missing` is a missing value",
+        ),
+        (CREATE, "wrapped-list.txt", "wrapped"),
+        (
+            queries,
+            "table.csv",
+            "`time`, `frequency`, `remark`; pick one with ?column=",
+        ),
+        (queries, "r-millis.csv", "may be a rounded display"),
+        (queries, "ruled-header.txt", "export the table as CSV"),
+        (
+            "/v1/circus/instances",
+            "form-body.txt",
+            "form fields; send JSON",
+        ),
+        (
+            "/v1/circus/solve",
+            "cmd-quotes.txt",
+            "shell has changed the quotes",
+        ),
+        (queries, "two-lines.txt", "Content-Type: text/plain"),
+    ];
+    for (path, name, words) in rows {
+        let reply = server.send(&file(path, name));
+        reply.assert(Error("malformed", words));
+        assert!(!reply.text().contains("curl"), "{name}");
+    }
+    server.check([(file(queries, "float64.bin"), Error("invalid", "floats"))]);
+}
