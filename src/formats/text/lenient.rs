@@ -19,7 +19,7 @@ pub fn read(text: &[u8], shape: Shape, client: Client) -> Result<Numbers, Error>
         let Some(&title) = titles.first() else {
             refuse!("the text has no number in it; write one integer a line");
         };
-        return Err(only_titles(title, titles.len(), client));
+        return Err(only_titles(text, title, client));
     };
     let mut skipped = Skipped::default();
     for title in &titles {
@@ -62,12 +62,12 @@ fn lines_from<'a>(text: &'a [u8], first: Line<'a>) -> impl Iterator<Item = Line<
     })
 }
 
-fn only_titles(first: Line, count: usize, client: Client) -> Error {
+fn only_titles(text: &[u8], first: Line, client: Client) -> Error {
     let problem = "is read as a title, and no number stands below it; write one integer a line, \
         with no labels";
     let error = refusal(first, problem);
-    let may_be_a_file_name = count == 1 && first.text.contains(&b'.');
-    if may_be_a_file_name || count == 1 && client == Client::Curl {
+    // With no line break at all, it may be the name of a file.
+    if first.text.len() == text.len() && client != Client::Page {
         error.advise(&Remedy::SendContents.words(client))
     } else {
         error
