@@ -95,7 +95,7 @@ macro_rules! refuse {
 }
 pub(super) use refuse;
 
-/// A user's text, made safe for a message: quoted, cut short, and with invisible characters escaped.
+/// A user's text, made safe for a message: quoted, cut short, and with what is invisible escaped.
 pub fn quote(text: &[u8]) -> String {
     const SHOWN_BYTES: usize = 40;
     let head = &text[..text.len().min(2 * SHOWN_BYTES)];

@@ -1,4 +1,4 @@
-//! JSON bodies. They are flat, an object of integers and arrays of integers, so nothing here recurses.
+//! JSON bodies. They hold only integers and arrays of integers, so nothing here recurses.
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};

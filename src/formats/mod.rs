@@ -1,7 +1,8 @@
-//! Bytes to integers and back: JSON, text and binary. Synchronous, and written once for every problem.
+//! Bytes to integers and back: JSON, text, tables and binary. Everything here is synchronous, and
+//! is written once for all the problems.
 //!
-//! A misread input would give an answer that looks right, so nothing here guesses: a body has one meaning
-//! or is refused with the place and the cause. Ranges are the solvers' business.
+//! A misread input would give an answer that looks right, so a body has one meaning or is refused
+//! with the place and the cause. The solvers check that values are in range.
 
 mod binary;
 mod blanks;

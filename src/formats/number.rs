@@ -153,31 +153,37 @@ fn is_spreadsheet_error(text: &[u8]) -> bool {
 
 /// Names the flaw of text that is not a decimal.
 fn diagnose(text: &[u8]) -> Flaw {
-    let (_, unsigned) = split_sign(text);
-    let is_digit_or_mark =
-        |c: char| c.is_ascii_digit() || c.is_whitespace() || ",.'’_\u{fffd}".contains(c);
     if is_missing(text) {
         Flaw::Missing
-    } else if matches!(unsigned, [b'0'..=b'9', .., b'0'..=b'9'])
-        && unsigned.len() < 64
-        && String::from_utf8_lossy(unsigned)
-            .chars()
-            .all(is_digit_or_mark)
-    {
+    } else if has_grouped_digits(text) {
         Flaw::Grouped
     } else {
         Flaw::Word
     }
 }
 
+/// `1,500` or `1'500`, or digits around a space in any encoding.
+fn has_grouped_digits(text: &[u8]) -> bool {
+    let (_, unsigned) = split_sign(text);
+    let is_digit_or_mark =
+        |c: char| c.is_ascii_digit() || c.is_whitespace() || ",.'’_\u{fffd}".contains(c);
+    matches!(unsigned, [b'0'..=b'9', .., b'0'..=b'9'])
+        && unsigned.len() < 64
+        && String::from_utf8_lossy(unsigned)
+            .chars()
+            .all(is_digit_or_mark)
+}
+
 /// A number taken apart: `-12.50e3`.
 struct Decimal<'a> {
     negative: bool,
+    /// The digits before the point.
     whole: &'a [u8],
     /// The digits after the point, if there is a point.
     fraction: Option<&'a [u8]>,
     /// As written, from the `e` on.
     suffix: &'a [u8],
+    /// The power of ten, which is 0 if none is written. It stops growing far beyond any use.
     exponent: i128,
 }
 
@@ -268,7 +274,9 @@ impl<'a> Decimal<'a> {
 
 /// Whether a number written in groups of three could start with this group.
 pub fn is_leading_group(digits: &[u8]) -> bool {
-    matches!(digits, [b'1'..=b'9', rest @ ..] if rest.len() < 3 && rest.iter().all(u8::is_ascii_digit))
+    matches!(digits, [b'1'..=b'9', ..])
+        && digits.len() <= 3
+        && digits.iter().all(u8::is_ascii_digit)
 }
 
 /// Whether the text is negative, and what follows its sign.
@@ -421,16 +429,11 @@ mod tests {
 
     #[test]
     fn reads_url_parameters() {
-        assert_eq!(integer("target", " 1e9", Client::Http), Ok(1_000_000_000));
-        assert!(
-            matches!(integer("pops", "1e30", Client::Http), Err(Error { kind: ErrorKind::Invalid, detail, .. }) if detail.contains("pops"))
-        );
-        assert!(matches!(
-            integer("pops", "", Client::Http),
-            Err(Error {
-                kind: ErrorKind::Malformed,
-                ..
-            })
-        ));
+        let read = |text| integer("pops", text, Client::Http);
+        assert_eq!(read(" 1e9"), Ok(1_000_000_000));
+        assert_eq!(read("").unwrap_err().kind, ErrorKind::Malformed);
+        let huge = read("1e30").unwrap_err();
+        assert_eq!(huge.kind, ErrorKind::Invalid);
+        assert!(huge.detail.contains("pops"));
     }
 }

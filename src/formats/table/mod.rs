@@ -195,7 +195,8 @@ impl<'a> Table<'a> {
                 out or fill it in";
             return Err(Error::at_line(next_line, problem));
         }
-        // A delimiter inside a cell moves the later cells along. Only a header shows which is short.
+        // A stray delimiter moves the later cells along. With no header, the width comes from the
+        // first row, which may itself have one, so a shorter row is suspect too.
         let is_long = row.width() > width && row.cells().skip(width).any(|cell| !cell.is_empty());
         let is_short = row.width() < width && self.start.header.is_none();
         if is_long || is_short {

@@ -178,8 +178,9 @@ impl Outline {
         }
     }
 
-    /// The header is as wide as the values, and the fullest such row. Among rows of several words it
-    /// is the first, so that the others are refused as values. Lone words are titles, down to the last.
+    /// The header is as wide as the values, and the fullest such row. Among rows of several words
+    /// it is the first, so that the others are refused as values. Among lone words it is the last,
+    /// since those above it are titles.
     fn rank_as_header(&self, first_value: Option<&Self>) -> impl Ord + use<> {
         let fits = first_value.is_some_and(|value| value.width == self.width);
         let line = if self.filled > 1 { self.line } else { 0 };

@@ -43,7 +43,7 @@ fn empty_lines(text: &[u8]) -> Skipped {
     skipped
 }
 
-/// The separators with which the scanner accepts this text only if it is a list, judged by its start.
+/// Separators with which the scanner accepts the text only if it is a list, judged by its start.
 fn list_separators(text: &[u8]) -> Option<scan::Layout> {
     let start = &text[..text.len().min(64)];
     match memchr2(b' ', b',', start).map(|at| start[at]) {

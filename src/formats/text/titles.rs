@@ -67,7 +67,7 @@ enum Kind {
 }
 
 fn classify(line: Line) -> Kind {
-    // Control characters give away a file that is not text. Escape, and Japanese shifts, may be text.
+    // Control characters give away a file that is not text, apart from those of Japanese encodings.
     let is_control = |byte: &u8| matches!(byte, 0..=8 | 0x10..=0x19 | 0x1c..=0x1f);
     if line.text.len() > MAX_TITLE_BYTES
         || looks_like_a_value(line.text)
