@@ -93,5 +93,6 @@ fn contest(numbers: &[i64], shape: Shape, problem: &Problem) -> Option<Input> {
         } else {
             vec![]
         },
+        ..Input::default()
     })
 }
