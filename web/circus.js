@@ -15,10 +15,9 @@ const DEEPEST = FLOOR - 44;
 const ZOOM = 6n;
 
 export const statement =
-  "Ropes hang from a ceiling, and an acrobat must reach the target. Holding a rope at some depth below the ceiling, " +
-  "she can swing that far to either side, and the length of the swing is her depth on the rope that she catches. " +
-  "Each query hangs one more rope for her to start on. Its answer is the least depth at which she can start and " +
-  "still get there.";
+  "An acrobat must cross to the target on ropes that hang from a ceiling. Holding one at some depth, she can " +
+  "swing that far either way, and the swing's length is her depth on the next. Each query hangs one more " +
+  "rope for her to start on. Its answer is the least depth from which she can get there.";
 export const hints = {
   target: "The position that she must reach.",
   ropes: "Their positions: 0 or more, below the target.",

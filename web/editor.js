@@ -66,6 +66,7 @@ const drawQuestion = memoize((/** @type {Question | undefined} */ question) => {
   });
   const other = otherColumn(buttons.length, (column) => answer({ label: column, column }));
   byId("choices").replaceChildren(...buttons, ...other);
+  element.scrollIntoView({ block: "nearest" });
   // The focus stays with someone who is typing.
   if (!document.activeElement?.matches("textarea, input")) element.focus();
 });

@@ -33,7 +33,7 @@ export function openFile(workspace, file, field) {
   new Job("open", `Opening ${name}`).run(workspace, async (job) => {
     /** @param {string} question @param {Option[]} options @param {string} [note] */
     const choose = async (question, options, note) =>
-      options.length > 1 ? job.ask(question, options, note) : options[0];
+      options.length > 1 || note ? job.ask(question, options, note) : options[0];
     const source = await sourceOf(file);
     const { options, note } = await optionsFor(workspace, source, listFields, job.signal);
     let chosen = await choose(questionFor(name, options), options, note);
@@ -61,7 +61,7 @@ async function sourceOf(file) {
 }
 
 /**
- * Every way in which the server can read a file. Throws if there is none.
+ * Every way in which the server can read a file, and any doubt that the user should hear of. Throws if there is no way.
  * @param {Workspace} workspace @param {Source} source @param {string[]} listFields @param {AbortSignal} signal
  * @returns {Promise<{options: Option[], note?: string}>}
  */
@@ -84,19 +84,28 @@ async function optionsFor(workspace, source, listFields, signal) {
     options.push(...(namesFields ? [fieldsOption(workspace, batch)] : listOptions(batch, listFields)));
     return { options };
   }
-  if (options.length > 0 && !batch.columns) return { options };
+  // Compressed JSON ends here, as its start is not known.
+  if (options.length > 0 && source.encoding && !batch.columns) return { options };
 
-  // Only this shape tells a table from a contest input, and takes an instance with no queries.
+  // Only this shape tells a contest input from a table or a wrapped list, and takes one with no queries.
   const instance = await attempt("instance");
-  if (!(instance instanceof Refusal))
+  if (!(instance instanceof Refusal)) {
     return { options: options.length > 0 ? options : [fieldsOption(workspace, instance)] };
+  }
+  const columns = columnChoices(instance.columns ?? []);
+  if (!(whole instanceof Refusal)) {
+    return {
+      options: [...options, ...columns],
+      note: instance.columns ? undefined : sentence(reasonFor(instance)),
+    };
+  }
 
-  const asWhole = whole instanceof Refusal ? sentence(reasonFor(whole)) : "";
-  if (instance.columns) options.push(...columnChoices(instance.columns));
-  // A contest input with a wrong count looks like a table with no header.
-  const note = asWhole && instance.columns?.[0] === "1" ? `It is not a contest input. ${asWhole}` : undefined;
-  if (options.length > 0) return { options, note };
-
+  const asWhole = sentence(reasonFor(whole));
+  if (instance.columns) {
+    // A contest input with a wrong count can look like a table with no header.
+    const hasHeader = instance.columns[0] !== "1" || instance.columns[1] !== "2";
+    return { options: columns, note: hasHeader ? undefined : `It is not a contest input. ${asWhole}` };
+  }
   const asList = sentence(reasonFor(batch, "values"));
   const isOneCause = isObject || asWhole === asList;
   throw new Error(isOneCause ? asWhole : `\nAs a list: ${asList}\nAs a whole input: ${asWhole}`);

@@ -11,7 +11,10 @@ import { changed, state } from "./state.js";
 export const noticesIn = (area) =>
   memoize((/** @type {Workspace} */ workspace, /** @type {Notice[]} */ notices) => {
     const own = notices.filter((notice) => notice.area === area);
-    byId(`${area}-notices`).replaceChildren(...own.map((notice) => elementFor(workspace, notice)));
+    const element = byId(`${area}-notices`);
+    element.replaceChildren(...own.map((notice) => elementFor(workspace, notice)));
+    const newest = notices.at(-1);
+    if (newest?.isError && newest.area === area) element.scrollIntoView({ block: "nearest" });
   });
 
 /** @param {Workspace} workspace @param {Notice} notice */

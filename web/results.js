@@ -58,7 +58,7 @@ function statusOf(workspace, hasNoQueries) {
   if (scene.value) return { text: "" };
   const wrong = fields.filter((name) => workspace.errorIn(name)).map(capitalized);
   const prefix = solution.latest && !solution.value && !hasNoQueries ? "Out of date. " : "";
-  if (wrong.length > 0) return { text: `${prefix}Put ${listed(wrong)} right to get answers.` };
+  if (wrong.length > 0) return { text: `${prefix}Correct ${listed(wrong)} to get answers.` };
   if (hasNoQueries) return { text: "Type a query, or open a file of them, to see its answer." };
   const { error } = [...Object.values(readings), solution, scene].find((work) => work.error) ?? {};
   if (error) return { text: prefix + sentence(reasonFor(error)), canRetry: !blamesInput(error) };

@@ -71,16 +71,16 @@ export function store(workspace) {
 /** @param {Workspace} workspace @param {import("./input.js").Entries} entries @param {AbortSignal} signal */
 async function instanceBody({ problem }, entries, signal) {
   /** @param {string} name */
-  const needsMending = (name) => new Error(`${capitalized(name)} must be put right first`);
+  const notCorrect = (name) => new Error(`${capitalized(name)} must be corrected first`);
   /** @param {string} name */
   const readField = (name) =>
     read(problem.name, entries[name], signal).catch((error) => {
-      throw blamesInput(error) ? needsMending(name) : error;
+      throw blamesInput(error) ? notCorrect(name) : error;
     });
   const parameter = problem.parameter ? await readField(problem.parameter.name) : undefined;
   const values = await readField(problem.list.name);
   const [wrongField] = findMistakes(problem, parameter, values, undefined).keys();
-  if (wrongField) throw needsMending(wrongField);
+  if (wrongField) throw notCorrect(wrongField);
   if (parameter && parameter.values.length > 1) {
     throw new Error(`a stored instance has one number of ${problem.parameter?.name}, not one for each query`);
   }

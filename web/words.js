@@ -31,8 +31,9 @@ export function reasonFor(error, field) {
   const place = (/** @type {string} */ name, /** @type {string} */ index) =>
     `value ${counted(Number(index) + 1)}${field ? "" : ` of ${capitalized(name)}`}`;
   // Between backticks the server quotes the user, who must not be reworded.
-  return error.message.replace(/`[^`]*`|(\w+)\[(\d+)\]|\bqueries\b/g, (match, name, index) => {
+  return error.message.replace(/`[^`]*`|(\w+)\[(\d+)\]|\bqueries\b|\bthe body\b/g, (match, name, index) => {
     if (name) return place(name, index);
+    if (match === "the body") return "the input";
     return match.startsWith("`") ? `“${match.slice(1, -1)}”` : (field ?? match);
   });
 }

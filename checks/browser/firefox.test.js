@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import puppeteer from "puppeteer-core";
-import { FaultyProxy, pathOf, startServer, storedIn, temporaryFolder } from "./servers.js";
+import { FaultyProxy, STEP_TIMEOUT_MS, pathOf, startServer, storedIn, temporaryFolder } from "./servers.js";
 
 /** @typedef {import("node:test").TestContext} Test */
 /** @typedef {import("puppeteer-core").Page} Page */
@@ -15,7 +15,7 @@ import { FaultyProxy, pathOf, startServer, storedIn, temporaryFolder } from "./s
 const browser = await puppeteer.launch({
   browser: "firefox",
   executablePath: pathOf("firefox-esr"),
-  timeout: 120_000,
+  timeout: STEP_TIMEOUT_MS,
   extraPrefsFirefox: {
     "dom.push.connection.enabled": false,
     "network.captive-portal-service.enabled": false,
@@ -37,6 +37,7 @@ async function playground(t, path) {
     await page.close();
     assert.deepEqual(faults, []);
   });
+  page.setDefaultTimeout(STEP_TIMEOUT_MS);
   await page.setViewport({ width: 1280, height: 1200 });
   await page.goto(proxy.root + path);
   await settled(page);

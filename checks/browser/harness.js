@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
-import { FaultyProxy, pathOf, startServer } from "./servers.js";
+import { FaultyProxy, STEP_TIMEOUT_MS, pathOf, startServer } from "./servers.js";
 
 /** @typedef {import("node:test").TestContext} Test */
 /** @typedef {import("playwright-core").Page} Page */
@@ -26,6 +26,7 @@ export async function visit(t, root, path = "", options = {}) {
     permissions: ["clipboard-read", "clipboard-write"],
     ...options,
   });
+  context.setDefaultTimeout(STEP_TIMEOUT_MS);
   /** @type {string[]} */
   const faults = [];
   context.on("weberror", (thrown) => faults.push(String(thrown.error().stack)));

@@ -20,7 +20,7 @@ import {
 import { storedIn } from "./servers.js";
 
 /** Words for those who write requests, which the page's user does not. */
-const JARGON = /curl|content-|\bURL\b|JSON|\w\[\d+\]|`/i;
+const JARGON = /curl|content-|\bbody\b|\bURL\b|JSON|\w\[\d+\]|`/i;
 
 test("a file may be a contest input, JSON or a list, compressed or not", async (t) => {
   const { root, page } = await playground(t);
@@ -37,6 +37,7 @@ test("a file may be a contest input, JSON or a list, compressed or not", async (
     ["Autotune", "frequencies", "20000000\n4\n", ["5 -1"]],
     ["Autotune", "frequencies", "[1, 20]", ["5 -4"]],
     ["Autotune", "frequencies", gzipSync("2 3\n2 6\n3 4 5\n"), ["3 -1", "4 2", "5 1"]],
+    ["Autotune", "queries", gzipSync('{"frequencies": [2, 6], "queries": [7]}'), ["7 -1"]],
     ["Autotune", "queries", zstd("1\n100\n100\n"), ["1 1", "100 -94", "100 -94"]],
   ];
   for (const [title, field, content, answers] of files) {
@@ -56,6 +57,11 @@ test("the page asks what a file is if it could be either, and where a dropped li
   await openFile(page, "frequencies", "2 3 2 6 3 4 5");
   await press(page, "Frequencies a list of 7 values");
   assert.deepEqual(await rows(page, "answers"), ["3 0", "4 0", "5 0"]);
+
+  // R writes a list five to a line, and this one happens to add up as a contest input.
+  await openFile(page, "queries", "2 3 5 7 11\n13 17\n");
+  await shows(page, "#question", "wrapped");
+  await page.click("#cancel-question");
 
   for (const [field, text] of Object.entries({ Frequencies: "10\n20\n", Queries: "12\n19\n" })) {
     await drop(page, text);
@@ -137,7 +143,7 @@ test("every wrong field shows its own error at once, in the user's terms", async
     ropes: ["0\n3.5", /^Line 2.*“3\.5”/],
     queries: ["4, -1", /^Value 2 is -1, but it must be at least 0\.$/],
   });
-  await shows(page, "#status", "Out of date. Put Target, Ropes and Queries right");
+  await shows(page, "#status", "Out of date. Correct Target, Ropes and Queries");
   await expectErrors({
     target: ["8 9", /one whole number/],
     ropes: ["", /at least one/],

@@ -13,6 +13,9 @@ import { join } from "node:path";
 const BINARY = process.env.CHECKED_BINARY ?? join(import.meta.dirname, "../../target/release/solverd");
 const PREFIX = "/tools/solverd/";
 
+/** How long a browser may take over one step. A loaded machine is many times slower than a quiet one. */
+export const STEP_TIMEOUT_MS = 120_000;
+
 /** @param {string} program */
 export const pathOf = (program) =>
   execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();

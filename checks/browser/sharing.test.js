@@ -108,7 +108,6 @@ test("a full-size input shows progress, and only the part that matters", async (
   const body = `500000\n${indices.join(" ")}\n500000 1000000000000\n${queries.join("\n")}\n`;
   const expected = await (await fetch(`${root}v1/wrong-queue/solve`, { method: "POST", body })).text();
   await settled(page);
-  page.setDefaultTimeout(120_000);
   await Promise.all([
     page.locator("progress").first().waitFor({ state: "attached" }),
     openFile(page, "indices", body),

@@ -53,7 +53,7 @@ test("an instance is stored only on request, and can be picked again", async (t)
 
   await type(other, { ropes: "1 x" });
   await other.click("#store");
-  await shows(other, "#stored-notices", "Storing failed. Ropes must be put right first.");
+  await shows(other, "#stored-notices", "Storing failed. Ropes must be corrected first.");
   assert.equal((await storedIn(root, "circus")).length, 1);
 });
 
