@@ -1,5 +1,6 @@
 //! A bucket that is distant, or behind a narrow link. Slow is not broken, but silent is.
 
+use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::sync::Arc;
 use std::sync::Mutex;
@@ -104,6 +105,30 @@ fn a_record_is_read_over_a_narrow_link_that_breaks_late() {
         false => Action::Pass,
     });
     server.check([query]);
+}
+
+#[test]
+#[ignore = "needs minio"]
+fn a_client_that_pauses_in_an_export_does_not_count_against_the_store() {
+    let minio = Minio::start();
+    let store = Store::bucket(&minio);
+    // More than the server's memory and the sockets' buffers hold, so the download has to wait.
+    let frequencies = frequencies(0, 32 * MB);
+    let (path, record) = autotune_record(&frequencies);
+    store.write([(path.clone(), record)]);
+    let server = store.serve(&["--memory", "16MiB"]);
+
+    let mut client = TcpStream::connect(&server.address).unwrap();
+    client.set_read_timeout(Some(PATIENCE)).unwrap();
+    let headers = format!("Host: localhost\r\nAccept: {BINARY}");
+    // HTTP/1.0, so that the reply is not cut into chunks.
+    write!(client, "GET {path}/values HTTP/1.0\r\n{headers}\r\n\r\n").unwrap();
+    client.peek(&mut [0]).unwrap();
+    thread::sleep(Duration::from_secs(6));
+    let mut reply = Vec::new();
+    client.read_to_end(&mut reply).unwrap();
+    assert!(reply.ends_with(&binary(&frequencies)));
+    assert_eq!(server.metric("solverd_store_errors_total"), 0);
 }
 
 #[test]
