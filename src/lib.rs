@@ -42,11 +42,11 @@ pub mod internals {
     pub use crate::formats::*;
     #[cfg(feature = "server")]
     pub use crate::instances::record;
+    pub use crate::solvers::PROBLEMS;
     pub use crate::solvers::instance::Instance;
     pub use crate::solvers::problem::{ParameterValue, Part, Problem};
     pub use crate::solvers::search::Search;
     pub use crate::solvers::wrong_queue::insertions::{Element, Insertions};
 
     pub const BLOCK: usize = crate::solvers::BLOCK;
-    pub static PROBLEMS: [&Problem; 3] = crate::solvers::PROBLEMS;
 }

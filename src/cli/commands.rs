@@ -96,6 +96,8 @@ fn engine(
     store: Option<Store>,
     metrics: Arc<Metrics>,
 ) -> Result<Arc<Engine>, Box<dyn Error>> {
+    // It ends so soon that giving memory back to the system would only cost time.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     let settings = Settings {
         memory: usize::MAX / 2,
         max_body: usize::MAX,

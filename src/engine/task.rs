@@ -77,15 +77,22 @@ impl<'a> Task<'a> {
         }
     }
 
-    /// Waits for a large build's turn. Its jobs run in the lane of builds until
-    /// [`end_build`](Self::end_build). A small build needs no turn.
-    pub async fn begin_build(&mut self) -> Result<(), Error> {
-        if self.lane != Lane::Queries {
-            return Ok(());
+    /// Waits until a large build's peak fits beside the builds under way. A small one goes ahead.
+    pub async fn claim_peak(&mut self) -> Result<(), Error> {
+        if self.lane == Lane::Queries {
+            let engine = self.engine;
+            self.claim = self.wait(engine.memory.claim(self.plan.peak())).await?;
         }
-        let engine = self.engine;
-        self.build_permit = Some(self.wait(engine.lanes.permit(Lane::Builds)).await?);
-        self.claim = self.wait(engine.memory.claim(self.plan.peak())).await?;
+        Ok(())
+    }
+
+    /// Waits for a place in the lane of builds, where a large build's jobs then run until
+    /// [`end_build`](Self::end_build). Its peak must have been claimed.
+    pub async fn begin_build(&mut self) -> Result<(), Error> {
+        if self.lane == Lane::Queries {
+            let engine = self.engine;
+            self.build_permit = Some(self.wait(engine.lanes.permit(Lane::Builds)).await?);
+        }
         Ok(())
     }
 
@@ -107,7 +114,7 @@ impl<'a> Task<'a> {
         let purger = (self.lane == Lane::Queries).then(|| engine.clone());
         let job = move || {
             if let Some(engine) = purger {
-                engine.memory.purge_if_needed();
+                engine.allocator.purge_if_needed(&engine.memory);
             }
             job()
         };

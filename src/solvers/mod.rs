@@ -32,8 +32,8 @@ pub(crate) use {
 };
 
 /// Every problem that the service offers.
-pub(crate) static PROBLEMS: [&Problem; 3] =
-    [&circus::PROBLEM, &wrong_queue::PROBLEM, &autotune::PROBLEM];
+#[doc(hidden)]
+pub static PROBLEMS: [&Problem; 3] = [&circus::PROBLEM, &wrong_queue::PROBLEM, &autotune::PROBLEM];
 
 /// Why an instance or a batch was refused. The message names the value and the rule.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -107,12 +107,10 @@ impl Lanes {
         }
     }
 
-    /// Runs `chore` once on every thread of both pools, without waiting for it.
-    pub fn broadcast(&self, chore: impl Fn() + Clone + Send + Sync + 'static) {
-        for pool in [&self.queries, &self.builds] {
-            let chore = chore.clone();
-            pool.threads.spawn_broadcast(move |_| chore());
-        }
+    /// Runs `chore` once on every thread of both pools, and blocks until all have.
+    pub fn broadcast(&self, chore: impl Fn() + Sync) {
+        self.queries.threads.broadcast(|_| chore());
+        self.builds.threads.broadcast(|_| chore());
     }
 
     /// The first job to arrive lets every other ready request catch up, and then all of their jobs

@@ -4,8 +4,6 @@
 //! next. That cannot deadlock within a share, because a step is granted only if the request's peak
 //! would fit beside what the others hold: the request that was granted last can always finish.
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -29,7 +27,7 @@ pub enum Share {
     SmallInput,
     /// Their values and replies.
     SmallWork,
-    /// Larger bodies, and records that come from the store.
+    /// Larger bodies.
     Input,
     /// Structures, while they are built and in the cache. This and the next make up working memory.
     Structures,
@@ -46,8 +44,6 @@ pub struct Memory {
     granting: Mutex<()>,
     /// The peaks of the builds that have been let in.
     claims: Arc<Semaphore>,
-    /// What [`returned`](Self::returned) was when the allocator last gave its free pages back.
-    purged: AtomicUsize,
 }
 
 /// A build's place among those whose peaks fit together. It reserves and evicts nothing.
@@ -81,7 +77,6 @@ impl Memory {
             cache,
             granting: Mutex::default(),
             claims: Arc::new(Semaphore::new(claim_units(limits.builds) as usize)),
-            purged: AtomicUsize::new(0),
             limits,
         }
     }
@@ -169,23 +164,6 @@ impl Memory {
         let large = [Share::Input, Share::Structures, Share::Batches];
         let totals = large.map(|share| self.budget(share).returned());
         totals.into_iter().fold(0, usize::wrapping_add)
-    }
-
-    /// The most freed memory that the allocator may still be keeping for reuse.
-    pub fn unpurged(&self) -> usize {
-        self.returned().wrapping_sub(self.purged.load(Relaxed))
-    }
-
-    /// Has the allocator give its free pages back to the system, if they could break the limit.
-    pub fn purge_if_needed(&self) {
-        if self.unpurged() > self.limits.total.saturating_sub(self.reserved()) {
-            self.purge();
-        }
-    }
-
-    pub fn purge(&self) {
-        self.purged.store(self.returned(), Relaxed);
-        mimalloc::collect(true);
     }
 
     fn budget(&self, share: Share) -> &Arc<Budget> {
