@@ -24,7 +24,13 @@ impl Engine {
         let shape = id.map_or(Shape::Solve, |_| Shape::Batch);
         let plan = Plan::new(request.problem, shape, Output::Answers);
         let mut task = Task::new(self, plan, report);
-        let mut batch = task.batch(id, request, upload).await?;
+        task.prepare(id, request, upload.length).await?;
+        if let Some(count) = task.pipelined_count(request, upload.length, accepted) {
+            let reply = task.answer_pipelined(request, upload, count).await?;
+            task.count_answered(count);
+            return Ok(reply);
+        }
+        let mut batch = task.batch(request, upload).await?;
 
         let count = batch.queries.len();
         let format = accepted.or(batch.format);

@@ -24,29 +24,35 @@ pub struct Batch {
 }
 
 impl Task<'_> {
-    /// Reads a batch for the stored instance `id`, or else a batch that comes with its instance.
-    pub async fn batch(
+    /// Notes what is to come, and finds the stored instance `id`, so that one that is missing is
+    /// refused before its queries are uploaded.
+    pub async fn prepare(
         &mut self,
         id: Option<Id>,
         request: &Request,
-        upload: Upload,
-    ) -> Result<Batch, Error> {
-        self.expect(&upload, request.label);
-        if let Some(id) = id {
-            // An instance that is missing is refused before its queries are uploaded.
-            let problem = request.problem.name;
-            self.use_stored(Key { problem, id }).await?;
-            self.structure = None;
+        declared: Option<usize>,
+    ) -> Result<(), Error> {
+        self.expect(declared, request.label);
+        let problem = request.problem.name;
+        match id {
+            Some(id) => self.use_stored(Key { problem, id }).await,
+            None => Ok(()),
         }
+    }
+
+    /// Reads a batch for the stored instance, or else a batch that comes with its instance.
+    pub async fn batch(&mut self, request: &Request, upload: Upload) -> Result<Batch, Error> {
+        self.structure = None;
         let body = self.receive(upload, request).await?;
         let share = self.small_or(Share::Batches);
 
-        let parsed = if id.is_some() {
+        let parsed = if self.stored.is_some() {
             let mut parsed = self.read(body, request, share).await?;
             parsed.input.parameter = request.merge_parameter(parsed.input.parameter)?;
             parsed
         } else {
             let share = self.small_or(Share::Structures);
+            self.claim_peak().await?;
             self.begin_build().await?;
             let parsed = self.read(body, request, share).await?;
             let parsed = self.build_own(parsed, request, share).await?;

@@ -36,8 +36,9 @@ impl Engine {
         task.timed(Stage::Store, self.instances.check_store())
             .await?;
 
-        task.expect(&upload, request.label);
+        task.expect(upload.length, request.label);
         let body = task.receive(upload, request).await?;
+        task.claim_peak().await?;
         task.begin_build().await?;
         let mut parsed = task.read(body, request, Share::Structures).await?;
 

@@ -256,9 +256,8 @@ pub fn solving(problem: &Problem, input: &Input) -> usize {
 
 /// Building a structure from a list of `values`, the list included.
 pub fn building(problem: &Problem, values: usize) -> usize {
-    // At no less than this, the record of whatever can be built fits the share for input, so it
-    // can be rebuilt.
-    let least = VALUE_BYTES * WORK_SIXTEENTHS / INPUT_SIXTEENTHS;
+    // A rebuild starts by holding the list twice: as a record, and as values.
+    let least = 2 * VALUE_BYTES;
     STRUCTURE_BYTES + values * problem.peak_bytes_per_value.max(least)
 }
 

@@ -40,7 +40,8 @@ impl Engine {
         let at_most = nth.map_or(MAX_EXPLAINED, |_| 1);
         let plan = Plan::new(request.problem, shape, Output::Explanations { at_most });
         let mut task = Task::new(self, plan, report);
-        let batch = task.batch(id, request, upload).await?;
+        task.prepare(id, request, upload.length).await?;
+        let batch = task.batch(request, upload).await?;
 
         let chosen = choose(batch.queries.len(), nth, request.client)?;
         let count = chosen.len();

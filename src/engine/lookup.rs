@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::TryStreamExt;
 
 use super::admission::Share;
 use super::estimate::{self, Output, Plan};
 use super::task::Task;
-use super::{Code, Engine, Error, Upload};
+use super::{Code, Engine, Error};
 use crate::budget::Reservation;
 use crate::formats::Shape;
 use crate::instances::{Download, Key, Structure, record};
@@ -132,7 +132,7 @@ impl Engine {
             return Ok(Rebuilt::Structure(structure));
         }
         let fetched = self.instances.now();
-        let download = self.download(key).await?;
+        let mut download = self.download(key).await?;
         let values = record::values_in(problem, download.size);
         let bytes = estimate::building(problem, values);
         if bytes > self.memory.limits.work {
@@ -142,22 +142,28 @@ impl Engine {
         let mut report = Report::default();
         let plan = Plan::new(problem, Shape::Instance, Output::Description);
         let mut task = Task::new(self, plan, &mut report);
-        let upload = Upload {
-            chunks: download.chunks.map_err(Error::from).boxed(),
-            length: Some(download.size),
-        };
         task.plan.note_instance(values);
-        let body = task.collect(upload, record::MAX_BYTES, false).await?;
         task.choose_lane(download.size);
-        task.begin_build().await?;
+        task.claim_peak().await?;
+
+        // The record is charged to the build. The share for input may be full of the very batches
+        // that are waiting for it.
+        let size = download.size;
         let mut memory = Reservation::default();
+        task.reserve(&mut memory, Share::Structures, size, size)
+            .await?;
+        let mut record = Vec::with_capacity(size);
+        while let Some(chunk) = download.chunks.try_next().await? {
+            record.extend_from_slice(&chunk);
+        }
+
+        task.begin_build().await?;
         task.reserve(&mut memory, Share::Structures, bytes, bytes)
             .await?;
-
         let engine = self.clone();
         let job = move || {
-            let instance = record::read(problem, key.id, &body.bytes);
-            drop(body);
+            let instance = record::read(problem, key.id, &record);
+            drop(record);
             let instance = instance.ok_or_else(|| engine.corrupt(key))?;
             Ok(engine.build(instance, &mut memory))
         };

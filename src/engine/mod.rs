@@ -15,6 +15,7 @@ mod export;
 mod lookup;
 mod parameter;
 mod parse;
+mod pipeline;
 mod read;
 mod receive;
 mod reply;
@@ -32,7 +33,7 @@ use crate::instances::{Cache, Instances, Key, Store, Structure};
 use crate::metrics::Metrics;
 use crate::solvers::Instance;
 use crate::sync::SingleFlight;
-use admission::{Lane, Lanes, Memory};
+use admission::{Allocator, Lane, Lanes, Memory};
 pub use create::Created;
 pub use error::{Code, Error};
 use estimate::Limits;
@@ -54,6 +55,7 @@ pub struct Settings {
 pub struct Engine {
     pub instances: Arc<Instances>,
     memory: Memory,
+    allocator: Allocator,
     lanes: Lanes,
     rebuilds: SingleFlight<Key, Result<lookup::Rebuilt, Error>>,
     max_body: usize,
@@ -70,6 +72,7 @@ impl Engine {
         Ok(Arc::new(Self {
             instances: Instances::new(cache.clone(), store, metrics.clone()),
             memory: Memory::new(Limits::of(settings.memory), cache),
+            allocator: Allocator::configure(settings.memory, settings.threads),
             lanes: Lanes::new(settings.threads)?,
             rebuilds: SingleFlight::new(),
             // No body is larger, and sums of a few such sizes cannot overflow.
@@ -88,11 +91,15 @@ impl Engine {
         loop {
             let before = self.memory.returned();
             tokio::time::sleep(IDLE_PERIOD).await;
-            if self.memory.returned() == before && self.memory.unpurged() > 0 {
-                // Each thread has free pages of its own.
+            if self.memory.returned() == before && self.allocator.unpurged(&self.memory) > 0 {
                 let engine = self.clone();
-                let purge = move || engine.memory.purge();
-                self.lanes.broadcast(purge.clone());
+                let purge = move || {
+                    // Each thread hands in its own pages. One that finds another purging skips
+                    // the purge itself, so a last one follows.
+                    let purge = || engine.allocator.purge(&engine.memory);
+                    engine.lanes.broadcast(purge);
+                    purge();
+                };
                 let permit = self.lanes.permit(Lane::Small).await;
                 self.lanes.run(permit, purge).await;
             }

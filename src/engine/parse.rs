@@ -22,7 +22,7 @@ impl Engine {
     ) -> Result<Reply, Error> {
         let problem = request.problem;
         let mut task = Task::new(self, Plan::new(problem, shape, Output::Echo), report);
-        task.expect(&upload, request.label);
+        task.expect(upload.length, request.label);
         let body = task.receive(upload, request).await?;
         let share = task.small_or(Share::Batches);
         let mut parsed = task.read(body, request, share).await?;

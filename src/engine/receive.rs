@@ -21,47 +21,32 @@ pub struct Body {
 
 impl Task<'_> {
     /// Notes what is known of a body before it comes, so that a refusal's advice covers it.
-    pub fn expect(&mut self, upload: &Upload, label: Label) {
+    pub fn expect(&mut self, declared: Option<usize>, label: Label) {
         let max_body = self.engine.max_body;
-        let sent = upload.length.unwrap_or(max_body).min(max_body);
+        let sent = declared.unwrap_or(max_body).min(max_body);
         let expanded = label.compression.map(|_| max_body);
         self.plan.note_unseen(label.format, sent, expanded);
     }
 
     /// Receives a request's body, and picks the lane for the work on it.
-    pub async fn receive(&mut self, upload: Upload, request: &Request) -> Result<Body, Error> {
-        let label = request.label;
-        let is_plain = label.compression.is_none();
-        let is_text = is_plain && label.format != Some(Format::Binary);
-        let body = self.collect(upload, self.engine.max_body, is_text).await?;
-        if is_plain {
-            self.choose_lane(body.bytes.len());
-            self.note_body(&body, request);
-        }
-        Ok(body)
-    }
-
-    /// Collects up to `limit` bytes. The numbers of a text are counted while each chunk is fresh.
-    pub async fn collect(
-        &mut self,
-        mut upload: Upload,
-        limit: usize,
-        is_text: bool,
-    ) -> Result<Body, Error> {
+    pub async fn receive(&mut self, mut upload: Upload, request: &Request) -> Result<Body, Error> {
+        let is_plain = request.label.compression.is_none();
+        let is_text = is_plain && request.label.format != Some(Format::Binary);
         let declared = upload.length;
-        self.check_length(declared.unwrap_or(0), limit)?;
-        let most = declared.unwrap_or(limit.min(self.engine.memory.limits.input));
+        self.check_length(declared.unwrap_or(0))?;
+        let most = declared.unwrap_or(self.engine.max_body.min(self.engine.memory.limits.input));
 
         let mut buffer = Vec::new();
         let mut whole = None;
         let mut numbers = 0;
         let mut memory = Reservation::default();
-        while let Some(chunk) = self.timed(Stage::Receive, upload.chunks.try_next()).await? {
+        while let Some(chunk) = self.next_chunk(&mut upload).await? {
             let length = buffer.len() + chunk.len();
-            self.check_length(length, limit)?;
+            self.check_length(length)?;
             let capacity = estimate::buffer_capacity(length, most);
             let bytes = estimate::buffer(length, capacity);
             self.reserve_input(&mut memory, bytes, declared).await?;
+            // Numbers are counted while the chunk is still in the processor's cache.
             if is_text {
                 numbers += scan::count_numbers_after(buffer.last(), &chunk);
             }
@@ -73,14 +58,24 @@ impl Task<'_> {
             }
         }
         let bytes = whole.unwrap_or_else(|| buffer.into());
-        Ok(Body {
+        let body = Body {
             bytes,
             numbers,
             memory,
-        })
+        };
+        if is_plain {
+            self.choose_lane(body.bytes.len());
+            self.note_body(&body, request);
+        }
+        Ok(body)
     }
 
-    fn check_length(&self, length: usize, limit: usize) -> Result<(), Error> {
+    pub async fn next_chunk(&mut self, upload: &mut Upload) -> Result<Option<Bytes>, Error> {
+        self.timed(Stage::Receive, upload.chunks.try_next()).await
+    }
+
+    pub fn check_length(&self, length: usize) -> Result<(), Error> {
+        let limit = self.engine.max_body;
         if length > limit {
             let limit = ByteSize(limit as u64);
             let detail = format!(
@@ -95,7 +90,7 @@ impl Task<'_> {
     }
 
     /// An upload goes on only while all the rest of it would fit, so those under way can finish.
-    async fn reserve_input(
+    pub async fn reserve_input(
         &mut self,
         held: &mut Reservation,
         bytes: usize,

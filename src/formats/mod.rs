@@ -4,7 +4,7 @@
 //! A misread input would give an answer that looks right, so a body has one meaning or is refused
 //! with the place and the cause. The solvers check that values are in range.
 
-mod binary;
+pub mod binary;
 mod blanks;
 mod client;
 mod compression;

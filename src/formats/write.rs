@@ -7,29 +7,39 @@ use crate::parallel::{self, PIECE};
 /// share of its piece's margin.
 pub const BYTES_PER_VALUE: usize = 24;
 
-/// A part of a reply, which ends where its buffer does.
+/// A part of a reply.
 #[derive(Clone)]
-pub struct Piece {
-    buffer: Vec<u8>,
-    start: usize,
+pub enum Piece {
+    /// Text that ends where its buffer does.
+    Text {
+        buffer: Vec<u8>,
+        start: usize,
+    },
+    Binary(Vec<i64>),
 }
 
 impl Piece {
     /// The memory that it holds.
     pub fn capacity(&self) -> usize {
-        self.buffer.capacity()
+        match self {
+            Self::Text { buffer, .. } => buffer.capacity(),
+            Self::Binary(values) => values.capacity() * size_of::<i64>(),
+        }
     }
 }
 
 impl AsRef<[u8]> for Piece {
     fn as_ref(&self) -> &[u8] {
-        &self.buffer[self.start..]
+        match self {
+            Self::Text { buffer, start } => &buffer[*start..],
+            Self::Binary(values) => bytemuck::cast_slice(values),
+        }
     }
 }
 
 impl From<String> for Piece {
     fn from(text: String) -> Self {
-        Self {
+        Self::Text {
             buffer: text.into_bytes(),
             start: 0,
         }
@@ -88,17 +98,17 @@ impl Writer {
     pub fn values(&mut self, values: &[i64]) {
         let write = |values: &[i64]| {
             let (buffer, start) = match (self.format, self.quoted) {
-                (Format::Binary, _) => (bytemuck::cast_slice(values).to_vec(), 0),
+                (Format::Binary, _) => return Piece::Binary(values.to_vec()),
                 (Format::Text, _) => digits::write(values, *b"", *b"\n"),
                 (Format::Json, false) => digits::write(values, *b",", *b""),
                 (Format::Json, true) => digits::write(values, *b",\"", *b"\""),
             };
-            Piece { buffer, start }
+            Piece::Text { buffer, start }
         };
         let mut pieces = parallel::map(values.len(), values.chunks(PIECE), write);
-        if let Some(first) = pieces.first_mut() {
+        if let Some(Piece::Text { start, .. }) = pieces.first_mut() {
             // No comma stands before a list's first value.
-            first.start += usize::from(self.format == Format::Json && !self.has_value);
+            *start += usize::from(self.format == Format::Json && !self.has_value);
             self.has_value = true;
         }
         self.pieces.append(&mut pieces);

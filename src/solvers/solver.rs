@@ -40,6 +40,11 @@ pub trait Solver: Send + Sync {
         4 << 20
     }
 
+    /// Whether a batch of `count` queries is dense enough to be sorted first.
+    fn sorts_batch_of(&self, count: usize) -> bool {
+        self.bytes() > self.sorts_above_bytes() && count * SORT_BYTES_PER_QUERY > self.bytes()
+    }
+
     /// The parameter that holds for query number `index`, or 0 if the problem has none.
     fn parameter_for(&self, index: usize, given: Option<&ParameterValue>) -> i64 {
         match given {
@@ -59,9 +64,7 @@ pub trait Solver: Send + Sync {
         self.check_given(queries.len(), given)?;
         let count = queries.len();
         let share = count.div_ceil(parallel::threads(count));
-        let sorts = self.bytes() > self.sorts_above_bytes()
-            && share * SORT_BYTES_PER_QUERY > self.bytes()
-            && !matches!(given, Some(ParameterValue::Each(_)));
+        let sorts = self.sorts_batch_of(share) && !matches!(given, Some(ParameterValue::Each(_)));
         let size = if sorts { share } else { PIECE };
         let pieces = queries.chunks_mut(size).enumerate();
         let outcomes = parallel::map(count, pieces, |(number, piece)| {
@@ -88,6 +91,9 @@ pub trait Solver: Send + Sync {
         queries: &mut [i64],
         given: Option<&ParameterValue>,
     ) -> Result<(), Rejection> {
+        if queries.is_empty() {
+            return Ok(());
+        }
         let problem = self.instance().problem();
         let field = problem.query;
         let ceiling = problem.ceiling(self.instance().parameter());

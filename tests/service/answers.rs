@@ -178,6 +178,40 @@ fn an_answer_past_64_bits_fails_its_batch() {
     ]);
 }
 
+/// Such a batch is answered in parts while it arrives.
+#[test]
+fn a_large_binary_batch_is_still_all_or_nothing() {
+    let server = Server::start(&[]).with_examples();
+    let ask = |rest: &str, body: Vec<u8>| post(WRONG_QUEUE.at(rest), body).typed(BINARY);
+    let indices = Vec::from_iter(5..600_005);
+    let moved = |by: i64| Binary(indices.iter().map(|index| index + by).collect());
+    let mut spoiled = indices.clone();
+    spoiled[150_000] = 0;
+    spoiled[599_999] = -1;
+    let npy = [&b"\x93NUMPY\x01\0v\0{'desc"[..], &binary(&indices)].concat();
+    server.check([
+        (ask("/queries", binary(&indices)), moved(4)),
+        (ask("/queries?pops=1", binary(&indices)), moved(2)),
+        (
+            ask("/queries?pops=-1", binary(&indices)),
+            Error("invalid", "pops"),
+        ),
+        (
+            ask("/queries", binary(&spoiled)),
+            Error("invalid", "queries[150000] is 0"),
+        ),
+        (
+            ask("/queries", binary(&spoiled[150_001..])),
+            Error("invalid", "queries[449998] is -1"),
+        ),
+        (ask("/queries", npy), Error("malformed", ".npy")),
+    ]);
+    let cached = server.metric("solverd_cache_bytes");
+    eventually("only the cache holds memory", || {
+        server.metric("solverd_memory_reserved_bytes") == cached
+    });
+}
+
 #[test]
 fn a_large_batch_keeps_its_order_in_every_format() {
     let frequencies = Vec::from_iter((-50_000..=50_000).map(|n| n * 10));

@@ -63,6 +63,10 @@ fn any_format_is_explained_in_json() {
             one_pop,
         ),
         (
+            post(WRONG_QUEUE.at("/explain"), r#"{"queries": [], "pops": []}"#),
+            Json(json!({"explanations": []})),
+        ),
+        (
             post(CIRCUS.at("/explain"), "[]"),
             Json(json!({"explanations": []})),
         ),

@@ -142,7 +142,10 @@ fn a_bad_instance_is_refused_and_stores_nothing() {
             Error("invalid", "77"),
         ),
         (
-            create("wrong-queue/instances", r#"{"pops": [1], "indices": [2]}"#),
+            create(
+                "wrong-queue/instances",
+                r#"{"pops": [1, 2], "indices": [2]}"#,
+            ),
             Error("malformed", "pops"),
         ),
         (
