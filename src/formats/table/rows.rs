@@ -63,12 +63,13 @@ impl<'a> Rows<'a> {
     }
 
     pub fn with_limit(text: &'a [u8], delimiter: u8, limit: usize) -> Self {
-        let reader = ReaderBuilder::new()
+        let mut reader = ReaderBuilder::new()
             .delimiter(delimiter)
-            .has_headers(false)
             .flexible(true)
             .buffer_capacity(BUFFER_BYTES)
             .from_reader(text.take(0));
+        // With headers of its own, the reader neither skips the first row nor keeps two copies of it.
+        reader.set_byte_headers(ByteRecord::new());
         let capacity = record_capacity(text.len(), limit);
         Self {
             text,
