@@ -3,11 +3,23 @@
 //! The text is written from its end backwards. Each number stores all its digits, leading zeros
 //! too, and the number before it writes over those, so nothing branches on a number's length.
 
+use crate::cpu::{Isa, dispatch};
+
 /// Room before the first number for its leading zeros.
 const MARGIN: usize = 24;
 
 /// A buffer that ends with each of `values` between `before` and `after`, and where they start.
 pub fn write<const B: usize, const A: usize>(
+    values: &[i64],
+    before: [u8; B],
+    after: [u8; A],
+) -> (Vec<u8>, usize) {
+    // It needs no vector operation of ours, but gains by the compiler's, and by a fast bit count.
+    dispatch!(Isa::best(), |_cpu| allocate_and_fill(values, before, after))
+}
+
+#[inline(always)]
+fn allocate_and_fill<const B: usize, const A: usize>(
     values: &[i64],
     before: [u8; B],
     after: [u8; A],
@@ -28,6 +40,7 @@ pub fn write<const B: usize, const A: usize>(
 
 /// Writes numbers of up to `GROUPS` times eight digits at the end of `text`, and returns where
 /// they start.
+#[inline(always)]
 fn fill<const GROUPS: usize, const B: usize, const A: usize>(
     text: &mut [u8],
     values: &[i64],

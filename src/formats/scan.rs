@@ -80,13 +80,16 @@ fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Scanned> {
     let mut values = vec![0; total];
     let mut rest = &mut values[..];
     let places = counts
-        .into_iter()
+        .iter()
         .map_while(|count| rest.split_off_mut(..count.numbers));
-    let fit = parallel::map(
-        text.len() / 2,
-        pieces.into_iter().zip(places),
-        |(piece, place)| dispatch!(isa, |cpu| convert(cpu, piece, place)),
-    );
+    let work = pieces.into_iter().zip(places).zip(&counts);
+    let fit = parallel::map(text.len() / 2, work, |((piece, place), count)| {
+        if count.has_sign {
+            dispatch!(isa, |cpu| convert::<true>(cpu, piece, place))
+        } else {
+            dispatch!(isa, |cpu| convert::<false>(cpu, piece, place))
+        }
+    });
     fit.into_iter().all(|fits| fits).then_some(Scanned {
         values,
         may_have_empty_lines,
@@ -96,7 +99,8 @@ fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Scanned> {
 /// Cuts just before numbers. The last piece ends with the last number.
 fn cut(text: &[u8]) -> Option<Vec<&[u8]>> {
     let end = text.iter().rposition(|byte| !b" \t\r\n".contains(byte))? + 1;
-    let (mut rest, mut pieces) = (&text[..end], Vec::new());
+    let mut rest = &text[..end];
+    let mut pieces = Vec::new();
     let starts_number = |[before, byte]: &[u8; 2]| *before < b'-' && *byte >= b'-';
     while let Some(past) = rest
         .get(PIECE_BYTES..)
@@ -136,13 +140,21 @@ struct Count {
     numbers: usize,
     /// Whether white space follows a line break.
     has_blank_start: bool,
+    /// Whether any of its numbers has a minus sign.
+    has_sign: bool,
 }
 
 /// Counts the numbers of a piece, if its syntax is plain.
 #[inline(always)]
 fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<Count> {
-    let [mut digit, mut minus, mut first_zero] = <[Follower; 3]>::default();
-    let (mut numbers, mut commas, mut unusual) = (0, 0, 0);
+    let mut digit = Follower::default();
+    let mut minus = Follower::default();
+    let mut first_zero = Follower::default();
+    let mut numbers = 0;
+    let mut commas = 0;
+    let mut signs = 0;
+    // A bit for each place in a block at which any block has broken a rule.
+    let mut unusual = 0;
     let mut line_end = Follower::default();
     let mut carriage_return = Follower::default();
     let mut blank_starts = 0;
@@ -151,7 +163,8 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<C
         piece,
         #[inline(always)]
         |block| {
-            let (digits, minuses) = (cpu.between(block, b'0', b'9'), cpu.any_of(block, [b'-']));
+            let digits = cpu.between(block, b'0', b'9');
+            let minuses = cpu.any_of(block, [b'-']);
             let after_digit = digit.after(digits);
             let ends = after_digit & !digits;
             let returns = cpu.any_of(block, [b'\r']);
@@ -170,6 +183,7 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<C
                 blank_starts |= starts & separators & !padding;
                 bytes_left = bytes_left.saturating_sub(64);
             }
+            signs |= minuses;
             numbers += ends.count_ones() as usize;
             unusual |= !(digits | minuses | separators);
             unusual |= (minuses & after_digit) | (minus.after(minuses) & !digits);
@@ -181,15 +195,18 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<C
     (unusual == 0 && ends_well && separated).then_some(Count {
         numbers,
         has_blank_start: blank_starts != 0,
+        has_sign: signs != 0,
     })
 }
 
 /// Converts the numbers of a piece that [`count`] has passed. Returns whether they all fit.
 #[inline(always)]
-fn convert(cpu: impl Cpu, piece: &[u8], values: &mut [i64]) -> bool {
+fn convert<const SIGNED: bool>(cpu: impl Cpu, piece: &[u8], values: &mut [i64]) -> bool {
     // First each value's slot gets the position of its end. Eight at a time, whether or not the
     // block has as many, keeps the loop predictable. The next block writes over the excess.
-    let (mut digit, mut found, mut start) = (Follower::default(), 0, 0);
+    let mut digit = Follower::default();
+    let mut found = 0;
+    let mut start = 0;
     for_each_block(
         piece,
         #[inline(always)]
@@ -227,7 +244,7 @@ fn convert(cpu: impl Cpu, piece: &[u8], values: &mut [i64]) -> bool {
             .unwrap_or_else(|| &opening[end..].as_chunks().0[0]);
         let (digits, magnitude) = cpu.last_digits(bytes);
         fit &= (digits <= 19) & (magnitude <= i64::MAX as u64);
-        let sign = -i64::from(bytes[31usize.wrapping_sub(digits) % 32] == b'-');
+        let sign = -i64::from(SIGNED && bytes[31usize.wrapping_sub(digits) % 32] == b'-');
         *value = (magnitude as i64 ^ sign).wrapping_sub(sign);
     }
     fit
