@@ -11,6 +11,7 @@ use memchr::memchr_iter;
 use super::error::refuse;
 use super::text::titles::MAX_TITLES;
 use super::{Client, Error, ErrorKind, Input, Shape, Skipped, number, quote, scan};
+use crate::parallel;
 use crate::solvers::{MAX_COUNT, Problem};
 use columns::Column;
 use rows::{Row, Rows};
@@ -20,7 +21,7 @@ use survey::{Start, Survey};
 pub fn scratch_bytes(length: usize) -> usize {
     // A cell of the header may be decoded as a name, at up to three bytes for each of its own.
     let name = 3 * length.min(rows::MAX_ROW_BYTES);
-    let row = rows::scratch_bytes(length, rows::MAX_ROW_BYTES);
+    let row = rows::scratch_bytes(length);
     row + name.max(regular::scratch_bytes(length)) + survey::SCRATCH_BYTES
 }
 
@@ -171,8 +172,12 @@ impl<'a> Table<'a> {
     /// Each value takes a line and a run of digits.
     fn most_values(&self) -> usize {
         let count = |byte| memchr_iter(byte, self.text).count();
-        let lines = 1 + count(b'\n') + count(b'\r');
-        lines.min(scan::count_numbers(self.text)).min(MAX_COUNT)
+        let (lines, numbers) = parallel::join(
+            self.text.len() / 2,
+            || 1 + count(b'\n') + count(b'\r'),
+            || scan::count_numbers(self.text),
+        );
+        lines.min(numbers).min(MAX_COUNT)
     }
 
     /// Comments are not reported as skipped, unless they could be the header or a row of values.
@@ -209,7 +214,7 @@ impl<'a> Table<'a> {
             return Err(Error::at_line(row.line, problem));
         }
         let cell = row.cell(self.index).unwrap_or_default();
-        number::written(without_zero_decimals(cell)).map_err(|flaw| flaw.at_line(row.line, cell))
+        read_cell(cell).map_err(|flaw| flaw.at_line(row.line, cell))
     }
 }
 
@@ -236,6 +241,11 @@ fn too_long(line: usize) -> Error {
         kind: ErrorKind::TooLarge,
         ..Error::at_line(line, problem)
     }
+}
+
+#[inline]
+fn read_cell(cell: &[u8]) -> Result<i64, number::Flaw> {
+    number::written(without_zero_decimals(cell))
 }
 
 /// Drops the decimal comma of `440,0` or `440,00`. With three zeros it could mark thousands.

@@ -1,10 +1,10 @@
 //! The quick way through a large table whose rows are each one line: parts of it are read on
 //! several threads. It reports no error. At anything unusual it gives up, and one thread reads on.
 
+use csv_core::{ReadRecordResult, ReaderBuilder};
 use memchr::{memchr, memchr_iter};
 
-use super::Table;
-use super::rows::{self, Rows};
+use super::{Table, read_cell, rows};
 use crate::parallel;
 
 /// A shorter text is left to one thread.
@@ -21,7 +21,8 @@ pub fn scratch_bytes(length: usize) -> usize {
     if length < MIN_BYTES {
         return 0;
     }
-    PARTS * rows::scratch_bytes(length, MAX_ROW_BYTES)
+    // Each byte of a row may be in a cell, or may end one.
+    PARTS * (MAX_ROW_BYTES + 1) * (1 + size_of::<usize>())
 }
 
 /// Adds a value for each line of `text`, which follows a row of `table`, within the capacity of
@@ -32,7 +33,7 @@ pub fn extend(values: &mut Vec<i64>, table: &Table, text: &[u8]) -> bool {
     }
     let parts = cut(text);
     let count_lines = |part: &&[u8]| memchr_iter(b'\n', part).count();
-    let counts: Vec<usize> = parts.iter().map(count_lines).collect();
+    let counts = parallel::map(text.len() / 2, &parts, count_lines);
     let total: usize = counts.iter().sum();
     let before = values.len();
     if before + total > values.capacity() {
@@ -70,17 +71,34 @@ fn cut(text: &[u8]) -> Vec<&[u8]> {
     parts
 }
 
+/// Reads a row for each place. It uses the `csv` crate's own parser, which is a fifth faster bare.
 fn fill(place: &mut [i64], table: &Table, part: &[u8]) -> Option<()> {
-    let mut rows = Rows::with_limit(part, table.delimiter, MAX_ROW_BYTES);
-    let last_line = place.len() + 1;
-    for (value, line) in place.iter_mut().zip(2..) {
-        let row = rows.next()?;
-        // A quote that is still open means that the cut was made inside a cell.
-        let is_cut = line == last_line && row.has_bad_quote();
-        if row.last_line != line || row.line != line || row.is_too_long || is_cut {
+    let mut reader = ReaderBuilder::new().delimiter(table.delimiter).build();
+    let mut cells = vec![0; MAX_ROW_BYTES];
+    let mut ends = vec![0; table.start.width.min(MAX_ROW_BYTES) + 1];
+    let mut rest = part.strip_prefix(b"\r").unwrap_or(part);
+    for value in place {
+        // The parser leaves the second half of a CRLF, and would pass over an empty line.
+        rest = rest.strip_prefix(b"\n").unwrap_or(rest);
+        if matches!(rest, [] | [b'\r' | b'\n', ..]) {
             return None;
         }
-        *value = table.value(&row, line).ok()?;
+        let (mut outcome, read, written, mut width) =
+            reader.read_record(rest, &mut cells, &mut ends);
+        rest = &rest[read..];
+        if outcome == ReadRecordResult::InputEmpty {
+            // The last row's line break is in the next part. It ends no row inside quotes.
+            let (ending, _, _, last) =
+                reader.read_record(b"\n", &mut cells[written..], &mut ends[width..]);
+            outcome = ending;
+            width += last;
+        }
+        if outcome != ReadRecordResult::Record || width != table.start.width {
+            return None;
+        }
+        let end = *ends[..width].get(table.index)?;
+        let start = ends[..table.index].last().copied().unwrap_or(0);
+        *value = read_cell(rows::clean(&cells[start..end])).ok()?;
     }
-    rows.is_at_end().then_some(())
+    rest.is_empty().then_some(())
 }

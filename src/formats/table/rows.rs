@@ -17,22 +17,20 @@ pub const MAX_ROW_BYTES: usize = 1 << 20;
 /// How much the crate reads ahead.
 const BUFFER_BYTES: usize = 8 * 1024;
 
-/// The memory that [`Rows`] takes for a text of `length` bytes, with rows of up to `limit`.
-pub fn scratch_bytes(length: usize, limit: usize) -> usize {
+/// The memory that [`Rows`] takes for a text of `length` bytes.
+pub fn scratch_bytes(length: usize) -> usize {
     // Each byte of a row may be in a cell, or may end one.
-    record_capacity(length, limit) * (1 + size_of::<usize>()) + BUFFER_BYTES
+    record_capacity(length) * (1 + size_of::<usize>()) + BUFFER_BYTES
 }
 
-fn record_capacity(length: usize, limit: usize) -> usize {
-    length.min(limit + 2 * BUFFER_BYTES) + 2
+fn record_capacity(length: usize) -> usize {
+    length.min(MAX_ROW_BYTES + 2 * BUFFER_BYTES) + 2
 }
 
 /// Reads one row at a time.
 pub struct Rows<'a> {
     text: &'a [u8],
     delimiter: u8,
-    /// The most bytes in a row, with the empty lines above it.
-    limit: usize,
     /// Its input is cut off where a row grows too long, so that `record` never grows.
     reader: Reader<Take<&'a [u8]>>,
     /// The cells of the latest row.
@@ -59,10 +57,6 @@ pub struct Row<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(text: &'a [u8], delimiter: u8) -> Self {
-        Self::with_limit(text, delimiter, MAX_ROW_BYTES)
-    }
-
-    pub fn with_limit(text: &'a [u8], delimiter: u8, limit: usize) -> Self {
         let mut reader = ReaderBuilder::new()
             .delimiter(delimiter)
             .flexible(true)
@@ -70,11 +64,10 @@ impl<'a> Rows<'a> {
             .from_reader(text.take(0));
         // With headers of its own, the reader neither skips the first row nor keeps two copies of it.
         reader.set_byte_headers(ByteRecord::new());
-        let capacity = record_capacity(text.len(), limit);
+        let capacity = record_capacity(text.len());
         Self {
             text,
             delimiter,
-            limit,
             reader,
             record: ByteRecord::with_capacity(capacity, capacity),
             end: 0,
@@ -84,7 +77,7 @@ impl<'a> Rows<'a> {
 
     #[inline]
     pub fn next(&mut self) -> Option<Row<'_>> {
-        let limit = self.limit + BUFFER_BYTES;
+        let limit = MAX_ROW_BYTES + BUFFER_BYTES;
         self.reader.get_mut().set_limit(limit as u64);
         // Bytes in memory, with rows of any width, give the crate no cause for an error.
         if !self.reader.read_byte_record(&mut self.record).ok()? {
@@ -92,7 +85,7 @@ impl<'a> Rows<'a> {
         }
         let mut text = &self.text[self.end..self.reader.position().byte() as usize];
         let is_last = self.end + text.len() == self.text.len();
-        let is_too_long = text.len() > self.limit;
+        let is_too_long = text.len() > MAX_ROW_BYTES;
         while let [rest @ .., b'\r' | b'\n'] = text {
             text = rest;
         }
@@ -194,6 +187,6 @@ impl<'a> Row<'a> {
 }
 
 #[inline]
-fn clean(cell: &[u8]) -> &[u8] {
+pub fn clean(cell: &[u8]) -> &[u8] {
     unquote(cell.trim_ascii())
 }
