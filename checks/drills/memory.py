@@ -66,7 +66,8 @@ def flood(
         report.check(peak <= allowed, f"{name}: peak RSS {mib(peak)}, of {mib(allowed)} allowed")
 
         cached = metric(server, "cache_bytes")
-        allowed = 1.05 * cached + 64 * MIB
+        # The same allowance, as if `--memory` were only what is cached.
+        allowed = 1.25 * cached + 64 * MIB
         given_back = wait_until(lambda: server.rss() <= allowed, IDLE_SECONDS)
         finding = f"{name}: idle RSS {mib(server.rss())} with {mib(cached)} cached, of {mib(allowed)} allowed"
         report.check(given_back, finding)

@@ -65,6 +65,7 @@ pub fn solve(arguments: &Solve, config: &Config) -> Outcome {
                 .await?
         };
         tell_of(&reply.skipped);
+        widen_pipe();
         while let Some(piece) = reply.pieces.try_next().await? {
             print(&piece)?;
         }
@@ -96,20 +97,27 @@ fn engine(
     store: Option<Store>,
     metrics: Arc<Metrics>,
 ) -> Result<Arc<Engine>, Box<dyn Error>> {
-    // It ends so soon that giving memory back to the system would only cost time.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     let settings = Settings {
         memory: usize::MAX / 2,
         max_body: usize::MAX,
         threads: config.threads(),
     };
-    Ok(Engine::new(settings, store, metrics)?)
+    let engine = Engine::new(settings, store, metrics)?;
+    // It ends so soon that giving memory back to the system would only cost time.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
+    Ok(engine)
 }
 
 fn tell_of(skipped: &Skipped) {
     if let Some(notice) = skipped.notice() {
         writeln!(io::stderr(), "solverd: {notice}").ok();
     }
+}
+
+/// A pipe holds 64 KiB unless it is asked for more, and each refill costs two context switches.
+fn widen_pipe() {
+    #[cfg(target_os = "linux")]
+    nix::fcntl::fcntl(io::stdout(), nix::fcntl::FcntlArg::F_SETPIPE_SZ(1 << 20)).ok();
 }
 
 /// A closed pipe is no error: its reader, such as `head`, has all that it wants.

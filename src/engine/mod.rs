@@ -26,6 +26,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rayon::ThreadPoolBuildError;
+use tokio::task::JoinHandle;
 
 use crate::budget::Reservation;
 use crate::cpu::Isa;
@@ -33,7 +34,7 @@ use crate::instances::{Cache, Instances, Key, Store, Structure};
 use crate::metrics::Metrics;
 use crate::solvers::Instance;
 use crate::sync::SingleFlight;
-use admission::{Allocator, Lane, Lanes, Memory};
+use admission::{Allocator, Lanes, Memory};
 pub use create::Created;
 pub use error::{Code, Error};
 use estimate::Limits;
@@ -92,18 +93,20 @@ impl Engine {
             let before = self.memory.returned();
             tokio::time::sleep(IDLE_PERIOD).await;
             if self.memory.returned() == before && self.allocator.unpurged(&self.memory) > 0 {
+                // Each thread hands in its own pages. One that finds another purging skips the
+                // purge itself, so a last one follows.
                 let engine = self.clone();
-                let purge = move || {
-                    // Each thread hands in its own pages. One that finds another purging skips
-                    // the purge itself, so a last one follows.
-                    let purge = || engine.allocator.purge(&engine.memory);
-                    engine.lanes.broadcast(purge);
-                    purge();
-                };
-                let permit = self.lanes.permit(Lane::Small).await;
-                self.lanes.run(permit, purge).await;
+                let purge_everywhere = move || engine.lanes.broadcast(Allocator::purge);
+                admission::run_chore(purge_everywhere).await.ok();
+                self.purge().await.ok();
             }
         }
+    }
+
+    /// Starts giving freed memory back to the system.
+    fn purge(self: &Arc<Self>) -> JoinHandle<()> {
+        self.allocator.note_purge(&self.memory);
+        admission::run_chore(Allocator::purge)
     }
 
     /// Builds on the calling thread. `memory` covers the build, and the structure keeps its part.

@@ -11,6 +11,9 @@ use crate::budget::Reservation;
 use crate::formats::{Format, scan};
 use crate::report::Stage;
 
+/// How much an upload receives before it lets other connections go first.
+const YIELD_BYTES: usize = 512 * 1024;
+
 /// A whole body, with the memory that it takes.
 pub struct Body {
     pub bytes: Bytes,
@@ -71,7 +74,14 @@ impl Task<'_> {
     }
 
     pub async fn next_chunk(&mut self, upload: &mut Upload) -> Result<Option<Bytes>, Error> {
-        self.timed(Stage::Receive, upload.chunks.try_next()).await
+        // Left to itself, a fast upload would keep its thread of the runtime for 16 MiB at a time.
+        if self.unyielded >= YIELD_BYTES {
+            self.unyielded = 0;
+            tokio::task::yield_now().await;
+        }
+        let chunk = self.timed(Stage::Receive, upload.chunks.try_next()).await?;
+        self.unyielded += chunk.as_ref().map_or(0, Bytes::len);
+        Ok(chunk)
     }
 
     pub fn check_length(&self, length: usize) -> Result<(), Error> {

@@ -35,6 +35,8 @@ pub struct Task<'a> {
     build_permit: Option<Permit>,
     /// A large build's claim on its peak, which includes the reply.
     pub claim: Claim,
+    /// How much it has received since it last let other tasks run.
+    pub unyielded: usize,
     /// The stored instance that it uses, if any.
     pub stored: Option<Key>,
     /// The structure that it uses. A stored one is let go whenever the task waits for memory or
@@ -51,6 +53,7 @@ impl<'a> Task<'a> {
             lane: Lane::Queries,
             build_permit: None,
             claim: Claim::NONE,
+            unyielded: 0,
             stored: None,
             structure: None,
         }
@@ -111,13 +114,14 @@ impl<'a> Task<'a> {
             Some(permit) => permit.clone(),
             None => self.wait(engine.lanes.permit(self.lane)).await?,
         };
-        let purger = (self.lane == Lane::Queries).then(|| engine.clone());
-        let job = move || {
-            if let Some(engine) = purger {
-                engine.allocator.purge_if_needed(&engine.memory);
+        if self.lane == Lane::Queries && engine.allocator.needs_purge(&engine.memory) {
+            // A purge can take a tenth of a second. A build waits for it, since it is about to
+            // touch much memory, and a batch goes ahead.
+            let purging = engine.purge();
+            if self.build_permit.is_some() {
+                self.timed(stage, purging).await.ok();
             }
-            job()
-        };
+        }
         let outcome = self.timed(stage, engine.lanes.run(permit, job)).await;
         outcome.ok_or_else(Error::internal)?
     }

@@ -76,7 +76,14 @@ impl Lanes {
     /// Waits for a place in `lane`, in order of arrival.
     pub async fn permit(&self, lane: Lane) -> Permit {
         let places = match lane {
-            Lane::Tiny | Lane::Small => &self.small,
+            // Tiny jobs take one place between them, when they cross to their thread.
+            Lane::Tiny => {
+                return Permit {
+                    lane,
+                    _place: Arc::new(None),
+                };
+            }
+            Lane::Small => &self.small,
             Lane::Queries => &self.queries.places,
             Lane::Builds => &self.builds.places,
         };
@@ -132,10 +139,15 @@ impl Lanes {
         };
         if is_first {
             let waiting = self.tiny_jobs.clone();
+            let places = self.small.clone();
             tokio::spawn(async move {
                 yield_now().await;
+                let place = places.acquire_owned().await;
                 let jobs = std::mem::take(&mut *lock(&waiting));
-                spawn_blocking(|| jobs.into_iter().for_each(|job| job()));
+                spawn_blocking(move || {
+                    let _place = place;
+                    jobs.into_iter().for_each(|job| job());
+                });
             });
         }
         result.await.ok()

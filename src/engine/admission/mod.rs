@@ -9,3 +9,5 @@ mod tests;
 pub use allocator::Allocator;
 pub use lanes::{Lane, Lanes, Permit};
 pub use memory::{Claim, Memory, Share};
+/// Housekeeping takes no place in a lane.
+pub use tokio::task::spawn_blocking as run_chore;
