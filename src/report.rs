@@ -1,6 +1,10 @@
 //! What one request did, for its line in the log.
+//!
+//! Like a tracing span, a report belongs to the task that serves the request, so any step can add to
+//! it. Work that nobody collects a report for, such as a command's, records nothing.
 
-use std::time::Duration;
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
 
 use crate::instances::Id;
 
@@ -23,24 +27,44 @@ pub enum Stage {
 
 const STAGES: usize = Stage::Store as usize + 1;
 
-/// A handler puts this in its response's extensions to have it logged.
-#[derive(Debug, Clone, Default)]
+tokio::task_local! {
+    static CURRENT: RefCell<Report>;
+}
+
+#[derive(Debug, Default)]
 pub struct Report {
     /// The stored instance that the request created or used.
     pub instance: Option<Id>,
     /// The size of the batch.
     pub queries: Option<usize>,
     /// The time spent in each [`Stage`].
-    pub stages: [Duration; STAGES],
+    stages: [Duration; STAGES],
 }
 
 impl Report {
-    pub fn add(&mut self, stage: Stage, duration: Duration) {
-        self.stages[stage as usize] += duration;
+    /// Runs `request`, and returns its result with what it recorded.
+    pub async fn collect<T>(request: impl Future<Output = T>) -> (T, Self) {
+        let reported = async { (request.await, CURRENT.with(RefCell::take)) };
+        CURRENT.scope(RefCell::default(), reported).await
     }
 
     /// The time spent in `stage`, if the request went through it.
     pub fn time_in(&self, stage: Stage) -> Option<Duration> {
         Some(self.stages[stage as usize]).filter(|time| !time.is_zero())
     }
+}
+
+/// Changes the current request's report.
+pub fn record(change: impl FnOnce(&mut Report)) {
+    CURRENT
+        .try_with(|report| change(&mut report.borrow_mut()))
+        .ok();
+}
+
+/// Counts the time that `step` takes towards `stage`.
+pub async fn timed<T>(stage: Stage, step: impl Future<Output = T>) -> T {
+    let began = Instant::now();
+    let outcome = step.await;
+    record(|report| report.stages[stage as usize] += began.elapsed());
+    outcome
 }

@@ -15,7 +15,6 @@ use crate::engine::{Accepted, Engine, Settings};
 use crate::formats::{Format, Shape, Skipped};
 use crate::instances::{Access, Store};
 use crate::metrics::Metrics;
-use crate::report::Report;
 
 type Outcome = Result<(), Box<dyn Error>>;
 
@@ -54,15 +53,12 @@ pub fn solve(arguments: &Solve, config: &Config) -> Outcome {
     // With no I/O driver, this runtime cannot open a socket.
     let runtime = Builder::new_current_thread().enable_time().build()?;
     runtime.block_on(async {
-        let report = &mut Report::default();
         let nth = arguments.nth.map(NonZeroUsize::get);
         let mut reply = if arguments.explain || nth.is_some() {
-            engine.explain(None, &request, upload, nth, report).await?
+            engine.explain(None, &request, upload, nth).await?
         } else {
             let accepted = Accepted(arguments.accept.into_iter().collect());
-            engine
-                .answer(None, &request, upload, &accepted, report)
-                .await?
+            engine.answer(None, &request, upload, &accepted).await?
         };
         tell_of(&reply.skipped);
         widen_pipe();
@@ -83,9 +79,7 @@ pub fn create(arguments: &Create, config: &Config) -> Outcome {
         let metrics = Arc::new(Metrics::new());
         let store = Store::open(&config.store, Access::ReadWrite, metrics.clone()).await?;
         let engine = engine(config, store, metrics)?;
-        let created = engine
-            .create(&request, upload, &mut Report::default())
-            .await?;
+        let created = engine.create(&request, upload).await?;
         tell_of(&created.skipped);
         print(format!("{}\n", created.description.id).as_bytes())
     })

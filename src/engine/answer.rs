@@ -9,7 +9,7 @@ use crate::cpu::Isa;
 use crate::formats::Shape;
 use crate::formats::write::Writer;
 use crate::instances::Id;
-use crate::report::{Report, Stage};
+use crate::report::Stage;
 
 impl Engine {
     /// Answers queries on the stored instance `id`, or else on the instance that comes with them.
@@ -19,11 +19,10 @@ impl Engine {
         request: &Request,
         upload: Upload,
         accepted: &Accepted,
-        report: &mut Report,
     ) -> Result<Reply, Error> {
         let shape = id.map_or(Shape::Solve, |_| Shape::Batch);
         let plan = Plan::new(request.problem, shape, Output::Answers);
-        let mut task = Task::new(self, plan, report);
+        let mut task = Task::new(self, plan);
         task.prepare(id, request, upload.length).await?;
         if let Some(count) = task.pipelined_count(request, upload.length, accepted) {
             let reply = task.answer_pipelined(request, upload, count).await?;
@@ -47,12 +46,7 @@ impl Engine {
             let answers = answers.map_err(|rejection| label.refusal(rejection))?;
             writer.list("answers", &answers);
             drop(answers);
-            Ok(Reply::new(
-                format,
-                writer.finish(),
-                batch.memory,
-                batch.skipped,
-            ))
+            Ok(Reply::written(writer, batch.memory, batch.skipped))
         };
         let reply = task.run(Stage::Answer, job).await?;
         task.count_answered(count);

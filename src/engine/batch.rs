@@ -7,7 +7,7 @@ use super::{Error, Request, Upload, estimate};
 use crate::budget::Reservation;
 use crate::formats::{Format, Skipped};
 use crate::instances::{Id, Key};
-use crate::report::Stage;
+use crate::report::{self, Stage};
 use crate::solvers::{Instance, ParameterValue};
 
 /// Queries that have been read, and that the task has a structure for.
@@ -23,7 +23,7 @@ pub struct Batch {
     pub share: Share,
 }
 
-impl Task<'_> {
+impl Task {
     /// Notes what is to come, and finds the stored instance `id`, so that one that is missing is
     /// refused before its queries are uploaded.
     pub async fn prepare(
@@ -33,7 +33,7 @@ impl Task<'_> {
         declared: Option<usize>,
     ) -> Result<(), Error> {
         self.expect(declared, request.label);
-        let problem = request.problem.name;
+        let problem = request.problem;
         match id {
             Some(id) => self.use_stored(Key { problem, id }).await,
             None => Ok(()),
@@ -61,7 +61,7 @@ impl Task<'_> {
         };
 
         let input = parsed.input;
-        self.report.queries = Some(input.queries.len());
+        report::record(|report| report.queries = Some(input.queries.len()));
         Ok(Batch {
             queries: input.queries,
             parameter: request.problem.per_query().and(input.parameter),

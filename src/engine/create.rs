@@ -9,7 +9,7 @@ use super::{Description, Engine, Error, Request, Upload};
 use crate::budget::Reservation;
 use crate::formats::{Shape, Skipped};
 use crate::instances::{Id, Key, Structure};
-use crate::report::{Report, Stage};
+use crate::report::{self, Stage, timed};
 use crate::solvers::Instance;
 
 pub struct Created {
@@ -27,14 +27,12 @@ impl Engine {
         self: &Arc<Self>,
         request: &Request,
         upload: Upload,
-        report: &mut Report,
     ) -> Result<Created, Error> {
         let problem = request.problem;
         let plan = Plan::new(problem, Shape::Instance, Output::Description);
-        let mut task = Task::new(self, plan, report);
+        let mut task = Task::new(self, plan);
         // While the store is down, a build would evict what cannot be rebuilt.
-        task.timed(Stage::Store, self.instances.check_store())
-            .await?;
+        timed(Stage::Store, self.instances.check_store()).await?;
 
         task.expect(upload.length, request.label);
         let body = task.receive(upload, request).await?;
@@ -55,11 +53,8 @@ impl Engine {
         };
         let (id, instance, memory) = task.run(Stage::Build, job).await?;
         let description = Description::of(id, &instance);
-        let key = Key {
-            problem: problem.name,
-            id,
-        };
-        task.report.instance = Some(id);
+        let key = Key { problem, id };
+        report::record(|report| report.instance = Some(id));
 
         let saving = if let Some(saving) = self.instances.join_save(key) {
             drop((instance, memory));
@@ -76,13 +71,13 @@ impl Engine {
 
         Ok(Created {
             description,
-            is_new: task.timed(Stage::Store, saving).await?,
+            is_new: timed(Stage::Store, saving).await?,
             skipped: parsed.input.skipped,
         })
     }
 }
 
-impl Task<'_> {
+impl Task {
     /// Builds a structure that may go into the cache. `memory` covers the instance.
     pub async fn build_for_cache(
         &mut self,

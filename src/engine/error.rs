@@ -85,6 +85,7 @@ impl Error {
     }
 
     pub(super) fn no_instance(Key { problem, id }: Key) -> Self {
+        let problem = problem.name;
         Self::not_found(format!(
             "there is no {problem} instance {id}; post the instance again, and it will have the same id"
         ))

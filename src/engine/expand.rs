@@ -21,7 +21,7 @@ enum Expansion {
     },
 }
 
-impl Task<'_> {
+impl Task {
     /// The body as it was before it was compressed, in memory of `share`.
     pub async fn expand(
         &mut self,

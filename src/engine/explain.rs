@@ -11,7 +11,7 @@ use crate::cpu::Isa;
 use crate::formats::explanation::{self, Explained};
 use crate::formats::{Client, Format, Shape};
 use crate::instances::Id;
-use crate::report::{Report, Stage};
+use crate::report::Stage;
 use crate::solvers::{ParameterValue, Rejection, Solver};
 
 /// The most queries that one request explains, and the most that still make a small job.
@@ -34,12 +34,11 @@ impl Engine {
         request: &Request,
         upload: Upload,
         nth: Option<usize>,
-        report: &mut Report,
     ) -> Result<Reply, Error> {
         let shape = id.map_or(Shape::Solve, |_| Shape::Batch);
         let at_most = nth.map_or(MAX_EXPLAINED, |_| 1);
         let plan = Plan::new(request.problem, shape, Output::Explanations { at_most });
-        let mut task = Task::new(self, plan, report);
+        let mut task = Task::new(self, plan);
         task.prepare(id, request, upload.length).await?;
         let batch = task.batch(request, upload).await?;
 

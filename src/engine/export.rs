@@ -1,6 +1,7 @@
 //! Describing and exporting an instance. Neither builds anything, so both work at any size.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -13,7 +14,7 @@ use crate::budget::Reservation;
 use crate::formats::write::{Piece, Writer};
 use crate::formats::{Format, Shape, Skipped};
 use crate::instances::{Download, Id, Key, record};
-use crate::report::{Report, Stage};
+use crate::report::{Stage, timed};
 use crate::solvers::{Instance, Problem};
 
 #[derive(Debug, Clone, Copy)]
@@ -50,46 +51,25 @@ impl Description {
 }
 
 impl Engine {
-    pub async fn describe(
-        self: &Arc<Self>,
-        problem: &'static Problem,
-        id: Id,
-        report: &mut Report,
-    ) -> Result<Description, Error> {
-        report.instance = Some(id);
-        let key = Key {
-            problem: problem.name,
-            id,
-        };
+    pub async fn describe(self: &Arc<Self>, key: Key) -> Result<Description, Error> {
         match self.cached(key).await {
-            Some(structure) => Ok(Description::of(id, structure.solver.instance())),
-            None => self.verify(problem, key, report).await,
+            Some(structure) => Ok(Description::of(key.id, structure.solver.instance())),
+            None => self.verify(key).await,
         }
     }
 
     /// The sorted values. In JSON they make an instance that can be posted again.
     pub async fn export(
         self: &Arc<Self>,
-        problem: &'static Problem,
-        id: Id,
+        key: Key,
         format: Format,
         quoted: bool,
-        report: &mut Report,
     ) -> Result<Reply, Error> {
-        report.instance = Some(id);
-        let key = Key {
-            problem: problem.name,
-            id,
-        };
         let mut writer = Writer::new(format, quoted);
-        let mut task = Task::new(
-            self,
-            Plan::new(problem, Shape::Batch, Output::Answers),
-            report,
-        );
+        let mut task = self.export_task(key);
         task.structure = self.cached(key).await;
         if let Some(structure) = &task.structure {
-            let description = Description::of(id, structure.solver.instance());
+            let description = Description::of(key.id, structure.solver.instance());
             let fits = estimate::writing(description.size, format) <= task.room();
             if fits || !self.instances.has_store() {
                 task.stored = Some(key);
@@ -100,10 +80,8 @@ impl Engine {
         drop(task);
 
         // The record is fetched twice, so that a damaged one is refused before any of it is sent.
-        self.verify(problem, key, report)
-            .await?
-            .begin_export(&mut writer);
-        let relay = Relay::open(self, problem, key, report).await?;
+        self.verify(key).await?.begin_export(&mut writer);
+        let relay = Relay::open(self.export_task(key), key).await?;
         Ok(Reply {
             format,
             length: None,
@@ -113,19 +91,19 @@ impl Engine {
     }
 
     /// Reads a record through, and describes it if it matches its id.
-    async fn verify(
-        self: &Arc<Self>,
-        problem: &'static Problem,
-        key: Key,
-        report: &mut Report,
-    ) -> Result<Description, Error> {
-        let mut relay = Relay::open(self, problem, key, report).await?;
-        while relay.next(report, drop).await?.is_some() {}
+    async fn verify(self: &Arc<Self>, key: Key) -> Result<Description, Error> {
+        let mut relay = Relay::open(self.export_task(key), key).await?;
+        while relay.next(drop).await?.is_some() {}
         relay.finish()
+    }
+
+    /// Values take the same memory to send as a batch's answers do.
+    fn export_task(self: &Arc<Self>, key: Key) -> Task {
+        Task::new(self, Plan::new(key.problem, Shape::Batch, Output::Answers))
     }
 }
 
-impl Task<'_> {
+impl Task {
     async fn export_cached(&mut self, size: usize, mut writer: Writer) -> Result<Reply, Error> {
         let format = writer.format();
         self.plan.note_numbers(size, 0);
@@ -139,12 +117,7 @@ impl Task<'_> {
         let job = move || {
             writer.values(structure.solver.instance().values());
             writer.close_list();
-            Ok(Reply::new(
-                format,
-                writer.finish(),
-                memory,
-                Skipped::default(),
-            ))
+            Ok(Reply::written(writer, memory, Skipped::default()))
         };
         self.run(Stage::Answer, job).await
     }
@@ -152,8 +125,7 @@ impl Task<'_> {
 
 /// A record on its way from the store, of which only one chunk is in memory at a time.
 struct Relay {
-    engine: Arc<Engine>,
-    problem: &'static Problem,
+    task: Task,
     key: Key,
     download: Download,
     reader: record::Reader,
@@ -161,18 +133,8 @@ struct Relay {
 }
 
 impl Relay {
-    async fn open(
-        engine: &Arc<Engine>,
-        problem: &'static Problem,
-        key: Key,
-        report: &mut Report,
-    ) -> Result<Self, Error> {
-        let mut task = Task::new(
-            engine,
-            Plan::new(problem, Shape::Batch, Output::Answers),
-            report,
-        );
-        let download = task.timed(Stage::Store, engine.download(key)).await?;
+    async fn open(mut task: Task, key: Key) -> Result<Self, Error> {
+        let download = task.engine.download(key).await?;
         let bytes = estimate::relaying(download.size);
         task.plan.note_numbers(0, bytes);
         task.choose_lane(download.size);
@@ -180,11 +142,10 @@ impl Relay {
         let mut memory = Reservation::default();
         task.reserve(&mut memory, share, bytes, bytes).await?;
         Ok(Self {
-            engine: engine.clone(),
-            problem,
+            task,
             key,
             download,
-            reader: record::Reader::new(problem),
+            reader: record::Reader::new(key.problem),
             _memory: memory,
         })
     }
@@ -192,36 +153,33 @@ impl Relay {
     /// Runs `job` on the values of the next chunk, if there is one.
     async fn next<T: Send + 'static>(
         &mut self,
-        report: &mut Report,
         job: impl FnOnce(Vec<i64>) -> T + Send + 'static,
     ) -> Result<Option<T>, Error> {
-        let plan = Plan::new(self.problem, Shape::Batch, Output::Answers);
-        let mut task = Task::new(&self.engine, plan, report);
-        let Some(chunk) = task
-            .timed(Stage::Store, self.download.chunks.try_next())
-            .await?
-        else {
+        let Some(chunk) = timed(Stage::Store, self.download.chunks.try_next()).await? else {
             return Ok(None);
         };
-        task.choose_lane(chunk.len());
+        // A record may have thousands of chunks, so each gets a deadline of its own.
+        self.task.waited = Duration::ZERO;
+        self.task.choose_lane(chunk.len());
         let mut reader = self.reader.clone();
         let job = move || {
             let outcome = job(reader.push(&chunk));
             Ok((reader, outcome))
         };
-        let (reader, outcome) = task.run(Stage::Read, job).await?;
+        let (reader, outcome) = self.task.run(Stage::Read, job).await?;
         self.reader = reader;
         Ok(Some(outcome))
     }
 
     fn finish(self) -> Result<Description, Error> {
-        if !self.reader.is_whole(self.key.id) {
-            return Err(self.engine.corrupt(self.key));
+        let Key { problem, id } = self.key;
+        if !self.reader.is_whole(id) {
+            return Err(self.task.engine.corrupt(self.key));
         }
         Ok(Description {
-            id: self.key.id,
-            problem: self.problem,
-            size: record::values_in(self.problem, self.download.size),
+            id,
+            problem,
+            size: record::values_in(problem, self.download.size),
             parameter: self.reader.parameter(),
         })
     }
@@ -237,7 +195,7 @@ impl Relay {
                 copy.values(&values);
                 copy
             };
-            match relay.next(&mut Report::default(), write).await? {
+            match relay.next(write).await? {
                 Some(mut writer) => Ok(Some((writer.take(), Some((relay, writer))))),
                 None => {
                     relay.finish()?;

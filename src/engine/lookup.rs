@@ -11,8 +11,7 @@ use super::{Code, Engine, Error};
 use crate::budget::Reservation;
 use crate::formats::Shape;
 use crate::instances::{Download, Key, Structure, record};
-use crate::report::{Report, Stage};
-use crate::solvers::Problem;
+use crate::report::{self, Stage, timed};
 
 #[derive(Clone)]
 pub enum Rebuilt {
@@ -23,11 +22,10 @@ pub enum Rebuilt {
     },
 }
 
-impl Task<'_> {
+impl Task {
     /// Makes `key` the instance that the task uses, and takes its structure in hand.
     pub async fn use_stored(&mut self, key: Key) -> Result<(), Error> {
         self.stored = Some(key);
-        self.report.instance = Some(key.id);
         self.structure = self.engine.cached(key).await;
         self.find_stored().await
     }
@@ -42,8 +40,8 @@ impl Task<'_> {
             Some(structure) => structure,
             None => {
                 // Boxed, because a rebuild is a task with steps like this one's.
-                let rebuild = Box::pin(self.engine.rebuild(self.plan.problem, key));
-                match self.timed(Stage::Build, rebuild).await? {
+                let rebuild = Box::pin(self.engine.rebuild(key));
+                match timed(Stage::Build, rebuild).await? {
                     Rebuilt::Structure(structure) => structure,
                     Rebuilt::NeverFits { values } => {
                         self.plan.note_instance(values);
@@ -75,6 +73,7 @@ impl Task<'_> {
 impl Engine {
     /// The cached structure, if there is one and the store has not lost its instance.
     pub(super) async fn cached(&self, key: Key) -> Option<Arc<Structure>> {
+        report::record(|report| report.instance = Some(key.id));
         let structure = self.instances.cached(key).await;
         match structure {
             Some(_) => self.metrics.cache_hits.inc(),
@@ -85,7 +84,7 @@ impl Engine {
 
     /// Starts to fetch a record.
     pub(super) async fn download(&self, key: Key) -> Result<Download, Error> {
-        let download = self.instances.download(key).await?;
+        let download = timed(Stage::Store, self.instances.download(key)).await?;
         let download = download.ok_or_else(|| Error::no_instance(key))?;
         if download.size > record::MAX_BYTES {
             return Err(self.corrupt(key));
@@ -101,16 +100,12 @@ impl Engine {
         Error::new(Code::Corrupt, detail)
     }
 
-    fn rebuild(
-        self: &Arc<Self>,
-        problem: &'static Problem,
-        key: Key,
-    ) -> impl Future<Output = Result<Rebuilt, Error>> + Send {
+    fn rebuild(self: &Arc<Self>, key: Key) -> impl Future<Output = Result<Rebuilt, Error>> + Send {
         let join_or_start = move || {
             let engine = self.clone();
             self.rebuilds.run(key, |joinable| async move {
                 let _joinable = joinable;
-                engine.build_from_store(problem, key).await
+                engine.build_from_store(key).await
             })
         };
         async move {
@@ -123,14 +118,11 @@ impl Engine {
         }
     }
 
-    async fn build_from_store(
-        self: &Arc<Self>,
-        problem: &'static Problem,
-        key: Key,
-    ) -> Result<Rebuilt, Error> {
+    async fn build_from_store(self: &Arc<Self>, key: Key) -> Result<Rebuilt, Error> {
         if let Some(structure) = self.instances.cache.get(key) {
             return Ok(Rebuilt::Structure(structure));
         }
+        let problem = key.problem;
         let fetched = self.instances.now();
         let mut download = self.download(key).await?;
         let values = record::values_in(problem, download.size);
@@ -139,9 +131,8 @@ impl Engine {
             return Ok(Rebuilt::NeverFits { values });
         }
 
-        let mut report = Report::default();
         let plan = Plan::new(problem, Shape::Instance, Output::Description);
-        let mut task = Task::new(self, plan, &mut report);
+        let mut task = Task::new(self, plan);
         task.plan.note_instance(values);
         task.choose_lane(download.size);
         task.claim_peak().await?;

@@ -35,7 +35,6 @@ use crate::metrics::Metrics;
 use crate::solvers::Instance;
 use crate::sync::SingleFlight;
 use admission::{Allocator, Lanes, Memory};
-pub use create::Created;
 pub use error::{Code, Error};
 use estimate::Limits;
 pub use export::Description;

@@ -8,7 +8,7 @@ use super::task::Task;
 use super::{Engine, Error, Reply, Request, Upload};
 use crate::formats::write::Writer;
 use crate::formats::{Format, Shape};
-use crate::report::{Report, Stage};
+use crate::report::Stage;
 use crate::solvers::ParameterValue;
 
 impl Engine {
@@ -18,10 +18,9 @@ impl Engine {
         shape: Shape,
         request: &Request,
         upload: Upload,
-        report: &mut Report,
     ) -> Result<Reply, Error> {
         let problem = request.problem;
-        let mut task = Task::new(self, Plan::new(problem, shape, Output::Echo), report);
+        let mut task = Task::new(self, Plan::new(problem, shape, Output::Echo));
         task.expect(upload.length, request.label);
         let body = task.receive(upload, request).await?;
         let share = task.small_or(Share::Batches);
@@ -46,12 +45,7 @@ impl Engine {
             if shape != Shape::Instance {
                 writer.list(problem.query.name, &input.queries);
             }
-            Ok(Reply::new(
-                Format::Json,
-                writer.finish(),
-                parsed.memory,
-                input.skipped,
-            ))
+            Ok(Reply::written(writer, parsed.memory, input.skipped))
         };
         task.run(Stage::Answer, job).await
     }

@@ -20,7 +20,7 @@ use crate::formats::write::Piece;
 use crate::formats::{Format, Skipped};
 use crate::instances::Structure;
 use crate::parallel::{self, PIECE};
-use crate::report::Stage;
+use crate::report::{self, Stage, timed};
 use crate::solvers::{MAX_COUNT, ParameterValue};
 
 /// The fewest queries that are worth a job of their own while more are on their way.
@@ -29,7 +29,7 @@ const EARLY_QUERIES: usize = 16 * PIECE;
 /// A job that was started early. It ends with `None` if it panicked.
 type EarlyJob = JoinHandle<Option<Result<Part, Error>>>;
 
-impl Task<'_> {
+impl Task {
     /// The number of queries, if this is such a batch for the stored structure in hand.
     pub fn pipelined_count(
         &self,
@@ -56,7 +56,7 @@ impl Task<'_> {
         count: usize,
     ) -> Result<Reply, Error> {
         self.structure = None;
-        self.report.queries = Some(count);
+        report::record(|report| report.queries = Some(count));
         let mut gatherer = Gatherer::new(count);
         let mut memory = Reservation::default();
         let mut jobs = Vec::new();
@@ -84,7 +84,7 @@ impl Task<'_> {
             }
         };
         let mut pieces = Vec::new();
-        let early = self.timed(Stage::Answer, join_all(jobs)).await;
+        let early = timed(Stage::Answer, join_all(jobs)).await;
         let early = early
             .into_iter()
             .map(|job| job.ok().flatten().ok_or_else(Error::internal)?);

@@ -1,14 +1,12 @@
 //! From a whole body to its integers.
 
-use std::time::Instant;
-
 use super::admission::{Lane, Share};
 use super::receive::Body;
 use super::task::Task;
 use super::{Error, Request, estimate};
 use crate::budget::Reservation;
 use crate::formats::{self, Format, Input};
-use crate::report::Stage;
+use crate::report::{Stage, timed};
 
 /// What a body held, with the memory that it takes.
 pub struct Parsed {
@@ -18,7 +16,7 @@ pub struct Parsed {
     pub memory: Reservation,
 }
 
-impl Task<'_> {
+impl Task {
     /// Lowers the plan to what this plain body can hold.
     pub fn note_body(&mut self, body: &Body, request: &Request) {
         let source = request.source(&body.bytes);
@@ -67,10 +65,7 @@ impl Task<'_> {
         };
         let parsed = if self.lane == Lane::Tiny {
             // Reading so little takes less time than handing it to another thread.
-            let began = Instant::now();
-            let parsed = job();
-            self.report.add(Stage::Read, began.elapsed());
-            parsed?
+            timed(Stage::Read, async { job() }).await?
         } else {
             self.run(Stage::Read, job).await?
         };

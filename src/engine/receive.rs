@@ -9,7 +9,7 @@ use super::task::{SMALL_BYTES, Task};
 use super::{Code, Error, Label, Request, Upload, estimate};
 use crate::budget::Reservation;
 use crate::formats::{Format, scan};
-use crate::report::Stage;
+use crate::report::{Stage, timed};
 
 /// How much an upload receives before it lets other connections go first.
 const YIELD_BYTES: usize = 512 * 1024;
@@ -22,7 +22,7 @@ pub struct Body {
     pub memory: Reservation,
 }
 
-impl Task<'_> {
+impl Task {
     /// Notes what is known of a body before it comes, so that a refusal's advice covers it.
     pub fn expect(&mut self, declared: Option<usize>, label: Label) {
         let max_body = self.engine.max_body;
@@ -79,7 +79,7 @@ impl Task<'_> {
             self.unyielded = 0;
             tokio::task::yield_now().await;
         }
-        let chunk = self.timed(Stage::Receive, upload.chunks.try_next()).await?;
+        let chunk = timed(Stage::Receive, upload.chunks.try_next()).await?;
         self.unyielded += chunk.as_ref().map_or(0, Bytes::len);
         Ok(chunk)
     }
@@ -106,7 +106,8 @@ impl Task<'_> {
         bytes: usize,
         declared: Option<usize>,
     ) -> Result<(), Error> {
-        let memory = &self.engine.memory;
+        let engine = self.engine.clone();
+        let memory = &engine.memory;
         let (share, peak) = match declared {
             Some(length) if length <= SMALL_BYTES => (Share::SmallInput, length),
             Some(length) => (Share::Input, length),

@@ -6,7 +6,7 @@ use futures_util::{StreamExt, stream};
 
 use super::Error;
 use crate::budget::Reservation;
-use crate::formats::write::Piece;
+use crate::formats::write::{Piece, Writer};
 use crate::formats::{Format, Skipped};
 
 pub struct Reply {
@@ -19,6 +19,11 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// All that `writer` has written.
+    pub(super) fn written(writer: Writer, memory: Reservation, skipped: Skipped) -> Self {
+        Self::new(writer.format(), writer.finish(), memory, skipped)
+    }
+
     /// Each piece takes its part of `memory`, and the rest is given back.
     pub(super) fn new(
         format: Format,

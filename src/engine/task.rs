@@ -14,7 +14,7 @@ use super::{Code, Engine, Error};
 use crate::budget::Reservation;
 use crate::instances::{Key, Structure};
 use crate::parallel::SERIAL_VALUES;
-use crate::report::{Report, Stage};
+use crate::report::{Stage, timed};
 
 /// How long a request may wait for memory and threads, over all of its steps.
 const MAX_WAIT: Duration = Duration::from_secs(10);
@@ -25,10 +25,11 @@ pub const SMALL_BYTES: usize = 2 * SERIAL_VALUES;
 /// The most input for a request that costs less than waking a thread.
 const TINY_BYTES: usize = 4096;
 
-pub struct Task<'a> {
-    pub engine: &'a Arc<Engine>,
+pub struct Task {
+    pub engine: Arc<Engine>,
     pub plan: Plan,
-    pub report: &'a mut Report,
+    /// How long it has waited for memory and threads.
+    pub waited: Duration,
     /// Where its jobs run, outside a build.
     pub lane: Lane,
     /// Held from the first job of a large build to the last.
@@ -44,12 +45,12 @@ pub struct Task<'a> {
     pub structure: Option<Arc<Structure>>,
 }
 
-impl<'a> Task<'a> {
-    pub fn new(engine: &'a Arc<Engine>, plan: Plan, report: &'a mut Report) -> Self {
+impl Task {
+    pub fn new(engine: &Arc<Engine>, plan: Plan) -> Self {
         Self {
-            engine,
+            engine: engine.clone(),
             plan,
-            report,
+            waited: Duration::ZERO,
             lane: Lane::Queries,
             build_permit: None,
             claim: Claim::NONE,
@@ -83,7 +84,7 @@ impl<'a> Task<'a> {
     /// Waits until a large build's peak fits beside the builds under way. A small one goes ahead.
     pub async fn claim_peak(&mut self) -> Result<(), Error> {
         if self.lane == Lane::Queries {
-            let engine = self.engine;
+            let engine = self.engine.clone();
             self.claim = self.wait(engine.memory.claim(self.plan.peak())).await?;
         }
         Ok(())
@@ -93,7 +94,7 @@ impl<'a> Task<'a> {
     /// [`end_build`](Self::end_build). Its peak must have been claimed.
     pub async fn begin_build(&mut self) -> Result<(), Error> {
         if self.lane == Lane::Queries {
-            let engine = self.engine;
+            let engine = self.engine.clone();
             self.build_permit = Some(self.wait(engine.lanes.permit(Lane::Builds)).await?);
         }
         Ok(())
@@ -109,7 +110,7 @@ impl<'a> Task<'a> {
         stage: Stage,
         job: impl FnOnce() -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
-        let engine = self.engine;
+        let engine = self.engine.clone();
         let permit = match &self.build_permit {
             Some(permit) => permit.clone(),
             None => self.wait(engine.lanes.permit(self.lane)).await?,
@@ -119,10 +120,10 @@ impl<'a> Task<'a> {
             // touch much memory, and a batch goes ahead.
             let purging = engine.purge();
             if self.build_permit.is_some() {
-                self.timed(stage, purging).await.ok();
+                timed(stage, purging).await.ok();
             }
         }
-        let outcome = self.timed(stage, engine.lanes.run(permit, job)).await;
+        let outcome = timed(stage, engine.lanes.run(permit, job)).await;
         outcome.ok_or_else(Error::internal)?
     }
 
@@ -148,7 +149,8 @@ impl<'a> Task<'a> {
         if matches!(share, Share::Structures | Share::Batches) && bytes > self.room() {
             return Err(self.never_fits());
         }
-        let memory = &self.engine.memory;
+        let engine = self.engine.clone();
+        let memory = &engine.memory;
         loop {
             let changed = memory.changed(share);
             // While the share is full, fetching the structure would only evict somebody else's.
@@ -181,17 +183,11 @@ impl<'a> Task<'a> {
             return Ok(granted);
         }
         let _waiting = Waiting::counted_in(&self.engine.metrics.requests_waiting);
-        let left = MAX_WAIT.saturating_sub(self.report.stages[Stage::Wait as usize]);
-        let outcome = self.timed(Stage::Wait, timeout(left, turn)).await;
-        outcome.map_err(|_| Error::overloaded())
-    }
-
-    /// Counts the time that `step` takes towards `stage`.
-    pub async fn timed<T>(&mut self, stage: Stage, step: impl Future<Output = T>) -> T {
         let began = Instant::now();
-        let outcome = step.await;
-        self.report.add(stage, began.elapsed());
-        outcome
+        let left = MAX_WAIT.saturating_sub(self.waited);
+        let outcome = timed(Stage::Wait, timeout(left, turn)).await;
+        self.waited += began.elapsed();
+        outcome.map_err(|_| Error::overloaded())
     }
 }
 

@@ -1,68 +1,29 @@
 //! The routes that answer, explain or parse. Each reads its URL and headers, and calls the engine.
 
-use axum::Extension;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use serde_json::json;
 
+use super::Shared;
 use super::error::Error;
 use super::negotiate::{self, ALL_FORMATS};
 use super::reply::EntityTag;
 use super::request::{request, upload};
 use super::url::{IdPath, ProblemPath, QUERIES, Query, wrong_value};
-use super::{App, Shared};
-use crate::engine::{Accepted, Label, Request};
+use crate::engine::{Accepted, Label, Reply, Request};
 use crate::formats::{Format, Shape};
-use crate::report::Report;
-use crate::solvers::{MAX_COUNT, Problem};
+use crate::solvers::MAX_COUNT;
 
-pub async fn solve(
+/// A batch on the instance `id`, or with none a `solve`.
+pub async fn answer(
     State(app): Shared,
     ProblemPath(problem): ProblemPath,
-    parts: Parts,
-    body: Body,
-) -> Result<Response, Error> {
-    answer(&app, problem, None, parts, body).await
-}
-
-pub async fn query(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    id: IdPath,
-    parts: Parts,
-    body: Body,
-) -> Result<Response, Error> {
-    answer(&app, problem, Some(id), parts, body).await
-}
-
-pub async fn solve_and_explain(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    parts: Parts,
-    body: Body,
-) -> Result<Response, Error> {
-    explain(&app, problem, None, parts, body).await
-}
-
-pub async fn query_and_explain(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    id: IdPath,
-    parts: Parts,
-    body: Body,
-) -> Result<Response, Error> {
-    explain(&app, problem, Some(id), parts, body).await
-}
-
-async fn answer(
-    app: &App,
-    problem: &'static Problem,
     id: Option<IdPath>,
     parts: Parts,
     body: Body,
-) -> Result<Response, Error> {
+) -> Result<Reply, Error> {
     let (shape, more): (_, &[_]) = match id {
         Some(_) => (Shape::Batch, &["column"]),
         None => (Shape::Solve, &[]),
@@ -71,22 +32,18 @@ async fn answer(
     let accepted = negotiate::accepted(&parts.headers, &ALL_FORMATS)?;
     let request = request(problem, shape, &parts, &query)?;
     let id = id.map(IdPath::get).transpose()?;
-
-    let mut report = Report::default();
-    let answering = app
-        .engine
-        .answer(id, &request, upload(body), &accepted, &mut report);
-    let reply = answering.await;
-    Ok((Extension(report), reply).into_response())
+    app.engine
+        .answer(id, &request, upload(body), &accepted)
+        .await
 }
 
-async fn explain(
-    app: &App,
-    problem: &'static Problem,
+pub async fn explain(
+    State(app): Shared,
+    ProblemPath(problem): ProblemPath,
     id: Option<IdPath>,
     parts: Parts,
     body: Body,
-) -> Result<Response, Error> {
+) -> Result<Reply, Error> {
     let (shape, more): (_, &[_]) = match id {
         Some(_) => (Shape::Batch, &["column", "nth"]),
         None => (Shape::Solve, &["nth"]),
@@ -95,13 +52,7 @@ async fn explain(
     let nth = query.count("nth", MAX_COUNT)?;
     let request = request(problem, shape, &parts, &query)?;
     let id = id.map(IdPath::get).transpose()?;
-
-    let mut report = Report::default();
-    let explaining = app
-        .engine
-        .explain(id, &request, upload(body), nth, &mut report);
-    let reply = explaining.await;
-    Ok((Extension(report), reply).into_response())
+    app.engine.explain(id, &request, upload(body), nth).await
 }
 
 /// A batch by GET. Its queries go to the engine as a JSON body.
@@ -125,14 +76,8 @@ pub async fn query_by_url(
     let id = Some(id.get()?);
 
     let accepted = Accepted(vec![format]);
-    let mut report = Report::default();
-    let answering = app
-        .engine
-        .answer(id, &request, queries.into(), &accepted, &mut report);
-    let reply = answering
-        .await
-        .map(|reply| EntityTag::of(&parts, format).apply(reply));
-    Ok((Extension(report), reply).into_response())
+    let answering = app.engine.answer(id, &request, queries.into(), &accepted);
+    Ok(EntityTag::of(&parts, format).apply(answering.await?))
 }
 
 pub async fn parse(
@@ -140,7 +85,7 @@ pub async fn parse(
     ProblemPath(problem): ProblemPath,
     parts: Parts,
     body: Body,
-) -> Result<Response, Error> {
+) -> Result<Reply, Error> {
     let query = Query::for_input(&parts, problem, Shape::Solve, &["as", "column"])?;
     let shape = match query.text("as") {
         Some("solve") => Shape::Solve,
@@ -157,11 +102,5 @@ pub async fn parse(
     let query = Query::for_input(&parts, problem, shape, &["as", "column"])?;
     negotiate::accepted(&parts.headers, &[Format::Json])?;
     let request = request(problem, shape, &parts, &query)?;
-
-    let mut report = Report::default();
-    let reply = app
-        .engine
-        .parse(shape, &request, upload(body), &mut report)
-        .await;
-    Ok((Extension(report), reply).into_response())
+    app.engine.parse(shape, &request, upload(body)).await
 }

@@ -83,14 +83,14 @@ fn guarded_routes(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/v1/{problem}/instances/{id}/values", get(stored::values))
         .route(
             "/v1/{problem}/instances/{id}/queries",
-            get(answers::query_by_url).post(answers::query),
+            get(answers::query_by_url).post(answers::answer),
         )
         .route(
             "/v1/{problem}/instances/{id}/explain",
-            post(answers::query_and_explain),
+            post(answers::explain),
         )
-        .route("/v1/{problem}/solve", post(answers::solve))
-        .route("/v1/{problem}/explain", post(answers::solve_and_explain))
+        .route("/v1/{problem}/solve", post(answers::answer))
+        .route("/v1/{problem}/explain", post(answers::explain))
         .route("/v1/{problem}/parse", post(answers::parse))
         .route("/metrics", get(metrics))
         .method_not_allowed_fallback(wrong_method)

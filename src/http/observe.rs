@@ -26,10 +26,10 @@ const MAX_LOGGED_PATH: usize = 200;
 pub async fn observe(State(app): Shared, request: Request, next: Next) -> Response {
     let began = Instant::now();
     let summary = Summary::of(&request);
-    let mut response = next.run(request).await;
+    let (mut response, report) = Report::collect(next.run(request)).await;
     let elapsed = began.elapsed();
     summary.count(&app.metrics, &response, elapsed);
-    summary.log(&response, elapsed);
+    summary.log(&response, &report, elapsed);
 
     let headers = response.headers_mut();
     headers.insert(REQUEST_ID, summary.id);
@@ -85,13 +85,12 @@ impl Summary {
         }
     }
 
-    fn log(&self, response: &Response, elapsed: Duration) {
+    fn log(&self, response: &Response, report: &Report, elapsed: Duration) {
         let status = response.status();
         let path = self.uri.path();
         let error = response.extensions().get::<Error>();
-        let report = response.extensions().get::<Report>();
         let micros = |time: Duration| time.as_micros() as u64;
-        let micros_in = |stage| report?.time_in(stage).map(micros);
+        let micros_in = |stage| report.time_in(stage).map(micros);
 
         // An event's level must be a constant. A field that is `None` is left out of the line.
         macro_rules! log_at {
@@ -104,8 +103,8 @@ impl Summary {
                     path = &path[..path.floor_char_boundary(MAX_LOGGED_PATH)],
                     status = status.as_u16(),
                     micros = micros(elapsed),
-                    instance = report.and_then(|report| report.instance).map(display),
-                    queries = report.and_then(|report| report.queries),
+                    instance = report.instance.map(display),
+                    queries = report.queries,
                     receive_micros = micros_in(Stage::Receive),
                     wait_micros = micros_in(Stage::Wait),
                     read_micros = micros_in(Stage::Read),

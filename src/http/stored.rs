@@ -2,7 +2,6 @@
 
 use std::time::UNIX_EPOCH;
 
-use axum::Extension;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -17,10 +16,10 @@ use super::negotiate::{self, ALL_FORMATS};
 use super::reply::{self, EntityTag};
 use super::request::{request, upload};
 use super::url::{IdPath, ProblemPath, Query, wrong_value};
-use crate::engine::{Created, Description};
+use crate::engine::Description;
 use crate::formats::{Format, Shape};
 use crate::instances::{Id, Key};
-use crate::report::Report;
+use crate::report;
 
 const DEFAULT_PAGE: usize = 100;
 const MAX_PAGE: usize = 1000;
@@ -35,25 +34,19 @@ pub async fn create(
     let request = request(problem, Shape::Instance, &parts, &query)?;
     let format =
         negotiate::accepted(&parts.headers, &[Format::Json, Format::Text])?.or(Format::Json);
+    let created = app.engine.create(&request, upload(body)).await?;
 
-    let mut report = Report::default();
-    let created = app.engine.create(&request, upload(body), &mut report).await;
-    let reply = created.map(|created| creation(&created, format, request.quoted));
-    Ok((Extension(report), reply).into_response())
-}
-
-fn creation(created: &Created, format: Format, quoted: bool) -> Response {
     let Description { id, problem, .. } = created.description;
     let body = match format {
         Format::Text => format!("{id}\n").into_response(),
-        _ => description(&created.description, quoted),
+        _ => description(&created.description, request.quoted),
     };
     let reply = (reply::skipped_lines(&created.skipped), body);
     if created.is_new {
         let location = format!("/v1/{}/instances/{id}", problem.name);
-        (StatusCode::CREATED, [(LOCATION, location)], reply).into_response()
+        Ok((StatusCode::CREATED, [(LOCATION, location)], reply).into_response())
     } else {
-        reply.into_response()
+        Ok(reply.into_response())
     }
 }
 
@@ -93,12 +86,9 @@ pub async fn describe(
 ) -> Result<Response, Error> {
     let quoted = Query::parse(&parts, &["integers"])?.quoted()?;
     negotiate::accepted(&parts.headers, &[Format::Json])?;
-    let tag = EntityTag::of(&parts, Format::Json);
-
-    let mut report = Report::default();
-    let described = app.engine.describe(problem, id.get()?, &mut report).await;
-    let reply = described.map(|described| tag.apply(description(&described, quoted)));
-    Ok((Extension(report), reply).into_response())
+    let id = id.get()?;
+    let described = app.engine.describe(Key { problem, id }).await?;
+    Ok(EntityTag::of(&parts, Format::Json).apply(description(&described, quoted)))
 }
 
 pub async fn values(
@@ -110,21 +100,14 @@ pub async fn values(
     let quoted = Query::parse(&parts, &["integers"])?.quoted()?;
     let format = negotiate::accepted(&parts.headers, &ALL_FORMATS)?.or(Format::Json);
     let id = id.get()?;
+    let key = Key { problem, id };
     let tag = EntityTag::of(&parts, format);
-
-    let mut report = Report::default();
-    let reply = if tag.is_known {
+    if tag.is_known {
         // The client has the values, and needs to know only that the instance is still there.
-        let described = app.engine.describe(problem, id, &mut report).await;
-        described.map(|_| tag.apply(()))
-    } else {
-        let exported = app
-            .engine
-            .export(problem, id, format, quoted, &mut report)
-            .await;
-        exported.map(|reply| tag.apply(reply))
-    };
-    Ok((Extension(report), reply).into_response())
+        app.engine.describe(key).await?;
+        return Ok(tag.apply(()));
+    }
+    Ok(tag.apply(app.engine.export(key, format, quoted).await?))
 }
 
 pub async fn delete(
@@ -132,19 +115,12 @@ pub async fn delete(
     ProblemPath(problem): ProblemPath,
     id: IdPath,
     parts: Parts,
-) -> Result<Response, Error> {
+) -> Result<StatusCode, Error> {
     Query::parse(&parts, &[])?;
     let id = id.get()?;
-    let problem = problem.name;
-    let deleted = app.engine.instances.delete(Key { problem, id }).await;
-    let reply = deleted
-        .map(|()| StatusCode::NO_CONTENT)
-        .map_err(Error::from);
-    let report = Report {
-        instance: Some(id),
-        ..Report::default()
-    };
-    Ok((Extension(report), reply).into_response())
+    report::record(|report| report.instance = Some(id));
+    app.engine.instances.delete(Key { problem, id }).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 fn description(description: &Description, quoted: bool) -> Response {

@@ -1,6 +1,7 @@
 //! What a URL says: the problem, the id and the parameters.
 
-use axum::extract::{FromRequestParts, RawPathParams};
+use axum::RequestPartsExt;
+use axum::extract::{FromRequestParts, OptionalFromRequestParts, RawPathParams};
 use axum::http::request::Parts;
 
 use super::error::Error;
@@ -37,7 +38,8 @@ impl<S: Sync> FromRequestParts<S> for ProblemPath {
                 ))
             })
         };
-        read_segment(parts, "problem", find).await?
+        let found = read_segment(parts, "problem", find).await?;
+        found.ok_or_else(Error::internal)?
     }
 }
 
@@ -45,19 +47,30 @@ impl<S: Sync> FromRequestParts<S> for IdPath {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
-        read_segment(parts, "id", Id::parse).await.map(Self)
+        let id = read_segment(parts, "id", Id::parse).await?;
+        Ok(Self(id.flatten()))
     }
 }
 
+/// For a handler that also serves a route with no id.
+impl<S: Sync> OptionalFromRequestParts<S> for IdPath {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Option<Self>, Error> {
+        read_segment(parts, "id", |text| Self(Id::parse(text))).await
+    }
+}
+
+/// Reads the path's segment `name`, if its route has one.
 async fn read_segment<T>(
     parts: &mut Parts,
     name: &str,
     read: impl Fn(&str) -> T,
-) -> Result<T, Error> {
-    let path = RawPathParams::from_request_parts(parts, &()).await;
+) -> Result<Option<T>, Error> {
+    let path = parts.extract::<RawPathParams>().await;
     let path = path.map_err(|_| Error::not_found("the path is not UTF-8, so it names nothing"))?;
     let segment = path.iter().find(|(key, _)| *key == name);
-    Ok(read(segment.map_or("", |(_, text)| text)))
+    Ok(segment.map(|(_, text)| read(text)))
 }
 
 /// The one parameter that may be repeated: the queries of a batch by GET.

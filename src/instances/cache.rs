@@ -69,7 +69,9 @@ impl Cache {
     /// A problem's ids with the times when they were last posted, in no order.
     pub(super) fn listing(&self, problem: &str) -> Vec<(Id, SystemTime)> {
         let entries = lock(&self.entries);
-        let own = entries.iter().filter(|(key, _)| key.problem == problem);
+        let own = entries
+            .iter()
+            .filter(|(key, _)| key.problem.name == problem);
         own.map(|(key, entry)| (key.id, entry.posted)).collect()
     }
 

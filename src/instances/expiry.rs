@@ -59,7 +59,6 @@ impl Instances {
             stream::iter(page.into_keys())
                 .map(Ok)
                 .try_for_each_concurrent(CONCURRENT_DELETES, |id| {
-                    let problem = problem.name;
                     self.expire(Key { problem, id }, age)
                 })
                 .await?;
@@ -74,7 +73,7 @@ impl Instances {
         let is_expired = move |posted| is_older(posted, age);
         if self.delete_if(key, is_expired).await? {
             self.metrics.expired_instances.inc();
-            tracing::info!(problem = key.problem, instance = %key.id, "expired");
+            tracing::info!(problem = key.problem.name, instance = %key.id, "expired");
         }
         Ok(())
     }

@@ -26,9 +26,10 @@ pub use cache::{Cache, Structure};
 pub use record::Id;
 pub use store::{Access, Download, Location, Store, StoreError};
 
+/// Names an instance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
-    pub problem: &'static str,
+    pub problem: &'static Problem,
     pub id: Id,
 }
 

@@ -1,5 +1,7 @@
 //! What a problem accepts, as data, so that formats, storage and routes are written once.
 
+use std::hash::{Hash, Hasher};
+
 use super::{Instance, Rejection, Solver};
 use crate::cpu::{Isa, dispatch};
 
@@ -34,6 +36,21 @@ pub struct Problem {
     pub build: fn(Isa, Instance) -> Box<dyn Solver>,
     /// The most memory in use while building, for each value, the list itself included.
     pub peak_bytes_per_value: usize,
+}
+
+/// A problem is known by its name.
+impl PartialEq for Problem {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Problem {}
+
+impl Hash for Problem {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
 }
 
 /// A named integer, or a list of them, from `min` to `max`.

@@ -31,7 +31,7 @@ fn cache_one(memory: &Memory, cache: &Cache, value: i64, mebibytes: usize) -> Ke
     let problem = PROBLEMS[0];
     let instance = Instance::new(problem, problem.example.parameter, vec![value]).unwrap();
     let key = Key {
-        problem: problem.name,
+        problem,
         id: Id::of(&instance),
     };
     let structure = Structure {

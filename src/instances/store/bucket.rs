@@ -167,7 +167,7 @@ impl Bucket {
     }
 
     fn path(&self, key: Key) -> Path {
-        self.folder(key.problem).join(key.id.to_string())
+        self.folder(key.problem.name).join(key.id.to_string())
     }
 
     /// When the object was last written. `None` may also mean that the bucket has gone.

@@ -105,13 +105,14 @@ impl Folder {
     pub async fn put(&self, key: Key, record: PutPayload) -> io::Result<bool> {
         // This fails if the folder has gone, which a write would create again.
         let is_new = self.posted(key).await?.is_none();
-        self.write(key.problem, &key.id.to_string(), record).await?;
+        self.write(key.problem.name, &key.id.to_string(), record)
+            .await?;
         Ok(is_new)
     }
 
     pub async fn delete(&self, key: Key) -> io::Result<()> {
         let path = self.path(key);
-        let folder = self.records.join(key.problem);
+        let folder = self.records.join(key.problem.name);
         let removed = blocking(move || {
             let removed = optional(fs::remove_file(path))?;
             // Sync even if the file was not there: the process that removed it may have died first.
@@ -170,7 +171,7 @@ impl Folder {
     }
 
     fn path(&self, key: Key) -> PathBuf {
-        self.records.join(key.problem).join(key.id.to_string())
+        self.records.join(key.problem.name).join(key.id.to_string())
     }
 
     async fn write(&self, problem: &str, name: &str, content: PutPayload) -> io::Result<()> {
