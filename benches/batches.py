@@ -211,7 +211,7 @@ def main() -> None:
     )
     parser.add_argument("--table", action="append", choices=TABLES, help="only this one; may be repeated")
     options = parser.parse_args()
-    with Server(all_interfaces=not options.loopback) as server:
+    with Server(all_interfaces=True) as server:
         batches = [prepare(server, problem) for problem in options.problem or INSTANCES]
         for table in options.table or TABLES:
             TABLES[table](server, batches, options.runs)

@@ -12,11 +12,11 @@ QUERIES = 1_000_000
 PARAMETERS = {"autotune": "", "circus": f"target={TOP}", "wrong-queue": "pops=100000"}
 
 
-def measure(problem: str, size: int, runs: int, loopback: bool) -> None:
+def measure(problem: str, size: int, runs: int) -> None:
     rng = np.random.default_rng(1)
     values = (rng.choice(TOP - 1, size, replace=False) + 1).tobytes()
     queries = rng.integers(1, TOP, QUERIES).tobytes()
-    with Server("--memory", "4GiB", all_interfaces=not loopback) as server:
+    with Server("--memory", "4GiB", all_interfaces=True) as server:
         idle = server.peak_rss()
         path = create(server, problem, PARAMETERS[problem], values)
         peak = server.peak_rss() - idle - len(values)
@@ -49,7 +49,7 @@ def main() -> None:
     heading("problem", "values", "create", "one query", "a million", "cached bytes a value", "peak")
     for problem in PARAMETERS:
         for exponent in range(3, 8):
-            measure(problem, 10**exponent, options.runs, options.loopback)
+            measure(problem, 10**exponent, options.runs)
 
 
 if __name__ == "__main__":

@@ -34,9 +34,6 @@ def arguments(description: str | None, runs: int) -> argparse.ArgumentParser:
     """The options that the benchmarks of a server share."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--runs", type=int, default=runs, help="how many times to take each median of")
-    parser.add_argument(
-        "--loopback", action="store_true", help="listen on 127.0.0.1, and not on 0.0.0.0 behind a token"
-    )
     return parser
 
 

@@ -88,7 +88,7 @@ def main() -> None:
         parser.error(f"the workloads are {', '.join(workloads.SHAPES)}")
 
     ratios: dict[str, dict[str, float]] = {front: {} for front in fronts}
-    with tempfile.TemporaryDirectory() as scratch, Server(all_interfaces=not options.loopback) as server:
+    with tempfile.TemporaryDirectory() as scratch, Server(all_interfaces=True) as server:
         program = compile_peer("baseline", scratch)
         heading("workload", "C++", *(name for front in fronts for name in (front, "ratio")))
         for shape in shapes:

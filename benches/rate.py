@@ -25,7 +25,7 @@ def main() -> None:
     good = np.unique(rng.integers(1, 10**9, 100_000))
     samples = rng.integers(1, 10**9, 10)
     body = json.dumps({"queries": samples.tolist()}).encode()
-    with Server(all_interfaces=not options.loopback) as server:
+    with Server(all_interfaces=True) as server:
         path = create(server, "autotune", "", good.tobytes())
         runs = [(rate(server, "/healthz"), rate(server, path, body)) for _ in range(options.runs)]
         reply = json.loads(server.request("POST", path, body).body)
