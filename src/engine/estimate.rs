@@ -192,9 +192,9 @@ pub fn expanding(length: usize) -> usize {
     DECODER_BYTES + length.min(formats::MAX_WINDOW) + length
 }
 
-/// The first reservation for expanding `sent` bytes. Digits seldom compress better than this.
+/// The length that `sent` bytes are expected to expand to. Digits seldom compress better than this.
 pub fn usual_expansion(sent: usize) -> usize {
-    expanding(4 * sent)
+    4 * sent
 }
 
 /// Reading a body that has up to `numbers` runs of digits.

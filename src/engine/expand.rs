@@ -1,4 +1,9 @@
-//! Expanding a compressed body in one pass. No size that the stream states is taken on trust.
+//! Expanding a compressed body. No size that the stream states is taken on trust.
+//!
+//! A usual body is expanded in one pass. Of one that expands further, that pass only measures the
+//! rest. So a bomb is refused in little memory, and an honest body waits for exactly what it needs.
+
+use std::sync::Arc;
 
 use bytesize::ByteSize;
 
@@ -10,16 +15,8 @@ use crate::budget::Reservation;
 use crate::formats::{Compression, Decoder, scan};
 use crate::report::Stage;
 
-/// How much is expanded between one reservation and the next.
+/// How much is expanded at a time.
 const STEP_BYTES: usize = 256 * 1024;
-
-enum Expansion {
-    Whole(Vec<u8>),
-    /// Memory ran out, so the rest was only measured.
-    Dropped {
-        length: usize,
-    },
-}
 
 impl Task {
     /// The body as it was before it was compressed, in memory of `share`.
@@ -33,73 +30,61 @@ impl Task {
             return Ok(body);
         };
         let sent = body.bytes.len();
+        let body = Arc::new(body);
         self.find_stored().await?;
-        let room = self.room();
-        let usual = estimate::usual_expansion(sent).min(room);
+        let usual = estimate::usual_expansion(sent).min(self.room());
+        let (mut expanded, length) = self.keep_up_to(usual, &body, compression, share).await?;
+        if length > self.room() {
+            let format = request.label.format;
+            self.plan.note_unseen(format, sent, Some(length));
+            return Err(self.never_fits());
+        }
+        if length > usual {
+            drop(expanded);
+            (expanded, _) = self.keep_up_to(length, &body, compression, share).await?;
+        }
+        self.note_body(&expanded, request);
+        Ok(expanded)
+    }
+
+    /// The start of the expansion, up to `capacity` bytes, and the length of all of it.
+    async fn keep_up_to(
+        &mut self,
+        capacity: usize,
+        body: &Arc<Body>,
+        compression: Compression,
+        share: Share,
+    ) -> Result<(Body, usize), Error> {
+        let bytes = estimate::expanding(capacity).min(self.room());
         let mut memory = Reservation::default();
         // Twice that is asked for as the peak, which leaves room to read what is expanded.
-        self.reserve(&mut memory, share, usual, 2 * usual).await?;
+        self.reserve(&mut memory, share, bytes, 2 * bytes).await?;
 
-        let engine = self.engine.clone();
+        let body = body.clone();
+        let limit = self.engine.max_body;
         let job = move || {
-            let body = body;
-            let has_room = |length: usize| {
-                let bytes = estimate::expanding(length).min(room);
-                length <= room && engine.memory.try_reserve(&mut memory, share, bytes, 0)
-            };
-            let limit = engine.max_body;
-            let bytes = match expand(&body.bytes, compression, limit, room, has_room)? {
-                Expansion::Whole(bytes) => bytes,
-                Expansion::Dropped { length } => return Ok(Err(length)),
-            };
-            memory.shrink_to(bytes.len());
-            Ok(Ok(Body {
-                numbers: scan::count_numbers(&bytes),
-                bytes: bytes.into(),
+            let mut decoder = Decoder::new(&body.bytes, compression)?;
+            let mut kept = Vec::with_capacity(capacity);
+            let mut length = 0;
+            while let step @ [_, ..] = decoder.next(STEP_BYTES)? {
+                length += step.len();
+                if length > limit {
+                    let limit = ByteSize(limit as u64);
+                    let detail = format!("the body expands to more than --max-body, {limit}");
+                    return Err(Error::new(Code::TooLarge, detail));
+                }
+                if length <= capacity {
+                    kept.extend_from_slice(step);
+                }
+            }
+            memory.shrink_to(kept.len());
+            let expanded = Body {
+                numbers: scan::count_numbers(&kept),
+                bytes: kept.into(),
                 memory,
-            }))
+            };
+            Ok((expanded, length))
         };
-        match self.run(Stage::Read, job).await? {
-            Ok(body) => {
-                self.note_body(&body, request);
-                Ok(body)
-            }
-            Err(length) if length > room => {
-                self.plan
-                    .note_unseen(request.label.format, sent, Some(length));
-                Err(self.never_fits())
-            }
-            Err(_) => Err(Error::overloaded()),
-        }
-    }
-}
-
-/// Expands to at most `limit` bytes. `has_room` is asked for each new length, never past `room`.
-fn expand(
-    compressed: &[u8],
-    compression: Compression,
-    limit: usize,
-    room: usize,
-    mut has_room: impl FnMut(usize) -> bool,
-) -> Result<Expansion, Error> {
-    let mut decoder = Decoder::new(compressed, compression)?;
-    let mut kept = Some(Vec::new());
-    let mut length = 0;
-    loop {
-        let step = decoder.next(STEP_BYTES)?;
-        if step.is_empty() {
-            return Ok(kept.map_or(Expansion::Dropped { length }, Expansion::Whole));
-        }
-        length += step.len();
-        if length > limit {
-            let limit = ByteSize(limit as u64);
-            let detail = format!("the body expands to more than --max-body, {limit}");
-            return Err(Error::new(Code::TooLarge, detail));
-        }
-        kept = kept.filter(|_| has_room(length));
-        if let Some(bytes) = &mut kept {
-            bytes.reserve_exact(estimate::buffer_capacity(length, limit.min(room)) - bytes.len());
-            bytes.extend_from_slice(step);
-        }
+        self.run(Stage::Read, job).await
     }
 }
