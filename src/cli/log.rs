@@ -7,7 +7,7 @@
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, Write};
 use std::panic::{self, PanicHookInfo};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 use std::{mem, thread};
 
@@ -15,6 +15,7 @@ use prometheus_client::metrics::counter::Counter;
 use tracing::Level;
 
 use super::config::{Config, LogFormat};
+use crate::sync::lock;
 
 /// The most that may wait to be written, which is several thousand lines.
 const BUFFER_BYTES: usize = 2 << 20;
@@ -85,7 +86,7 @@ impl Drop for LogGuard {
         let is_busy = |queue: &mut Queue| queue.writing || !queue.lines.is_empty();
         let waited = log
             .changed
-            .wait_timeout_while(log.queue(), FINISH_TIMEOUT, is_busy);
+            .wait_timeout_while(lock(&log.queue), FINISH_TIMEOUT, is_busy);
         drop(waited);
     }
 }
@@ -96,7 +97,7 @@ impl Log {
         loop {
             let mut queue = self
                 .changed
-                .wait_while(self.queue(), |queue| queue.lines.is_empty())
+                .wait_while(lock(&self.queue), |queue| queue.lines.is_empty())
                 .unwrap_or_else(PoisonError::into_inner);
             mem::swap(&mut lines, &mut queue.lines);
             queue.writing = true;
@@ -107,21 +108,17 @@ impl Log {
                 self.dropped_lines.inc_by(count as u64);
             }
             lines.clear();
-            self.queue().writing = false;
+            lock(&self.queue).writing = false;
             self.changed.notify_all();
             thread::sleep(WRITE_INTERVAL);
         }
-    }
-
-    fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// The subscriber passes each line in one call.
 impl Write for &Log {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let mut queue = self.queue();
+        let mut queue = lock(&self.queue);
         if queue.lines.is_empty() {
             self.changed.notify_all();
         }

@@ -4,7 +4,7 @@
 //! waits only for an instance that has gone unchecked for seconds, and then only briefly, because
 //! the cache must go on answering when the store is slow or down.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -12,6 +12,7 @@ use futures_util::future::{BoxFuture, Shared};
 use tokio::time::{Instant, timeout_at};
 
 use super::{Key, Store};
+use crate::sync::lock;
 
 /// An instance in use is checked this often, and a failed check is repeated after this long.
 const CHECK_EVERY: Duration = Duration::from_secs(1);
@@ -56,7 +57,7 @@ impl Freshness {
 
     /// Notes that the store held the record at `moment`.
     fn confirm(&self, moment: Instant) {
-        let mut state = self.state();
+        let mut state = lock(&self.0);
         state.confirmed = state.confirmed.max(moment);
     }
 
@@ -82,14 +83,14 @@ impl Freshness {
         on_gone: impl FnOnce() + Send + 'static,
     ) -> Option<Check> {
         let now = Instant::now();
-        let mut state = self.state();
+        let mut state = lock(&self.0);
         let age = now - state.confirmed;
         let since_failure = state.failed.map_or(Duration::MAX, |failed| now - failed);
         if age < CHECK_EVERY || since_failure < CHECK_EVERY {
             return None;
         }
         let check = state.running.get_or_insert_with(|| {
-            let task = tokio::spawn(Self(self.0.clone()).check(store.clone(), key, on_gone));
+            let task = tokio::spawn(self.clone().check(store.clone(), key, on_gone));
             let is_outage = since_failure < OUTAGE_LASTS;
             Check {
                 done: task.map(drop).boxed().shared(),
@@ -105,12 +106,8 @@ impl Freshness {
             Ok(Some(_)) => self.confirm(began),
             Ok(None) => on_gone(),
             // The store has logged and counted the failure.
-            Err(_) => self.state().failed = Some(Instant::now()),
+            Err(_) => lock(&self.0).failed = Some(Instant::now()),
         }
-        self.state().running = None;
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0).running = None;
     }
 }

@@ -3,9 +3,10 @@
 
 use super::lines::{Cell, Content, Line, Separator, lines};
 use super::titles::{self, Top};
-use super::{Layout, MAX_NUMBERS, Numbers};
+use super::{Layout, Numbers};
 use crate::formats::client::Remedy;
 use crate::formats::error::refuse;
+use crate::formats::scan::MAX_NUMBERS;
 use crate::formats::skipped::Gaps;
 use crate::formats::{Client, Error, Shape, Skipped, number, quote, scan};
 use crate::solvers::MAX_COUNT;

@@ -13,9 +13,6 @@ use super::error::refuse;
 use super::{Client, Error, ErrorKind, Input, Shape, Skipped, Source, table};
 use crate::solvers::{MAX_COUNT, Problem};
 
-/// The most numbers in a contest input: two lists, and room for the counts and the parameter.
-pub const MAX_NUMBERS: usize = 2 * MAX_COUNT + 8;
-
 /// All the numbers in a text.
 #[derive(Debug, PartialEq)]
 struct Numbers {

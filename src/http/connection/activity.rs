@@ -3,12 +3,14 @@
 //! hyper does not tell, and has one timer for a resting connection and a half-sent head alike. So
 //! the socket and the two bodies report here.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
+
+use crate::sync::lock;
 
 /// However short a timeout is, a connection looks at its clock no more often than this.
 const MIN_CHECK_INTERVAL: Duration = Duration::from_millis(50);
@@ -126,8 +128,4 @@ impl State {
             since: Instant::now(),
         }
     }
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

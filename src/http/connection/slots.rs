@@ -8,7 +8,8 @@ use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout};
 
-use super::activity::{Activity, Phase, State, lock};
+use super::activity::{Activity, Phase, State};
+use crate::sync::lock;
 
 /// A connection that has rested for less than this is taken to be in use, and is never evicted.
 const MIN_IDLE: Duration = Duration::from_secs(1);
