@@ -9,8 +9,9 @@ use clap::Args;
 use futures_util::TryStreamExt;
 use tokio::runtime::Builder;
 
-use super::config::Config;
+use super::config::{Config, from_one};
 use super::input::InputArgs;
+use super::{tell, variables};
 use crate::engine::{Accepted, Engine, Settings};
 use crate::formats::{Format, Shape, Skipped};
 use crate::instances::{Access, Store};
@@ -28,7 +29,7 @@ pub struct Solve {
     explain: bool,
 
     /// Explain only this query, counted from 1
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = from_one)]
     nth: Option<NonZeroUsize>,
 
     /// The format of the answers [default: that of the input]
@@ -70,6 +71,9 @@ pub fn solve(arguments: &Solve, config: &Config) -> Outcome {
 }
 
 pub fn create(arguments: &Create, config: &Config) -> Outcome {
+    for variable in variables::unknown() {
+        tell(format!("ignoring the unknown variable {variable:?}"));
+    }
     let request = arguments
         .input
         .request(Shape::Instance, arguments.column.clone())?;
@@ -81,6 +85,9 @@ pub fn create(arguments: &Create, config: &Config) -> Outcome {
         let engine = engine(config, store, metrics)?;
         let created = engine.create(&request, upload).await?;
         tell_of(&created.skipped);
+        if !engine.instances.has_store() {
+            tell("nothing was stored, since --store is none");
+        }
         print(format!("{}\n", created.description.id).as_bytes())
     })
 }
@@ -104,7 +111,7 @@ fn engine(
 
 fn tell_of(skipped: &Skipped) {
     if let Some(notice) = skipped.notice() {
-        writeln!(io::stderr(), "solverd: {notice}").ok();
+        tell(notice);
     }
 }
 

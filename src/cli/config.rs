@@ -56,6 +56,7 @@ pub struct Config {
 
     /// Threads for solving [default: the cores it may use]
     #[arg(long, env = "SOLVERD_THREADS", global = true, value_name = "COUNT")]
+    #[arg(value_parser = from_one)]
     threads: Option<NonZeroUsize>,
 
     /// Require "Authorization: Bearer TOKEN" on /v1 and /metrics
@@ -183,6 +184,10 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
         .ok_or("expected a host and a port, such as 127.0.0.1:8080 or 0.0.0.0:8080")
 }
 
+pub fn from_one(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().or(Err("expected a whole number from 1 up"))
+}
+
 fn size(text: &str) -> Result<usize, &'static str> {
     match text.parse().map(|ByteSize(bytes)| isize::try_from(bytes)) {
         Ok(Ok(bytes @ 1..)) => Ok(bytes.cast_unsigned()),
@@ -201,8 +206,9 @@ fn memory(text: &str) -> Result<usize, &'static str> {
 fn duration(text: &str) -> Result<Duration, &'static str> {
     const CENTURY: Duration = Duration::from_hours(100 * 365 * 24);
     match humantime::parse_duration(text) {
-        Ok(duration) if !duration.is_zero() => Ok(duration.min(CENTURY)),
-        _ => Err("expected a time such as 30s, 12h or 7d"),
+        Ok(Duration::ZERO) => Err("it must be longer than zero"),
+        Ok(duration) => Ok(duration.min(CENTURY)),
+        Err(_) => Err("expected a time such as 30s, 12h or 7d"),
     }
 }
 

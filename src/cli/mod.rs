@@ -8,6 +8,7 @@ mod healthcheck;
 mod input;
 mod log;
 mod serve;
+mod variables;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -47,9 +48,13 @@ fn exit_code(outcome: Result<(), impl Display>) -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(reason) => {
-            // Unlike `eprintln!`, this does not panic if standard error is closed.
-            writeln!(io::stderr(), "solverd: {reason}").ok();
+            tell(reason);
             ExitCode::FAILURE
         }
     }
+}
+
+/// Unlike `eprintln!`, this does not panic if standard error is closed.
+fn tell(message: impl Display) {
+    writeln!(io::stderr(), "solverd: {message}").ok();
 }

@@ -1,22 +1,22 @@
 //! `solverd` with no command: the server's log, runtime and signals.
 
 use std::error::Error;
+use std::io;
 use std::pin::pin;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::{env, io};
-
-use clap::{Arg, CommandFactory};
 
 use super::config::Config;
-use super::log;
+use super::{log, variables};
 use crate::http::Server;
 use crate::metrics::Metrics;
 
 pub fn run(config: Config) -> ExitCode {
     let metrics = Arc::new(Metrics::new());
     let _log = log::start(&config, metrics.log_lines_dropped.clone());
-    warn_of_unknown_variables();
+    for variable in variables::unknown() {
+        tracing::warn!(variable, "ignoring an unknown variable; see --help");
+    }
     match serve(config, metrics) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -58,35 +58,4 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
-}
-
-/// A mistyped `SOLVERD_TOKEN` would otherwise leave the server open in silence. The value is not
-/// logged, since it may be that token.
-fn warn_of_unknown_variables() {
-    let command = Config::command();
-    let known = Vec::from_iter(command.get_arguments().filter_map(Arg::get_env));
-    for (name, value) in env::vars_os() {
-        let variable = &*name.to_string_lossy();
-        if variable.starts_with("SOLVERD_")
-            && !known.contains(&name.as_os_str())
-            && !is_service_link(variable, &value.to_string_lossy())
-        {
-            tracing::warn!(variable, "ignoring an unknown variable; see --help");
-        }
-    }
-}
-
-/// Whether this is one of the variables in which Kubernetes describes a service whose name starts
-/// with `solverd`, such as `SOLVERD_SERVICE_HOST` or `SOLVERD_PORT_80_TCP_ADDR`.
-fn is_service_link(name: &str, value: &str) -> bool {
-    let has_port_number = name
-        .split("_PORT_")
-        .skip(1)
-        .any(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()));
-    // `SOLVERD_PORT=tcp://10.0.0.1:80` is a link, but `SOLVERD_PORT=9000` is somebody's guess.
-    let is_first_port = name.ends_with("_PORT") && value.contains("://");
-    name.ends_with("_SERVICE_HOST")
-        || name.contains("_SERVICE_PORT")
-        || has_port_number
-        || is_first_port
 }

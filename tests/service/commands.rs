@@ -74,7 +74,8 @@ fn refused_input_exits_1_with_a_reason_that_fits_a_command() {
     for (arguments, input, words) in [
         ("solve circus", "3 8\n0\n3\n6\n2\n4\n9\n", "queries[1] is 9"),
         ("solve circus", "3 8036245", "promises 3"),
-        ("solve circus", "", "empty"),
+        ("solve circus", "", "the input is empty"),
+        ("solve circus", "name,rope\na,0\n", "as a contest input"),
         ("solve circus --target 9", CONTEST, "--target is 9"),
         (
             "solve circus --target -1",
@@ -163,4 +164,17 @@ fn skipped_lines_are_told_of() {
     let output = run("create autotune", "hz\n2\n\n6\n");
     assert_eq!(text(&output.stdout), format!("{}\n", AUTOTUNE.id));
     assert!(text(&output.stderr).contains('3'), "{output:?}");
+}
+
+#[test]
+fn create_says_when_it_may_not_have_stored_where_it_was_meant_to() {
+    let mut command = solverd();
+    command
+        .env("SOLVERD_STOER", "elsewhere")
+        .args(["create", "autotune", "--store", "none"]);
+    let output = start(&mut command, b"2\n6\n").wait_with_output().unwrap();
+    assert_eq!(text(&output.stdout), format!("{}\n", AUTOTUNE.id));
+    let notices = text(&output.stderr);
+    assert!(notices.contains("SOLVERD_STOER"), "{notices}");
+    assert!(notices.contains("nothing was stored"), "{notices}");
 }
