@@ -33,7 +33,7 @@ fn check_every_line_is_accounted_for(bytes: &[u8], input: &Input) {
         return;
     }
     let text = text.replace("\r\n", "\n");
-    let says_nothing = |c: char| c.is_ascii_whitespace() || is_blank(c) || ",;".contains(c);
+    let says_nothing = |c: char| c.is_ascii_whitespace() || is_blank(c) || ",;|".contains(c);
     let unlisted = (text.split(['\r', '\n']).zip(1..))
         .filter(|(line, number)| !line.chars().all(says_nothing) && !skipped.contains(number));
     assert_eq!(unlisted.count(), input.queries.len());
@@ -41,8 +41,8 @@ fn check_every_line_is_accounted_for(bytes: &[u8], input: &Input) {
 
 /// Writes a row for each of the `remarks`, which the byte 0xff divides, as a spreadsheet would.
 fn check_a_written_table_is_read_back(choice: usize, remarks: &[u8]) {
-    let delimiter = b",;\t"[choice % 3];
-    let ending = ["\n", "\r\n", "\r"][choice / 3 % 3].as_bytes();
+    let delimiter = b",;\t|"[choice % 4];
+    let ending = ["\n", "\r\n", "\r"][choice / 4 % 3].as_bytes();
     let mut table = [b"remark", &[delimiter][..], b"hz", ending].concat();
     let mut values = Vec::new();
     for (value, remark) in (440..).zip(remarks.split(|&byte| byte == 0xff)) {

@@ -23,7 +23,7 @@ pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, E
         return Err(
             mistakes::other_file(body, source.client).unwrap_or_else(|| {
                 Error::malformed(format!(
-                    "the body has {} bytes, but binary needs a multiple of 8: 64-bit integers",
+                    "the input has {} bytes, but binary needs a multiple of 8: 64-bit integers",
                     body.len()
                 ))
             }),

@@ -34,7 +34,7 @@ pub fn read(text: &[u8], shape: Shape, problem: &Problem, client: Client) -> Res
     };
     reader.rest = blanks::trim_lines_start(reader.rest);
     if !reader.rest.is_empty() {
-        let end = "the end of the body (jq -s gathers several values into one array)";
+        let end = "the end of the input (jq -s gathers several values into one array)";
         return Err(reader.expected(end));
     }
     Ok(input)
@@ -277,7 +277,7 @@ impl<'a> Reader<'a> {
         let line_start = memrchr(b'\n', self.before()).map_or(0, |newline| newline + 1);
         let column = 1 + self.before().len() - line_start;
         let found = if self.rest.is_empty() {
-            "the end of the body".into()
+            "the end of the input".into()
         } else {
             quote(self.rest)
         };

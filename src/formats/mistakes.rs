@@ -30,7 +30,7 @@ pub fn other_file(body: &[u8], client: Client) -> Option<Error> {
         _ if is_multipart(start) => ("a multipart form", words(Remedy::SendFileAlone)),
         _ => return None,
     };
-    Some(Error::malformed(format!("the body is {kind}; {remedy}")))
+    Some(Error::malformed(format!("the input is {kind}; {remedy}")))
 }
 
 /// The refusal of a JSON or text body that is some known other thing. `text` is the body decoded.
@@ -41,10 +41,10 @@ pub fn recognise(source: &Source, text: &[u8]) -> Option<Error> {
     }
     let words = |remedy: Remedy| remedy.words(source.client);
     let detail = if encoding::is_utf16(source.bytes) && !source.bytes.len().is_multiple_of(2) {
-        "the body starts as UTF-16 but has an odd number of bytes; save it as UTF-8".to_owned()
+        "the input starts as UTF-16 but has an odd number of bytes; save it as UTF-8".to_owned()
     } else if memchr(0, start).is_some() {
         format!(
-            "the body holds zero bytes, so it is not text; {}, and save text as UTF-8 (UTF-16 \
+            "the input holds zero bytes, so it is not text; {}, and save text as UTF-8 (UTF-16 \
              needs a byte order mark)",
             words(Remedy::DeclareBinary)
         )

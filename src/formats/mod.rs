@@ -133,7 +133,7 @@ impl Input {
 pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
     if source.bytes.is_empty() && (source.format, shape) != (Format::Binary, Shape::Batch) {
         refuse!(
-            "the body is empty; it must hold the {}",
+            "the input is empty; it must hold the {}",
             shape.list_name(problem)
         );
     }
@@ -154,8 +154,8 @@ pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, E
 fn check_column_applies(source: &Source, shape: Shape) -> Result<(), Error> {
     let reason = match source.format {
         _ if shape == Shape::Solve => "an instance and its queries cannot be one column",
-        Format::Json => "the body is JSON",
-        Format::Binary => "the body is binary",
+        Format::Json => "the input is JSON",
+        Format::Binary => "the input is binary",
         Format::Text => return Ok(()),
     };
     let column = source.client.setting("column");

@@ -43,8 +43,11 @@ impl Flaw {
                 "is out of range; values lie within ±10^18, and Autotune's within ±4·10^18"
             }
         };
-        let shown = if text.is_empty() { b"\"\"" } else { text };
-        let detail = format!("{place}: {} {cause}", quote(shown));
+        let shown = match text {
+            [] => "an empty entry".to_owned(),
+            _ => quote(text),
+        };
+        let detail = format!("{place}: {shown} {cause}");
         if self == Self::Huge {
             Error::new(ErrorKind::Invalid, detail)
         } else {

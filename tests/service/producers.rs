@@ -11,7 +11,7 @@ const REFUSED: [(&str, &str, &str); 13] = [
     (
         "csv-none.csv",
         "malformed",
-        r#"line 2: `""` is a missing value"#,
+        "line 2: an empty entry is a missing value",
     ),
     (
         "jq-nulls.txt",
@@ -45,7 +45,7 @@ const REFUSED: [(&str, &str, &str); 13] = [
     (
         "pandas-nan.csv",
         "malformed",
-        r#"line 2: `""` is a missing value"#,
+        "line 2: an empty entry is a missing value",
     ),
     ("pandas-one-row.csv", "malformed", "is a table"),
     (

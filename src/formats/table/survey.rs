@@ -62,11 +62,12 @@ pub struct Start {
 
 impl Survey {
     /// The best delimiter is one that shows the column's name, and then the one that sets a number
-    /// apart in the most rows. A tie goes against the comma, which may be a decimal comma.
+    /// apart in the most rows. A tie goes against the comma, which may be a decimal comma, and
+    /// then against the bar, which only the SQLite shell writes unasked.
     pub fn of(text: &[u8], column: Option<&Column>) -> Self {
         let start = &text[..text.len().min(MAX_ROW_BYTES)];
         let mut best = Self::with(b'\t', start, column);
-        for delimiter in [b';', b','] {
+        for delimiter in [b';', b',', b'|'] {
             let other = Self::with(delimiter, start, column);
             if other.score() > best.score() {
                 best = other;
@@ -152,7 +153,11 @@ impl Survey {
     /// Whether the text has several rows of several columns, and so is no list.
     pub fn is_table(&self, start: &Start) -> bool {
         let body = || (self.rows.iter()).filter(|row| row.line >= start.line && !row.is_comment);
-        let wide_rows = body().chain(&start.header).filter(|row| row.extent > 1);
+        // Under a header of several names, a row's empty cells are nulls, and count as columns.
+        let header = start.header.filter(|header| header.filled > 1);
+        let fits_header = |row: &Outline| header.is_some_and(|header| header.width == row.width);
+        let rows = body().chain(&start.header);
+        let wide_rows = rows.filter(|row| row.extent > 1 || fits_header(row));
         let narrow_rows = body().filter(|row| row.width == 1).count();
         // A table may end with a note, and a survey may end in the middle of a row.
         wide_rows.count() >= 2 + 2 * narrow_rows && body().any(|row| row.has_number)

@@ -632,7 +632,7 @@ fn json_bodies() {
             "[4]\n[5]\n",
             Batch,
             CIRCUS,
-            Malformed("line 2…the end of the body"),
+            Malformed("line 2…the end of the input"),
         ),
         (
             &deep,

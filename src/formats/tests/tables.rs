@@ -16,7 +16,9 @@ fn outcome(source: Source) -> Result<Input, Error> {
 #[test]
 fn a_column_is_picked_by_name_or_by_place() {
     // Each has the column's place, and the lines that are skipped.
-    let rows: [(&str, &str, &[usize]); 22] = [
+    let rows: [(&str, &str, &[usize]); 24] = [
+        ("id|hz|note\n1|440|a,b\n2|494|\n", "2", &[1]),
+        ("tags,hz\n1|2,440\n3|4|5,494\n", "2", &[1]),
         (
             "time,hz,remark\n0.00,440,ok\n0.01,494,\"flat, a little\"\n",
             "2",
@@ -258,5 +260,25 @@ fn a_large_table_reads_the_same_whatever_stands_where_it_is_cut() {
                 assert_eq!(with(at, &faulty).unwrap_err().line, Some(at + 2));
             }
         }
+    }
+}
+
+#[test]
+fn nulls_do_not_make_a_table_pass_for_a_list_or_a_contest_input() {
+    let tables = [
+        "id\thz\n440\t\n\t494\n500\t\n",
+        "id\thz\n3\t8\n4\t\n5\t\n6\t\n",
+        "id,hz\r\n1,\r\n2,\r\n",
+        "Take 2\nid;hz\n1;\n",
+        "id|hz\n1|\n2|494\n",
+    ];
+    for text in tables {
+        for shape in [Instance, Batch] {
+            let error = read(&guessed(text), shape, PROBLEMS[CIRCUS]).unwrap_err();
+            assert_eq!(error.columns, ["id", "hz"], "{text:?}: {}", error.detail);
+        }
+    }
+    for text in ["Take 2, left\n440\n494,\n", "hz,,\n440,,\n494,,\n"] {
+        check(guessed(text), Batch, CIRCUS, &Reads(&[], None, &[440, 494]));
     }
 }

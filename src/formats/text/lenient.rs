@@ -20,8 +20,15 @@ pub fn read(text: &[u8], shape: Shape, client: Client) -> Result<Numbers, Error>
         let Some(&title) = titles.first() else {
             refuse!("the text has no number in it; write one integer a line");
         };
-        return Err(only_titles(text, title, client));
+        return Err(only_titles(text, title, shape, client));
     };
+    if let Some(&header) = titles.last()
+        && shape != Shape::Solve
+        && is_table(text, header, first)
+    {
+        let problem = format!("names several columns, but {NOT_A_TABLE}");
+        return Err(refusal(header, &problem));
+    }
     let mut skipped = Skipped::default();
     for title in &titles {
         skipped.add_title(title.number);
@@ -63,10 +70,25 @@ fn lines_from<'a>(text: &'a [u8], first: Line<'a>) -> impl Iterator<Item = Line<
     })
 }
 
-fn only_titles(text: &[u8], first: Line, client: Client) -> Error {
-    let problem = "is read as a title, and no number stands below it; write one integer a line, \
-        with no labels";
-    let error = refusal(first, problem);
+/// Whether `header` names several columns, and each row has a cell for each. With enough nulls,
+/// such a table could pass for a list or a contest input.
+fn is_table(text: &[u8], header: Line, first: Line) -> bool {
+    let Some(later_name) = header.cells().skip(1).find(|cell| cell.separators > 0) else {
+        return false;
+    };
+    let separator = later_name.separator;
+    let width = header.slots(separator);
+    let mut rows = lines_from(text, first).filter(|line| line.content() == Content::Cells);
+    rows.all(|row| row.slots(separator) == width)
+}
+
+fn only_titles(text: &[u8], first: Line, shape: Shape, client: Client) -> Error {
+    let remedy = match shape {
+        Shape::Solve => "give the instance and its queries as a contest input",
+        Shape::Instance | Shape::Batch => "write one integer a line, with no labels",
+    };
+    let problem = format!("is read as a title, and no number stands below it; {remedy}");
+    let error = refusal(first, &problem);
     // With no line break at all, it may be the name of a file.
     if first.text.len() == text.len() && client != Client::Page {
         error.advise(&Remedy::SendContents.words(client))
