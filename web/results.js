@@ -5,6 +5,7 @@ import { inWorker } from "./background.js";
 import { memoize } from "./derived.js";
 import { byId, download, html, setEnabled, setText } from "./dom.js";
 import { Job } from "./jobs.js";
+import { LEAST_WIDTH } from "./sketch.js";
 import { caseAt } from "./solve.js";
 import { changed } from "./state.js";
 import { PagedTable } from "./table.js";
@@ -129,7 +130,8 @@ const drawScene = memoize(
   /** @param {View} view @param {Scene | undefined} scene @param {number} step @param {number} width */
   (view, scene, step, width) => {
     byId("reason").replaceChildren(...(scene ? view.reason(scene) : []));
-    byId("picture").replaceChildren(...(scene ? [view.draw(scene, step, width)] : []));
+    const picture = scene && view.draw(scene, step, Math.max(width, LEAST_WIDTH));
+    byId("picture").replaceChildren(...(picture ? [picture] : []));
     const end = view.isTracedBack ? "last" : "first";
     setText(byId("truncated"), scene?.truncated ? `Only the ${end} ${counted(scene.steps.length)}` : "");
   },

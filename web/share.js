@@ -9,12 +9,15 @@ import { state } from "./state.js";
 /** @type {Derived<import("./command.js").Command>} */
 const command = new Derived("Writing the command");
 const linkFor = memoize(linkTo);
+/** The problem whose link and command were drawn last. @type {string | undefined} */
+let drawnFor;
 
 /** @param {import("./workspace.js").Workspace} workspace */
-export function drawShare({ solution, input, selected }) {
+export function drawShare({ problem, solution, input, selected }) {
   const batch = solution.value?.batch;
+  if (batch) drawnFor = problem.name;
   command.follow([batch, input, state.token !== ""], (_, ...inputs) => commandFor(...inputs));
-  byId("share").hidden = !solution.latest || byId("results").classList.contains("empty");
+  byId("share").hidden = drawnFor !== problem.name || byId("results").classList.contains("empty");
   byId("share").classList.toggle("stale", !command.value);
 
   const link = batch && linkFor(batch, selected);

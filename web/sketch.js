@@ -6,6 +6,8 @@ import { svg } from "./dom.js";
 export const HEIGHT = 350;
 /** Below this width a picture shows less, so that it stays legible. */
 export const NARROW = 500;
+/** A picture with less room is drawn at this width and scaled down, since its margins must fit. */
+export const LEAST_WIDTH = 200;
 const LETTER_WIDTH = 7.4;
 const LINE_HEIGHT = 16;
 

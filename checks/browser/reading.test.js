@@ -91,6 +91,9 @@ test("a table offers its columns, opened or pasted", async (t) => {
   await type(page, { frequencies: "1.5\t400\n2.5\t500" });
   await press(page, "column 2");
   assert.deepEqual(await rows(page, "answers"), ["440 -40", "494 6"]);
+  await type(page, { frequencies: "400", queries: "id\thz\n1\t441\n2\t494" });
+  await press(page, /^hz$/);
+  assert.deepEqual(await rows(page, "answers"), ["441 -41", "494 -94"]);
 
   const names = series(60, Number).map((at) => `measurement_${at}`);
   await openFile(

@@ -205,3 +205,9 @@ test("a route of over 1,000 steps near 10^18 is drawn a page at a time", async (
   assert.deepEqual(await labels(page, ".focus"), ["1000"]);
   assert.equal((await labels(page, ".strong"))[0], "…980");
 });
+
+test("a window too narrow for the picture's margins still gets one", async (t) => {
+  const link = "#wrong-queue?pops=100000000000000000&indices=2+5&queries=3+7";
+  const { page } = await playground(t, link, { viewport: { width: 100, height: 640 } });
+  assert.ok((await labels(page, "")).length > 0);
+});

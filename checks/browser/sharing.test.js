@@ -17,6 +17,7 @@ import {
   series,
   settled,
   shows,
+  switchTo,
   type,
   visit,
 } from "./harness.js";
@@ -119,4 +120,13 @@ test("a full-size input shows progress, and only the part that matters", async (
   assert.equal(await page.innerText("#truncated"), "Only the last 1,000");
   assert.ok((await page.locator("*").count()) < 1000);
   assert.ok((await readFile((await download(page, "#download")).path, "utf8")) === expected);
+});
+
+test("a problem never shows another's command", async (t) => {
+  const { page } = await playground(t);
+  await type(page, { ropes: "x" });
+  await switchTo(page, "Autotune");
+  await shows(page, "#curl", "v1/autotune/solve");
+  await switchTo(page, "Circus");
+  assert.ok(await page.isHidden("#share"));
 });
