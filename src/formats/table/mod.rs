@@ -249,7 +249,7 @@ fn read_cell(cell: &[u8]) -> Result<i64, number::Flaw> {
 }
 
 /// Drops the decimal comma of `440,0` or `440,00`. With three zeros it could mark thousands.
-#[inline]
+#[inline(always)]
 fn without_zero_decimals(cell: &[u8]) -> &[u8] {
     match cell {
         [whole @ .., b',', b'0'] | [whole @ .., b',', b'0', b'0']

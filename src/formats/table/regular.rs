@@ -5,6 +5,8 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 use memchr::{memchr, memchr_iter};
 
 use super::{Table, read_cell, rows};
+use crate::cpu::{Cpu, Isa, dispatch};
+use crate::formats::scan;
 use crate::parallel;
 
 /// A shorter text is left to one thread.
@@ -45,7 +47,11 @@ pub fn extend(values: &mut Vec<i64>, table: &Table, text: &[u8]) -> bool {
         .iter()
         .map_while(|&count| free.split_off_mut(..count));
     let outcomes = parallel::map(total, parts.into_iter().zip(places), |(part, place)| {
-        fill(place, table, part)
+        if is_bare(part) {
+            dispatch!(Isa::best(), |cpu| split(cpu, place, table, part))
+        } else {
+            parse(place, table, part)
+        }
     });
     let is_regular = outcomes.iter().all(Option::is_some);
     if !is_regular {
@@ -71,8 +77,39 @@ fn cut(text: &[u8]) -> Vec<&[u8]> {
     parts
 }
 
-/// Reads a row for each place. It uses the `csv` crate's own parser, which is a fifth faster bare.
-fn fill(place: &mut [i64], table: &Table, part: &[u8]) -> Option<()> {
+/// Whether only delimiters and line feeds divide a part: it has no quote and no lone carriage return.
+fn is_bare(part: &[u8]) -> bool {
+    let ends_line = |at: usize| part.get(at + 1).is_none_or(|&next| next == b'\n');
+    memchr(b'"', part).is_none() && memchr_iter(b'\r', part).all(ends_line)
+}
+
+/// Reads a row for each place, from a part that [`is_bare`] and so needs no parser.
+#[inline(always)]
+fn split(cpu: impl Cpu, place: &mut [i64], table: &Table, part: &[u8]) -> Option<()> {
+    let mut next_mark = scan::places_of(cpu, [table.delimiter, b'\n'], part);
+    let mut mark = next_mark()?;
+    for value in place {
+        let row_start = mark;
+        for index in 0..table.start.width {
+            // A line feed stands before a row's first cell, and before no other.
+            if (*part.get(mark)? == b'\n') != (index == 0) {
+                return None;
+            }
+            let start = mark + 1;
+            mark = next_mark().unwrap_or(part.len());
+            if index == table.index {
+                *value = read_cell(rows::clean(&part[start..mark])).ok()?;
+            }
+        }
+        if mark - row_start > MAX_ROW_BYTES {
+            return None;
+        }
+    }
+    (mark == part.len()).then_some(())
+}
+
+/// Reads a row for each place with the `csv` crate's own parser, which is a fifth faster alone.
+fn parse(place: &mut [i64], table: &Table, part: &[u8]) -> Option<()> {
     let mut reader = ReaderBuilder::new().delimiter(table.delimiter).build();
     let mut cells = vec![0; MAX_ROW_BYTES];
     let mut ends = vec![0; table.start.width.min(MAX_ROW_BYTES) + 1];

@@ -253,7 +253,13 @@ fn a_large_table_reads_the_same_whatever_stands_where_it_is_cut() {
             assert!(two_lines.queries == values);
             let gap = with(at, &format!("{}{ending}", rows[at])).unwrap();
             assert!(gap.queries == values && gap.skipped.lines() == [1, at + 3]);
+            let old_mac = with(at, &format!("{value},{remark}\r")).unwrap();
+            assert!(old_mac.queries == values);
+            let short = with(at, &format!("{value}{ending}")).unwrap();
+            assert!(short.queries == values);
             for faulty in [
+                format!("{value},7,{remark}{ending}"),
+                format!("{value},{}{ending}", "x".repeat(2 << 20)),
                 format!(",{remark}{ending}"),
                 format!("{value},\"{remark}{ending}"),
             ] {

@@ -77,7 +77,7 @@ pub fn skip_line_breaks(text: &mut &[u8]) -> usize {
 }
 
 /// A cell without its blanks and its double quotes.
-#[inline]
+#[inline(always)]
 pub fn unquote(text: &[u8]) -> &[u8] {
     match blanks::trim(text) {
         [b'"', inside @ .., b'"'] => blanks::trim(inside),
