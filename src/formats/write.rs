@@ -7,6 +7,9 @@ use crate::parallel::{self, PIECE};
 /// share of its piece's margin.
 pub const BYTES_PER_VALUE: usize = 24;
 
+/// A reply up to this long is joined into one piece, which costs less than sending several.
+const JOINED_BYTES: usize = 1024;
+
 /// A part of a reply.
 #[derive(Clone)]
 pub enum Piece {
@@ -127,7 +130,12 @@ impl Writer {
     /// Ends the reply, and returns what has not been taken.
     pub fn finish(mut self) -> Vec<Piece> {
         self.json("}\n".to_owned());
-        self.pieces
+        let parts = || self.pieces.iter().map(Piece::as_ref);
+        if parts().map(<[u8]>::len).sum::<usize>() > JOINED_BYTES {
+            return self.pieces;
+        }
+        let buffer = Vec::from_iter(parts()).concat();
+        vec![Piece::Text { buffer, start: 0 }]
     }
 
     fn field(&mut self, name: &str, opening: &str) {

@@ -1,7 +1,6 @@
 //! The routes that answer, explain or parse. Each reads its URL and headers, and calls the engine.
 
-use axum::body::Body;
-use axum::extract::State;
+use axum::extract::{Request as HttpRequest, State};
 use axum::http::request::Parts;
 use axum::response::Response;
 use serde_json::json;
@@ -21,9 +20,9 @@ pub async fn answer(
     State(app): Shared,
     ProblemPath(problem): ProblemPath,
     id: Option<IdPath>,
-    parts: Parts,
-    body: Body,
+    incoming: HttpRequest,
 ) -> Result<Reply, Error> {
+    let (parts, body) = incoming.into_parts();
     let (shape, more): (_, &[_]) = match id {
         Some(_) => (Shape::Batch, &["column"]),
         None => (Shape::Solve, &[]),
@@ -41,9 +40,9 @@ pub async fn explain(
     State(app): Shared,
     ProblemPath(problem): ProblemPath,
     id: Option<IdPath>,
-    parts: Parts,
-    body: Body,
+    incoming: HttpRequest,
 ) -> Result<Reply, Error> {
+    let (parts, body) = incoming.into_parts();
     let (shape, more): (_, &[_]) = match id {
         Some(_) => (Shape::Batch, &["column", "nth"]),
         None => (Shape::Solve, &["nth"]),
@@ -83,9 +82,9 @@ pub async fn query_by_url(
 pub async fn parse(
     State(app): Shared,
     ProblemPath(problem): ProblemPath,
-    parts: Parts,
-    body: Body,
+    incoming: HttpRequest,
 ) -> Result<Reply, Error> {
+    let (parts, body) = incoming.into_parts();
     let query = Query::for_input(&parts, problem, Shape::Solve, &["as", "column"])?;
     let shape = match query.text("as") {
         Some("solve") => Shape::Solve,
