@@ -55,9 +55,7 @@ impl Task {
             self.claim_peak().await?;
             self.begin_build().await?;
             let parsed = self.read(body, request, share).await?;
-            let parsed = self.build_own(parsed, request, share).await?;
-            self.end_build();
-            parsed
+            self.build_own(parsed, request, share).await?
         };
 
         let input = parsed.input;

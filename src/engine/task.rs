@@ -163,6 +163,11 @@ impl Task {
             if self.stored.is_some() {
                 self.structure = None;
             }
+            // A `solve` answers on the threads that built for it, which are awake. But slow readers
+            // may hold this share for long, and must not hold up other builds.
+            if share == Share::Batches {
+                self.end_build();
+            }
             self.wait(changed).await?;
         }
     }

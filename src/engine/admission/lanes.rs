@@ -59,7 +59,10 @@ impl Pool {
 
     async fn run<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Option<T> {
         let threads = self.threads.clone();
-        spawn_blocking(move || threads.install(job)).await.ok()
+        // The result goes straight to its task, and does not wait for the blocking thread to wake.
+        let (sender, result) = oneshot::channel();
+        spawn_blocking(move || threads.install(|| sender.send(job()).is_ok()));
+        result.await.ok()
     }
 }
 
