@@ -66,6 +66,8 @@ pub fn offer(problem: &str, text: &[u8], survey: &Survey, start: &Start, client:
     /// With these, the whole refusal stays under 1 KB as JSON.
     const COLUMNS_BYTES: usize = 320;
     const LISTING_BYTES: usize = 120;
+    /// A table with any other delimiter looks like one column.
+    const DELIMITERS: &str = "only commas, semicolons, tabs or bars separate columns";
 
     let named = start.header.and_then(|header| {
         Rows::new(text, survey.delimiter).with_row_at(header.line, |row| {
@@ -84,11 +86,13 @@ pub fn offer(problem: &str, text: &[u8], survey: &Survey, start: &Start, client:
     if listing.len() < start.width {
         listing.push(format!("and {} more", start.width - listing.len()));
     }
+    let listing = listing.join(", ");
     let detail = match (start.header, start.width) {
         (_, 0) => problem.to_owned(),
-        (None, 1) => format!("{problem}. It has no header and 1 column"),
+        (None, 1) => format!("{problem}. It has no header and 1 column ({DELIMITERS})"),
         (None, width) => format!("{problem}. It has no header and {width} columns"),
-        (Some(_), _) => format!("{problem}. Its columns are {}", listing.join(", ")),
+        (Some(_), 1) => format!("{problem}. Its one column is {listing} ({DELIMITERS})"),
+        (Some(_), _) => format!("{problem}. Its columns are {listing}"),
     };
     let remedy = Remedy::PickColumn.words(client);
     Error {

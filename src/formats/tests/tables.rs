@@ -150,13 +150,14 @@ fn every_row_gives_a_value_or_is_refused_with_its_line() {
 fn a_table_offers_its_columns() {
     let table = "Take 2\ntime,,hz,hz\n0.5,a,440,1\n";
     let names = ["time", "2", "hz", "hz"];
-    let rows: [(Source, &str, &[&str]); 6] = [
+    let rows: [(Source, &str, &[&str]); 7] = [
         (guessed(table), "is a table", &names),
         (picked(table, "pitch"), "no column `pitch`", &names),
         (picked(table, "5"), "no column 5", &names),
         (picked(table, "hz"), "several columns `hz`", &names),
         (guessed("0.5;440\n1.5;494\n"), "no header", &["1", "2"]),
         (picked("440\n494\n", "hz"), "no header", &["1"]),
+        (picked("id hz\n1 440\n", "hz"), "only commas", &["id hz"]),
     ];
     for (source, words, columns) in rows {
         check(source, Batch, AUTOTUNE, &Malformed(words));
