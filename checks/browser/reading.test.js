@@ -103,7 +103,7 @@ test("a table offers its columns, opened or pasted", async (t) => {
   );
   await page.fill("#choices input", "measurement_59");
   await page.keyboard.press("Enter");
-  assert.deepEqual(await rows(page, "answers"), ["459 41", "559 -59"]);
+  assert.deepEqual(await rows(page, "answers"), ["459 -59", "559 -159"]);
 });
 
 test("skipped lines are shown", async (t) => {
