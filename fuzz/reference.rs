@@ -1,7 +1,7 @@
 //! What the fuzz targets share: a slow, plain reader of numbers, and the promises that hold for any body.
 
 use solverd::internals::{
-    self, Client, Error, Format, Input, PROBLEMS, ParameterValue, Problem, Shape, Source,
+    self, Error, Format, Input, PROBLEMS, ParameterValue, Problem, Shape, Source,
 };
 
 /// The first byte of an input chooses the route. The rest is the body.
@@ -21,8 +21,7 @@ pub fn source(bytes: &[u8], format: Format) -> Source<'_> {
         bytes,
         format,
         column: None,
-        client: Client::Http,
-        form_typed: false,
+        may_be_joined: false,
     }
 }
 

@@ -17,6 +17,8 @@ mod cli;
 #[cfg(feature = "server")]
 mod engine;
 #[cfg(feature = "server")]
+mod error;
+#[cfg(feature = "server")]
 mod formats;
 #[cfg(feature = "server")]
 mod http;
@@ -38,6 +40,8 @@ pub mod internals {
     pub use crate::cpu::Isa;
     #[cfg(feature = "server")]
     pub use crate::engine::estimate;
+    #[cfg(feature = "server")]
+    pub use crate::error::{Code, Error};
     #[cfg(feature = "server")]
     pub use crate::formats::*;
     #[cfg(feature = "server")]

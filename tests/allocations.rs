@@ -6,7 +6,7 @@ use fastrand::Rng;
 use peak_alloc::PeakAlloc;
 use solverd::internals::write::Writer;
 use solverd::internals::{
-    Client, Format, Instance, Isa, PROBLEMS, Part, Problem, Shape, Source, estimate, read, scan,
+    Format, Instance, Isa, PROBLEMS, Part, Problem, Shape, Source, estimate, read, scan,
 };
 
 #[global_allocator]
@@ -92,8 +92,7 @@ fn check_reading(problem: &Problem, list: &[i64]) {
             bytes,
             format: *format,
             column: *column,
-            client: Client::Http,
-            form_typed: false,
+            may_be_joined: false,
         };
         let bound = estimate::reading(&source, *shape, scan::count_numbers(bytes));
         let what = format!("reading {format:?} as {shape:?}");

@@ -2,7 +2,7 @@
 #![no_main]
 
 use serde_json::Value;
-use solverd::internals::{self, Client, Format, Input, ParameterValue, Problem, Shape};
+use solverd::internals::{self, Format, Input, ParameterValue, Problem, Shape};
 use solverd_fuzz::{bare, integer, is_blank, read, route, source};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -81,7 +81,7 @@ fn number(value: &Value) -> Option<i64> {
         Value::Number(number) => integer(number.as_str()),
         // A string follows the rules of text, which refuse more.
         Value::String(text) => {
-            integer(text).filter(|_| internals::integer("", text, Client::Http).is_ok())
+            integer(text).filter(|_| internals::integer("", text).is_ok())
         }
         _ => None,
     }

@@ -1,17 +1,17 @@
 //! Text: whatever is accepted is exactly the numbers in the file, and plain files are always accepted.
 #![no_main]
 
-use solverd::internals::{Client, Format, Input, ParameterValue, Problem, Shape, Source};
+use solverd::internals::{Format, Input, ParameterValue, Problem, Shape, Source};
 use solverd_fuzz::{bare, integer, is_blank, read, route, source, values_only};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((shape, problem, body)) = route(data) else {
         return;
     };
-    let read = |bytes: &[u8], client| {
+    let read = |bytes: &[u8], may_be_joined| {
         read(
             Source {
-                client,
+                may_be_joined,
                 ..source(bytes, Format::Text)
             },
             shape,
@@ -19,8 +19,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         )
         .ok()
     };
-    let input = read(body, Client::Http);
-    let from_curl = read(body, Client::Curl);
+    let input = read(body, false);
+    let from_curl = read(body, true);
     assert!(from_curl.is_none() || from_curl == input);
 
     let Ok(text) = str::from_utf8(body) else {
@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     // A comment keeps the scanner out, so the lenient reader must agree with it.
     assert_eq!(
         input,
-        read(format!("{text}\n# end").as_bytes(), Client::Http)
+        read(format!("{text}\n# end").as_bytes(), false)
     );
     if input.is_some() || is_plain(text, shape) {
         assert_eq!(input.map(values_only), reference(text, shape, problem));

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgMatches, Args, FromArgMatches, ValueEnum};
 
 use crate::engine::{Error, Label, Request, Upload};
-use crate::formats::{self, Client, Compression, Format, Shape};
+use crate::formats::{self, Compression, Format, Shape};
 use crate::solvers::{PROBLEMS, Problem};
 
 /// Room for a piped input, so that a large one is not copied as it grows. Only what is filled
@@ -59,18 +59,17 @@ impl InputArgs {
                 let problem = self.problem.name;
                 return Err(Error::malformed(format!("{problem} takes no --{name}")));
             }
-            parameter = Some(formats::integer(name, text, Client::Command)?);
+            parameter = Some(formats::integer(name, text)?);
         }
         Ok(Request {
             problem: self.problem,
             label: Label {
                 format: self.format,
                 compression: self.encoding,
-                form_typed: false,
+                may_be_joined: false,
             },
             parameter,
             column,
-            client: Client::Command,
             quoted: self.integers == Integers::String,
         })
     }

@@ -9,7 +9,7 @@ use super::task::Task;
 use super::{Code, Engine, Error, Reply, Request, Upload};
 use crate::cpu::Isa;
 use crate::formats::explanation::{self, Explained};
-use crate::formats::{Client, Format, Shape};
+use crate::formats::{Format, Shape};
 use crate::instances::Id;
 use crate::report::Stage;
 use crate::solvers::{ParameterValue, Rejection, Solver};
@@ -42,7 +42,7 @@ impl Engine {
         task.prepare(id, request, upload.length).await?;
         let batch = task.batch(request, upload).await?;
 
-        let chosen = choose(batch.queries.len(), nth, request.client)?;
+        let chosen = choose(batch.queries.len(), nth)?;
         let count = chosen.len();
         if count > FEW_EXPLAINED {
             task.lane = Lane::Queries;
@@ -83,7 +83,7 @@ impl Engine {
 }
 
 /// The places of the queries to explain, in a batch of `count`.
-fn choose(count: usize, nth: Option<usize>, client: Client) -> Result<Range<usize>, Error> {
+fn choose(count: usize, nth: Option<usize>) -> Result<Range<usize>, Error> {
     match nth {
         Some(nth) if nth <= count => Ok(nth - 1..nth),
         Some(nth) => {
@@ -92,13 +92,8 @@ fn choose(count: usize, nth: Option<usize>, client: Client) -> Result<Range<usiz
         }
         None if count <= MAX_EXPLAINED => Ok(0..count),
         None => {
-            let option = if client == Client::Command {
-                "--nth"
-            } else {
-                "?nth="
-            };
             let detail = format!(
-                "explain takes at most {MAX_EXPLAINED} queries, not {count}; pick one with {option}"
+                "explain takes at most {MAX_EXPLAINED} queries, not {count}. Use ?nth= or --nth to pick one"
             );
             Err(Error::new(Code::TooLarge, detail))
         }

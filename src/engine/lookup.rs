@@ -85,7 +85,7 @@ impl Engine {
     /// Starts to fetch a record.
     pub(super) async fn download(&self, key: Key) -> Result<Download, Error> {
         let download = timed(Stage::Store, self.instances.download(key)).await?;
-        let download = download.ok_or_else(|| Error::no_instance(key))?;
+        let download = download.ok_or_else(|| key.not_found())?;
         if download.size > record::MAX_BYTES {
             return Err(self.corrupt(key));
         }
@@ -167,7 +167,7 @@ impl Engine {
         if keeping.await? {
             Ok(Rebuilt::Structure(structure))
         } else {
-            Err(Error::no_instance(key))
+            Err(key.not_found())
         }
     }
 }

@@ -1,7 +1,6 @@
 //! A problem's parameter, which may come in the body or beside it.
 
 use super::{Error, Request};
-use crate::formats::Client;
 use crate::solvers::ParameterValue;
 
 impl Request {
@@ -22,14 +21,10 @@ impl Request {
             return Ok(body);
         };
         let name = parameter.field.name;
-        let clash = match self.client {
-            Client::Curl | Client::Http => {
-                format!("{name} is {value} in the URL but {other} in the body")
-            }
-            Client::Page => format!("{name} is {value} on the page but {other} in the file"),
-            Client::Command => format!("--{name} is {value} but the input has {other}"),
-        };
-        Err(Error::malformed(format!("{clash}; give it once, or make them agree")).in_field(name))
+        let detail = format!(
+            "{name} is given as {value}, but the input has {other}; give it once, or make them agree"
+        );
+        Err(Error::malformed(detail).in_field(name, None))
     }
 
     /// The parameter for a new instance, from what [`merge_parameter`](Self::merge_parameter) gave.
@@ -46,16 +41,10 @@ impl Request {
             // With one for each query, the instance's own value is unused, so take the minimum.
             Some(ParameterValue::Each(_)) => Ok(Some(parameter.field.min)),
             None => {
-                let remedy = match self.client {
-                    Client::Curl | Client::Http => {
-                        format!("give it in the URL, as ?{name}=8, or as a field of a JSON object")
-                    }
-                    Client::Page => "fill it in".to_owned(),
-                    Client::Command => {
-                        format!("give it as --{name} 8, or as a field of a JSON object")
-                    }
-                };
-                Err(Error::malformed(format!("{name} is missing; {remedy}")).in_field(name))
+                let detail = format!(
+                    "{name} is missing. Use ?{name}=8 or --{name} 8, or a field of a JSON object"
+                );
+                Err(Error::malformed(detail).in_field(name, None))
             }
         }
     }

@@ -69,7 +69,7 @@ impl Task {
                 gatherer.push(&chunk);
                 jobs.extend(self.answer_early(request, &mut gatherer));
             }
-            let rest = gatherer.finish(request.client)?;
+            let rest = gatherer.finish()?;
             let length = memory.bytes();
             self.reserve(&mut memory, Share::Batches, length, length)
                 .await?;

@@ -5,7 +5,7 @@ use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, stream};
 
 use super::{Code, Error};
-use crate::formats::{BINARY_ADVICE, Client, Compression, Format, Source};
+use crate::formats::{BINARY_ADVICE, Compression, Format, Source};
 use crate::solvers::{Problem, Rejection};
 
 /// Everything about a request that has a body, but for the body's bytes.
@@ -17,8 +17,6 @@ pub struct Request {
     pub parameter: Option<i64>,
     /// The name or place of the column to read, if the body is a table.
     pub column: Option<String>,
-    /// The front that remedies are worded for.
-    pub client: Client,
     /// Whether a JSON reply quotes its integers.
     pub quoted: bool,
 }
@@ -30,8 +28,7 @@ impl Request {
             bytes,
             format: self.label.format.unwrap_or_else(|| Format::guess(bytes)),
             column: self.column.as_deref(),
-            client: self.client,
-            form_typed: self.label.form_typed,
+            may_be_joined: self.label.may_be_joined,
         }
     }
 }
@@ -42,8 +39,8 @@ pub struct Label {
     /// With none, the body's first character decides between JSON and text.
     pub format: Option<Format>,
     pub compression: Option<Compression>,
-    /// Whether it claims to be a web form, as `curl -d` claims of everything.
-    pub form_typed: bool,
+    /// Whether its sender may have removed its line breaks, as `curl -d` does.
+    pub may_be_joined: bool,
 }
 
 impl Label {

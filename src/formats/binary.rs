@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Client, Error, Input, Shape, Source, mistakes};
+use super::{Error, Input, Shape, Source, mistakes};
 use crate::parallel::{self, PIECE};
 use crate::solvers::{MAX_COUNT, Problem};
 
@@ -20,14 +20,12 @@ pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, E
     let body = source.bytes;
     let (words, rest) = body.as_chunks();
     if !rest.is_empty() || is_npy(body) {
-        return Err(
-            mistakes::other_file(body, source.client).unwrap_or_else(|| {
-                Error::malformed(format!(
-                    "the input has {} bytes, but binary needs a multiple of 8: 64-bit integers",
-                    body.len()
-                ))
-            }),
-        );
+        return Err(mistakes::other_file(body).unwrap_or_else(|| {
+            Error::malformed(format!(
+                "the input has {} bytes, but binary needs a multiple of 8: 64-bit integers",
+                body.len()
+            ))
+        }));
     }
     if words.len() > MAX_COUNT {
         return Err(Error::too_many(shape.list_name(problem)));
@@ -121,8 +119,8 @@ impl Gatherer {
     }
 
     /// The pieces that have not been taken, unless the body was not a list of integers.
-    pub fn finish(&mut self, client: Client) -> Result<Part, Error> {
-        match mistakes::other_file(&self.head, client) {
+    pub fn finish(&mut self) -> Result<Part, Error> {
+        match mistakes::other_file(&self.head) {
             Some(error) if is_npy(&self.head) => Err(error),
             _ => Ok(self.take_ready()),
         }
@@ -162,7 +160,7 @@ mod tests {
                 assert_eq!(part.first, gathered.len());
                 gathered.extend(part.pieces.concat());
             }
-            assert!(gatherer.finish(Client::Http).unwrap().pieces.is_empty());
+            assert!(gatherer.finish().unwrap().pieces.is_empty());
             assert!(gathered == values);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::{Error, ErrorKind};
+use super::{Code, Error};
 
 /// The largest window that zstd's own tools accept unasked.
 pub const MAX_WINDOW: usize = 128 << 20;
@@ -63,10 +63,10 @@ fn refusal(compression: Compression, cause: io::Error) -> Error {
     // zstd gives its reason only as text.
     if cause.to_string().contains("too much memory") {
         let detail = "the zstd window is over 128MiB; compress without --long";
-        return Error::new(ErrorKind::TooLarge, detail);
+        return Error::new(Code::TooLarge, detail);
     }
     let detail = format!("the input is not the whole {name} stream that it is said to be: {cause}");
-    Error::new(ErrorKind::Malformed, detail)
+    Error::new(Code::Malformed, detail)
 }
 
 #[cfg(test)]
@@ -87,10 +87,10 @@ mod tests {
         }
     }
 
-    fn expand(body: &[u8], compression: Compression) -> Result<Vec<u8>, ErrorKind> {
+    fn expand(body: &[u8], compression: Compression) -> Result<Vec<u8>, Code> {
         let mut decoder = Decoder::new(body, compression).unwrap();
         let mut whole = Vec::new();
-        while let step @ [_, ..] = decoder.next(1000).map_err(|error| error.kind)? {
+        while let step @ [_, ..] = decoder.next(1000).map_err(|error| error.code)? {
             whole.extend_from_slice(step);
         }
         Ok(whole)
@@ -114,7 +114,7 @@ mod tests {
             for broken in (0..body.len()).map(|end| &body[..end]).chain([&padded[..]]) {
                 assert_eq!(
                     expand(broken, compression),
-                    Err(ErrorKind::Malformed),
+                    Err(Code::Malformed),
                     "{broken:?}"
                 );
             }
@@ -127,7 +127,7 @@ mod tests {
         assert_eq!(expand(&empty_frame(27), Compression::Zstd), Ok(vec![]));
         assert_eq!(
             expand(&empty_frame(28), Compression::Zstd),
-            Err(ErrorKind::TooLarge)
+            Err(Code::TooLarge)
         );
     }
 }

@@ -5,14 +5,13 @@ use std::fmt::{self, Display};
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
 
-use super::client::Remedy;
-use super::error::refuse;
 use super::number::{self, Flaw};
+use super::refusal::refuse;
 use super::scan::{self, Layout};
-use super::{Client, Error, Input, Shape, blanks, quote};
+use super::{Error, Input, Shape, blanks, quote};
 use crate::solvers::{MAX_COUNT, ParameterValue, Problem};
 
-pub fn read(text: &[u8], shape: Shape, problem: &Problem, client: Client) -> Result<Input, Error> {
+pub fn read(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
     let mut reader = Reader {
         text,
         rest: blanks::trim_lines_start(text),
@@ -28,7 +27,10 @@ pub fn read(text: &[u8], shape: Shape, problem: &Problem, client: Client) -> Res
             let error = reader.expected(format_args!("a JSON object with the fields {names}"));
             return Err(match first {
                 Some(b'[' | b'"') => error,
-                _ => error.advise(&Remedy::DeclareText.words(client)),
+                _ => error.advise(
+                    "use Content-Type: text/plain if it is text (curl: --data-binary, not \
+                     --json), or --format text",
+                ),
             });
         }
     };

@@ -3,59 +3,61 @@
 
 use memchr::{memchr, memmem};
 
-use super::client::Remedy;
 use super::text::lines::lines;
-use super::{Client, Error, Source, encoding, number, quote};
+use super::{Error, Source, encoding, number, quote};
 
 /// How much of a body is looked at.
 const START_BYTES: usize = 1024;
 
 /// The refusal of a body that is a file of another kind.
-pub fn other_file(body: &[u8], client: Client) -> Option<Error> {
+pub fn other_file(body: &[u8]) -> Option<Error> {
     let start = &body[..body.len().min(START_BYTES)];
-    let words = |remedy: Remedy| remedy.words(client);
-    let (kind, remedy) = match start {
-        [0x1f, 0x8b, ..] => ("gzip", words(Remedy::DeclareCompression("gzip"))),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => ("zstd", words(Remedy::DeclareCompression("zstd"))),
-        _ if start.starts_with(b"\x93NUMPY") => ("a .npy file", words(Remedy::SendArray)),
+    let kind = match start {
+        [0x1f, 0x8b, ..] => "gzip. Use Content-Encoding: gzip, or --encoding gzip",
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => "zstd. Use Content-Encoding: zstd, or --encoding zstd",
+        _ if start.starts_with(b"\x93NUMPY") => {
+            "a .npy file. Use array.astype('<i8').tobytes(), with Content-Type: \
+             application/vnd.solverd.i64le or --format binary"
+        }
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            ("a workbook or a zip archive", "save it as CSV".into())
+            "a workbook or a zip archive; save it as CSV"
         }
         _ if start.starts_with(b"PAR1\x15") || start.starts_with(b"SQLite format 3\0") => {
-            ("a Parquet or SQLite file", "export it as CSV".into())
+            "a Parquet or SQLite file; export it as CSV"
         }
         _ if start.starts_with(b"{\\rtf") || start.starts_with(b"%PDF-") => {
-            ("a formatted document", "save it as plain text".into())
+            "a formatted document; save it as plain text"
         }
-        _ if is_multipart(start) => ("a multipart form", words(Remedy::SendFileAlone)),
+        _ if is_multipart(start) => {
+            "a multipart form. Use the file that it holds (curl: --data-binary @file, not -F)"
+        }
         _ => return None,
     };
-    Some(Error::malformed(format!("the input is {kind}; {remedy}")))
+    Some(Error::malformed(format!("the input is {kind}")))
 }
 
 /// The refusal of a JSON or text body that is some known other thing. `text` is the body decoded.
 pub fn recognise(source: &Source, text: &[u8]) -> Option<Error> {
     let start = &text[..text.len().min(START_BYTES)];
-    if let Some(error) = other_file(start, source.client) {
+    if let Some(error) = other_file(start) {
         return Some(error);
     }
-    let words = |remedy: Remedy| remedy.words(source.client);
     let detail = if encoding::is_utf16(source.bytes) && !source.bytes.len().is_multiple_of(2) {
         "the input starts as UTF-16 but has an odd number of bytes; save it as UTF-8".to_owned()
     } else if memchr(0, start).is_some() {
-        format!(
-            "the input holds zero bytes, so it is not text; {}, and save text as UTF-8 (UTF-16 \
-             needs a byte order mark)",
-            words(Remedy::DeclareBinary)
-        )
+        "the input holds zero bytes, so it is not text; save text as UTF-8 (UTF-16 needs a byte \
+         order mark). Use Content-Type: application/vnd.solverd.i64le or --format binary for \
+         binary integers"
+            .to_owned()
     } else if is_form(start) {
-        let remedy = words(Remedy::SendValues);
-        format!("{} holds form fields; {remedy}", quote(start))
-    } else if has_shell_quotes(start) {
-        let remedy = words(Remedy::KeepQuotes);
-        let cause = "as happens when a shell has changed the quotes";
         format!(
-            "{} lacks its double quotes or has others around it, {cause}; {remedy}",
+            "{} holds form fields; give JSON, or one integer a line",
+            quote(start)
+        )
+    } else if has_shell_quotes(start) {
+        format!(
+            "{} lacks the double quotes of JSON, or has others around it. Use a file if a shell \
+             has changed the quotes (curl: --json @file)",
             quote(start)
         )
     } else {

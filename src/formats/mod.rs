@@ -6,15 +6,14 @@
 
 pub mod binary;
 mod blanks;
-mod client;
 mod compression;
 mod digits;
 mod encoding;
-mod error;
 pub mod explanation;
 mod json;
 mod mistakes;
 mod number;
+mod refusal;
 pub mod scan;
 mod skipped;
 mod table;
@@ -24,16 +23,16 @@ mod text;
 pub mod write;
 
 pub use binary::BINARY_ADVICE;
-pub use client::Client;
 pub use compression::{Compression, Decoder, MAX_WINDOW};
 pub use encoding::decoded_size;
-pub use error::{Error, ErrorKind, quote};
 pub use number::integer;
+pub use refusal::quote;
 pub use skipped::Skipped;
 pub use table::scratch_bytes as table_scratch_bytes;
 
+use crate::error::{Code, Error};
 use crate::solvers::{Field, ParameterValue, Problem};
-use error::refuse;
+use refusal::refuse;
 
 /// How integers are written in a body.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -95,10 +94,8 @@ pub struct Source<'a> {
     pub format: Format,
     /// The name or place of the column to read, if the body is a table.
     pub column: Option<&'a str>,
-    /// The front that remedies are worded for.
-    pub client: Client,
-    /// Whether it came labelled `application/x-www-form-urlencoded`.
-    pub form_typed: bool,
+    /// Whether its sender may have removed its line breaks, as `curl -d` does.
+    pub may_be_joined: bool,
 }
 
 /// What a body holds. The parts that its shape has no place for are empty.
@@ -145,7 +142,7 @@ pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, E
     }
     let text = encoding::decode(source.bytes);
     let outcome = match source.format {
-        Format::Json => json::read(&text, shape, problem, source.client),
+        Format::Json => json::read(&text, shape, problem),
         _ => text::read(&text, source, shape, problem),
     };
     outcome.map_err(|error| mistakes::recognise(source, &text).unwrap_or(error))
@@ -158,6 +155,5 @@ fn check_column_applies(source: &Source, shape: Shape) -> Result<(), Error> {
         Format::Binary => "the input is binary",
         Format::Text => return Ok(()),
     };
-    let column = source.client.setting("column");
-    refuse!("{column} picks a list from a CSV or TSV table, but {reason}; leave it out")
+    refuse!("column picks a list from a CSV or TSV table, but {reason}; leave it out")
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Client, Error, ErrorKind, blanks, quote};
+use super::{Code, Error, blanks, quote};
 
 const MINUS_SIGN: &[u8] = "\u{2212}".as_bytes();
 
@@ -49,7 +49,7 @@ impl Flaw {
         };
         let detail = format!("{place}: {shown} {cause}");
         if self == Self::Huge {
-            Error::new(ErrorKind::Invalid, detail)
+            Error::new(Code::Invalid, detail)
         } else {
             Error::malformed(detail)
         }
@@ -125,9 +125,8 @@ pub fn json(text: &[u8]) -> Result<i64, Flaw> {
 }
 
 /// Reads the URL parameter or flag `name`.
-pub fn integer(name: &str, text: &str, client: Client) -> Result<i64, Error> {
-    written(blanks::trim(text.trim().as_bytes()))
-        .map_err(|flaw| flaw.at(client.setting(name), text.as_bytes()))
+pub fn integer(name: &str, text: &str) -> Result<i64, Error> {
+    written(blanks::trim(text.trim().as_bytes())).map_err(|flaw| flaw.at(name, text.as_bytes()))
 }
 
 /// Whether this is how some program writes "no value".
@@ -432,11 +431,11 @@ mod tests {
 
     #[test]
     fn reads_url_parameters() {
-        let read = |text| integer("pops", text, Client::Http);
+        let read = |text| integer("pops", text);
         assert_eq!(read(" 1e9"), Ok(1_000_000_000));
-        assert_eq!(read("").unwrap_err().kind, ErrorKind::Malformed);
+        assert_eq!(read("").unwrap_err().code, Code::Malformed);
         let huge = read("1e30").unwrap_err();
-        assert_eq!(huge.kind, ErrorKind::Invalid);
+        assert_eq!(huge.code, Code::Invalid);
         assert!(huge.detail.contains("pops"));
     }
 }

@@ -69,7 +69,6 @@ pub async fn query_by_url(
         quoted: query.quoted()?,
         label: Label::default(),
         column: None,
-        client: negotiate::client(&parts.headers),
     };
     let queries = json!(query.queries()?).to_string().into_bytes();
     let id = Some(id.get()?);

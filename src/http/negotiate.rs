@@ -5,26 +5,13 @@ use axum::http::{HeaderMap, HeaderName};
 
 use super::error::{Code, Error};
 use crate::engine::{Accepted, Label};
-use crate::formats::{Client, Compression, Format, Shape, quote};
+use crate::formats::{Compression, Format, Shape, quote};
 
 pub const JSON: &str = "application/json";
 pub const BINARY: &str = "application/vnd.solverd.i64le";
 const FORM: &str = "application/x-www-form-urlencoded";
 
 pub const ALL_FORMATS: [Format; 3] = [Format::Json, Format::Text, Format::Binary];
-
-/// The front that the user is on, so that remedies can fit it.
-pub fn client(headers: &HeaderMap) -> Client {
-    let requester = headers.get("x-requested-with");
-    let agent = headers.get(USER_AGENT);
-    if requester.is_some_and(|requester| requester == "solverd-playground") {
-        Client::Page
-    } else if agent.is_some_and(|agent| agent.as_bytes().starts_with(b"curl/")) {
-        Client::Curl
-    } else {
-        Client::Http
-    }
-}
 
 /// What the body is said to be.
 pub fn label(headers: &HeaderMap, shape: Shape) -> Result<Label, Error> {
@@ -34,16 +21,19 @@ pub fn label(headers: &HeaderMap, shape: Shape) -> Result<Label, Error> {
         .next()
         .unwrap_or_default()
         .trim();
-    let format = body_format(media_type, shape, client(headers));
+    let format = body_format(media_type, shape);
+    let agent = headers.get(USER_AGENT);
+    let is_curl = agent.is_some_and(|agent| agent.as_bytes().starts_with(b"curl/"));
     Ok(Label {
         format: format.map_err(|detail| Error::new(Code::UnsupportedMediaType, detail))?,
         compression: compression(lower_case(headers, CONTENT_ENCODING).trim())?,
-        form_typed: media_type == FORM,
+        // `curl -d` turns the lines `4` and `5` into `45`, and labels them as a form.
+        may_be_joined: is_curl || media_type == FORM,
     })
 }
 
 /// `None` stands for the types that clients put on any file.
-fn body_format(media_type: &str, shape: Shape, client: Client) -> Result<Option<Format>, String> {
+fn body_format(media_type: &str, shape: Shape) -> Result<Option<Format>, String> {
     match media_type {
         JSON => Ok(Some(Format::Json)),
         BINARY if shape == Shape::Solve => Err("binary cannot hold both an instance and queries; \
@@ -52,15 +42,9 @@ fn body_format(media_type: &str, shape: Shape, client: Client) -> Result<Option<
         BINARY => Ok(Some(Format::Binary)),
         "" | FORM | "application/octet-stream" | "application/vnd.ms-excel" => Ok(None),
         text if text.starts_with("text/") => Ok(None),
-        multipart if multipart.starts_with("multipart/") => {
-            let how = match client {
-                Client::Curl => "with --data-binary @file in place of -F",
-                _ => "as Python's data= does in place of files=",
-            };
-            Err(format!(
-                "form uploads are not read; send the file itself as the body, {how}"
-            ))
-        }
+        multipart if multipart.starts_with("multipart/") => Err("form uploads are not read. Use \
+            the file itself as the body (curl: --data-binary @file, not -F; Python: data=, not files=)"
+            .into()),
         other => Err(format!(
             "Content-Type {} is not read; send {JSON}, text/plain, text/csv or {BINARY}",
             quote(other.as_bytes())

@@ -26,7 +26,6 @@ pub fn request(
         quoted: query.quoted()?,
         label: negotiate::label(&parts.headers, shape)?,
         column: query.text("column").map(str::to_owned),
-        client: negotiate::client(&parts.headers),
     })
 }
 

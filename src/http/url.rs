@@ -5,8 +5,7 @@ use axum::extract::{FromRequestParts, OptionalFromRequestParts, RawPathParams};
 use axum::http::request::Parts;
 
 use super::error::Error;
-use super::negotiate;
-use crate::formats::{self, Client, Shape, quote};
+use crate::formats::{self, Shape, quote};
 use crate::instances::Id;
 use crate::solvers::{PROBLEMS, Problem};
 
@@ -79,15 +78,11 @@ pub const QUERIES: &str = "q";
 /// A URL's parameters, each known to its route.
 pub struct Query {
     pairs: Vec<(&'static str, String)>,
-    client: Client,
 }
 
 impl Query {
     pub fn parse(parts: &Parts, known: &[&'static str]) -> Result<Self, Error> {
-        let mut query = Self {
-            pairs: Vec::new(),
-            client: negotiate::client(&parts.headers),
-        };
+        let mut query = Self { pairs: Vec::new() };
         let text = parts.uri.query().unwrap_or_default();
         for (name, value) in form_urlencoded::parse(text.as_bytes()) {
             let Some(&name) = known.iter().find(|known| **known == name) else {
@@ -137,7 +132,9 @@ impl Query {
             return Ok(None);
         };
         let value = self.text(name).map(|text| self.integer(name, text));
-        value.transpose().map_err(|error| error.in_field(name))
+        value
+            .transpose()
+            .map_err(|error| error.in_field(name, None))
     }
 
     /// A count from 1 to `max`.
@@ -179,10 +176,7 @@ impl Query {
                 )),
                 _ => self.integer(QUERIES, item),
             };
-            value.map_err(|error| Error {
-                index: Some(index),
-                ..error.in_field("queries")
-            })
+            value.map_err(|error| error.in_field("queries", Some(index)))
         };
         match items[..] {
             [] => Err(Error::malformed("q is missing; give the queries as ?q=4,5")),
@@ -193,11 +187,7 @@ impl Query {
 
     fn integer(&self, name: &'static str, text: &str) -> Result<i64, Error> {
         // An unescaped plus sign arrives as a space: `?pops=+4`, `?pops=1e+3`.
-        Ok(formats::integer(
-            name,
-            &text.replace(' ', "+"),
-            self.client,
-        )?)
+        formats::integer(name, &text.replace(' ', "+"))
     }
 }
 

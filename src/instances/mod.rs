@@ -19,6 +19,7 @@ use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 use tokio::time::Instant;
 
+use crate::error::{Code, Error};
 use crate::metrics::Metrics;
 use crate::solvers::Problem;
 use crate::sync::{KeyLocks, SingleFlight};
@@ -31,6 +32,26 @@ pub use store::{Access, Download, Location, Store, StoreError};
 pub struct Key {
     pub problem: &'static Problem,
     pub id: Id,
+}
+
+impl Key {
+    pub fn not_found(self) -> Error {
+        let Self { problem, id } = self;
+        let problem = problem.name;
+        Error::not_found(format!(
+            "there is no {problem} instance {id}; post the instance again, and it will have the same id"
+        ))
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        let code = match error {
+            StoreError::Unavailable => Code::StoreUnavailable,
+            StoreError::Full => Code::StoreFull,
+        };
+        Self::new(code, error.to_string())
+    }
 }
 
 /// A write under way. It ends with whether this caller put the instance in the store.

@@ -66,7 +66,7 @@ fn each_refusal_names_the_real_cause() {
         (
             queries,
             "table.csv",
-            "`time`, `frequency`, `remark`; pick one with ?column=",
+            "`time`, `frequency`, `remark`. Use ?column=",
         ),
         (queries, "r-millis.csv", "may be a rounded display"),
         (queries, "ruled-header.txt", "export the table as CSV"),

@@ -2,9 +2,8 @@
 
 use super::rows::{Row, Rows};
 use super::survey::{Start, Survey};
-use crate::formats::client::Remedy;
-use crate::formats::error::refuse;
-use crate::formats::{Client, Error, blanks, quote};
+use crate::formats::refusal::refuse;
+use crate::formats::{Error, blanks, quote};
 
 /// How a column is picked.
 pub enum Column<'a> {
@@ -21,7 +20,7 @@ pub struct Name<'a> {
 
 impl<'a> Column<'a> {
     /// A whole number is a place, counted from 1. Anything else is a name.
-    pub fn parse(text: &'a str, client: Client) -> Result<Self, Error> {
+    pub fn parse(text: &'a str) -> Result<Self, Error> {
         let given = text.trim_matches(blanks::is_blank);
         match given.parse::<isize>() {
             Ok(place @ 1..) => Ok(Self::At(place.unsigned_abs() - 1)),
@@ -30,8 +29,7 @@ impl<'a> Column<'a> {
                 lower_case: given.to_lowercase(),
             })),
             _ => refuse!(
-                "{} is {}, but it must be a column's name, or its place counted from 1",
-                client.setting("column"),
+                "column is {}, but it must be a column's name, or its place counted from 1",
                 quote(text.as_bytes())
             ),
         }
@@ -62,7 +60,7 @@ impl Name<'_> {
 }
 
 /// A refusal that starts with `problem`, lists the table's columns, and says how to pick one.
-pub fn offer(problem: &str, text: &[u8], survey: &Survey, start: &Start, client: Client) -> Error {
+pub fn offer(problem: &str, text: &[u8], survey: &Survey, start: &Start) -> Error {
     /// With these, the whole refusal stays under 1 KB as JSON.
     const COLUMNS_BYTES: usize = 320;
     const LISTING_BYTES: usize = 120;
@@ -94,10 +92,10 @@ pub fn offer(problem: &str, text: &[u8], survey: &Survey, start: &Start, client:
         (Some(_), 1) => format!("{problem}. Its one column is {listing} ({DELIMITERS})"),
         (Some(_), _) => format!("{problem}. Its columns are {listing}"),
     };
-    let remedy = Remedy::PickColumn.words(client);
+    let remedy = "Use ?column= or --column to pick one, by name or by place from 1";
     Error {
         columns,
-        ..Error::malformed(format!("{detail}; {remedy}"))
+        ..Error::malformed(format!("{detail}. {remedy}"))
     }
 }
 

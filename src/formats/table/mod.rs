@@ -8,9 +8,9 @@ mod survey;
 
 use memchr::memchr_iter;
 
-use super::error::refuse;
+use super::refusal::refuse;
 use super::text::titles::MAX_TITLES;
-use super::{Client, Error, ErrorKind, Input, Shape, Skipped, number, quote, scan};
+use super::{Code, Error, Input, Shape, Skipped, number, quote, scan};
 use crate::parallel;
 use crate::solvers::{MAX_COUNT, Problem};
 use columns::Column;
@@ -26,15 +26,9 @@ pub fn scratch_bytes(length: usize) -> usize {
 }
 
 /// Reads the column of `text` that `column` names, or whose place it gives.
-pub fn read(
-    text: &[u8],
-    column: &str,
-    shape: Shape,
-    problem: &Problem,
-    client: Client,
-) -> Result<Input, Error> {
-    let column = Column::parse(column, client)?;
-    let table = Table::find(text, &column, shape.list_name(problem), client)?;
+pub fn read(text: &[u8], column: &str, shape: Shape, problem: &Problem) -> Result<Input, Error> {
+    let column = Column::parse(column)?;
+    let table = Table::find(text, &column, shape.list_name(problem))?;
     let (values, skipped) = table.read()?;
     Ok(Input {
         skipped,
@@ -43,7 +37,7 @@ pub fn read(
 }
 
 /// The refusal of a text that was sent as a list, if it is a table.
-pub fn ask_for_column(text: &[u8], client: Client) -> Option<Error> {
+pub fn ask_for_column(text: &[u8]) -> Option<Error> {
     /// Enough to know a table by, in little memory.
     const START_BYTES: usize = 16 * 1024;
     let text = &text[..text.len().min(START_BYTES)];
@@ -52,13 +46,11 @@ pub fn ask_for_column(text: &[u8], client: Client) -> Option<Error> {
     if !survey.is_table(&start) {
         return None;
     }
-    let problem = "the text is a table, but a list is one column or one row";
-    let error = columns::offer(problem, text, &survey, &start, client);
-    Some(if start.header.is_none() && survey.delimiter == b',' {
-        error.advise("If the commas are inside numbers, write whole units with no separators")
-    } else {
-        error
-    })
+    let mut problem = "the text is a table, but a list is one column or one row".to_owned();
+    if start.header.is_none() && survey.delimiter == b',' {
+        problem += ". If the commas are inside numbers, write whole units with no separators";
+    }
+    Some(columns::offer(&problem, text, &survey, &start))
 }
 
 /// A table in which the wanted column has been found.
@@ -73,15 +65,9 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn find(
-        text: &'a [u8],
-        column: &Column,
-        field: &'static str,
-        client: Client,
-    ) -> Result<Self, Error> {
+    fn find(text: &'a [u8], column: &Column, field: &'static str) -> Result<Self, Error> {
         let survey = Survey::of(text, Some(column));
-        let offer =
-            |problem: String, start| columns::offer(&problem, text, &survey, &start, client);
+        let offer = |problem: String, start| columns::offer(&problem, text, &survey, &start);
         let (start, index) = match column {
             &Column::At(index) => {
                 let start = survey.start_by_numbers();
@@ -238,7 +224,7 @@ fn too_long(line: usize) -> Error {
     let problem = "a row, with the empty lines above it, is longer than the limit of 1 MiB; look \
         for a quote that is not closed";
     Error {
-        kind: ErrorKind::TooLarge,
+        code: Code::TooLarge,
         ..Error::at_line(line, problem)
     }
 }

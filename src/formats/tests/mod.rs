@@ -28,8 +28,7 @@ fn guessed(body: &(impl AsRef<[u8]> + ?Sized)) -> Source<'_> {
         bytes: body.as_ref(),
         format: Format::guess(body.as_ref()),
         column: None,
-        client: Client::Http,
-        form_typed: false,
+        may_be_joined: false,
     }
 }
 
@@ -65,7 +64,7 @@ fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
         }
         (
             Err(Error {
-                kind: ErrorKind::Malformed,
+                code: Code::Malformed,
                 detail,
                 ..
             }),
@@ -73,7 +72,7 @@ fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
         )
         | (
             Err(Error {
-                kind: ErrorKind::Invalid,
+                code: Code::Invalid,
                 detail,
                 ..
             }),
@@ -81,7 +80,7 @@ fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
         )
         | (
             Err(Error {
-                kind: ErrorKind::TooLarge,
+                code: Code::TooLarge,
                 detail,
                 ..
             }),
@@ -458,7 +457,7 @@ fn lines_that_curl_may_have_joined() {
     for (text, shape, expect) in rows {
         check(
             Source {
-                client: Client::Curl,
+                may_be_joined: true,
                 ..guessed(text)
             },
             shape,
@@ -703,7 +702,7 @@ fn other_files_say_what_to_send() {
     for (bytes, parts) in rows {
         check(
             Source {
-                client: Client::Curl,
+                may_be_joined: true,
                 ..guessed(bytes)
             },
             Instance,

@@ -3,8 +3,6 @@
 use super::*;
 use crate::formats::text::titles::MAX_TITLES;
 
-const CLIENTS: [Client; 4] = [Client::Curl, Client::Http, Client::Page, Client::Command];
-
 fn skipped(text: &str, shape: Shape) -> Skipped {
     read(&guessed(text), shape, PROBLEMS[CIRCUS])
         .unwrap()
@@ -121,7 +119,7 @@ fn other_mistakes_are_named() {
 }
 
 #[test]
-fn a_remedy_fits_the_front() {
+fn a_remedy_that_names_a_setting_is_the_last_sentence() {
     let bodies: [&[u8]; 12] = [
         b"",
         b"a,b\n1,2\n",
@@ -136,43 +134,27 @@ fn a_remedy_fits_the_front() {
         b"45",
         b"4\n5\nx\n",
     ];
-    for client in CLIENTS {
-        let foreign: &[&str] = match client {
-            Client::Curl => &["--column", "--format", "--encoding"],
-            Client::Http => &["curl", " --", " @"],
-            Client::Page => &["curl", " --", "Content-", "URL", "?column", "JSON"],
-            Client::Command => &["curl", "Content-", "URL", "?column", "--json", "--data"],
-        };
-        for bytes in bodies {
-            for shape in [Instance, Batch, Solve] {
-                let source = Source {
-                    client,
-                    form_typed: client == Client::Http,
-                    ..guessed(bytes)
-                };
-                let outcome = read(&source, shape, PROBLEMS[CIRCUS]);
-                let detail = outcome.err().map(|error| error.detail).unwrap_or_default();
-                assert!(
-                    !foreign.iter().any(|word| detail.contains(word)),
-                    "{client:?}: {detail}"
-                );
-            }
+    for bytes in bodies {
+        for shape in [Instance, Batch, Solve] {
+            let source = Source {
+                may_be_joined: true,
+                ..guessed(bytes)
+            };
+            let outcome = read(&source, shape, PROBLEMS[CIRCUS]);
+            let detail = outcome.err().map(|error| error.detail).unwrap_or_default();
+            let (cause, remedy) = detail.split_once(". Use ").unwrap_or((&detail, ""));
+            let settings = ["curl", " --", "Content-", "URL", "?column"];
+            assert!(
+                !settings.iter().any(|word| cause.contains(word)),
+                "{detail}"
+            );
+            assert!(!remedy.contains(". "), "{detail}");
         }
     }
-    let remedies = [
-        "--data-binary",
-        "text/plain",
-        "one integer a line",
-        "--format text",
-    ];
-    for (client, remedy) in CLIENTS.into_iter().zip(remedies) {
-        let source = Source {
-            client,
-            format: Format::Json,
-            ..guessed("440")
-        };
-        check(source, Batch, CIRCUS, &Malformed(remedy));
-    }
-    let flag = integer("pops", "x", Client::Command).unwrap_err();
-    assert!(flag.detail.starts_with("--pops: "));
+    let mislabelled = Source {
+        format: Format::Json,
+        ..guessed("440")
+    };
+    let remedies = "text/plain…--data-binary…--format text";
+    check(mislabelled, Batch, CIRCUS, &Malformed(remedies));
 }

@@ -187,7 +187,7 @@ fn a_column_is_refused_where_it_cannot_apply() {
         ..picked("12345678", "1")
     };
     let joined = Source {
-        client: Client::Curl,
+        may_be_joined: true,
         ..picked("0,4401,494", "2")
     };
     let rows = [

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::lenient::{data_lines, line_of};
-use crate::formats::error::refuse;
-use crate::formats::{Error, ErrorKind, Input, Shape};
+use crate::formats::refusal::refuse;
+use crate::formats::{Code, Error, Input, Shape};
 use crate::solvers::{MAX_COUNT, ParameterValue, Part, Problem};
 
 /// Reads the `numbers` that were found in `text` as a contest input.
@@ -139,7 +139,7 @@ impl Reader<'_> {
         // Past the header, a huge count is more likely a value that a miscount has moved there.
         if count > MAX_COUNT && in_header {
             return Err(Error {
-                kind: ErrorKind::TooLarge,
+                code: Code::TooLarge,
                 ..self.broken_promise(&format!(", but the limit is {MAX_COUNT}"))
             });
         }

@@ -4,23 +4,22 @@
 use super::lines::{Cell, Content, Line, Separator, lines};
 use super::titles::{self, Top};
 use super::{Layout, Numbers};
-use crate::formats::client::Remedy;
-use crate::formats::error::refuse;
+use crate::formats::refusal::refuse;
 use crate::formats::scan::MAX_NUMBERS;
 use crate::formats::skipped::Gaps;
-use crate::formats::{Client, Error, Shape, Skipped, number, quote, scan};
+use crate::formats::{Error, Shape, Skipped, number, quote, scan};
 use crate::solvers::MAX_COUNT;
 
 const NOT_A_TABLE: &str = "a list is one column or one row, not a table. Keep just the one column, \
     with no thousands separators and no decimal commas";
 
-pub fn read(text: &[u8], shape: Shape, client: Client) -> Result<Numbers, Error> {
+pub fn read(text: &[u8], shape: Shape) -> Result<Numbers, Error> {
     let Top { titles, first_data } = titles::read(text)?;
     let Some(first) = first_data else {
         let Some(&title) = titles.first() else {
             refuse!("the text has no number in it; write one integer a line");
         };
-        return Err(only_titles(text, title, shape, client));
+        return Err(only_titles(text, title, shape));
     };
     if let Some(&header) = titles.last()
         && shape != Shape::Solve
@@ -82,7 +81,7 @@ fn is_table(text: &[u8], header: Line, first: Line) -> bool {
     rows.all(|row| row.slots(separator) == width)
 }
 
-fn only_titles(text: &[u8], first: Line, shape: Shape, client: Client) -> Error {
+fn only_titles(text: &[u8], first: Line, shape: Shape) -> Error {
     let remedy = match shape {
         Shape::Solve => "give the instance and its queries as a contest input",
         Shape::Instance | Shape::Batch => "write one integer a line, with no labels",
@@ -90,8 +89,8 @@ fn only_titles(text: &[u8], first: Line, shape: Shape, client: Client) -> Error 
     let problem = format!("is read as a title, and no number stands below it; {remedy}");
     let error = refusal(first, &problem);
     // With no line break at all, it may be the name of a file.
-    if first.text.len() == text.len() && client != Client::Page {
-        error.advise(&Remedy::SendContents.words(client))
+    if first.text.len() == text.len() {
+        error.advise("use a file's contents and not its name (curl: put @ before the name)")
     } else {
         error
     }

@@ -8,9 +8,8 @@ pub mod titles;
 
 use memchr::memchr2;
 
-use super::client::Remedy;
-use super::error::refuse;
-use super::{Client, Error, ErrorKind, Input, Shape, Skipped, Source, table};
+use super::refusal::refuse;
+use super::{Code, Error, Input, Shape, Skipped, Source, table};
 use crate::solvers::{MAX_COUNT, Problem};
 
 /// All the numbers in a text.
@@ -34,17 +33,14 @@ enum Layout {
 
 /// Reads `text`, which is the body of `source` decoded.
 pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    let client = source.client;
-    // `curl -d` turns the lines `4` and `5` into `45`, and labels them as a form.
-    let may_join_lines = source.form_typed || client == Client::Curl;
-    if may_join_lines && memchr2(b'\n', b'\r', text).is_none() {
+    if source.may_be_joined && memchr2(b'\n', b'\r', text).is_none() {
         return read_maybe_joined(text, source, shape, problem);
     }
     if let Some(column) = source.column {
-        return table::read(text, column, shape, problem, client);
+        return table::read(text, column, shape, problem);
     }
-    read_numbers(text, shape, problem, client).map_err(|error| match shape {
-        Shape::Instance | Shape::Batch => table::ask_for_column(text, client).unwrap_or(error),
+    read_numbers(text, shape, problem).map_err(|error| match shape {
+        Shape::Instance | Shape::Batch => table::ask_for_column(text).unwrap_or(error),
         Shape::Solve => error,
     })
 }
@@ -56,22 +52,21 @@ fn read_maybe_joined(
     shape: Shape,
     problem: &Problem,
 ) -> Result<Input, Error> {
-    let remedy = Remedy::KeepLines.words(source.client);
+    const REMEDY: &str = "Use curl's --data-binary @file, since -d @file joins a file's lines, \
+        or Content-Type: text/plain from another client, or JSON";
     if shape == Shape::Instance || source.column.is_some() {
-        refuse!(
-            "the text has no line break; if it is one row, end it with one. Otherwise {remedy}"
-        );
+        refuse!("the text has no line break; if it is one row, end it with one. {REMEDY}");
     }
-    match read_numbers(text, shape, problem, source.client) {
+    match read_numbers(text, shape, problem) {
         // Joined lines make huge values and huge counts, so the fault is not in their size.
-        Err(error) if shape == Shape::Solve || error.kind == ErrorKind::Malformed => Err(Error {
-            kind: ErrorKind::Malformed,
-            detail: format!("{error}. Note that {remedy}"),
+        Err(error) if shape == Shape::Solve || error.code == Code::Malformed => Err(Error {
+            code: Code::Malformed,
+            detail: format!("{error}. {REMEDY}"),
             ..error
         }),
-        _ if is_one_long_number(text) => refuse!(
-            "the text is one number; if that is meant, end it with a line break. Otherwise {remedy}"
-        ),
+        _ if is_one_long_number(text) => {
+            refuse!("the text is one number; if that is meant, end it with a line break. {REMEDY}")
+        }
         outcome => outcome,
     }
 }
@@ -85,15 +80,10 @@ fn is_one_long_number(text: &[u8]) -> bool {
     cells.next().is_none() && digits.nth(1).is_some()
 }
 
-fn read_numbers(
-    text: &[u8],
-    shape: Shape,
-    problem: &Problem,
-    client: Client,
-) -> Result<Input, Error> {
+fn read_numbers(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
     let numbers = match clean::read(text, shape) {
         Some(numbers) => numbers,
-        None => lenient::read(text, shape, client)?,
+        None => lenient::read(text, shape)?,
     };
     let input = match numbers.layout {
         Layout::List if numbers.values.len() > MAX_COUNT => {
@@ -161,7 +151,7 @@ mod tests {
                 if let Some(numbers) = clean::read(text, shape) {
                     assert_eq!(
                         Ok(numbers),
-                        lenient::read(text, shape, Client::Http),
+                        lenient::read(text, shape),
                         "{shape:?} {}",
                         text.escape_ascii()
                     );

@@ -1,59 +1,14 @@
 //! Why a body was refused, in words for whoever sent it.
+//!
+//! One wording serves HTTP and the commands. A remedy that names a header, a URL parameter or a flag
+//! is the last sentence and starts with "Use", so that the playground can leave it out.
 
 use std::fmt::{Display, Write};
 
+use crate::error::{Code, Error};
 use crate::solvers::MAX_COUNT;
 
-/// A refusal.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{detail}")]
-pub struct Error {
-    /// Which sort of refusal it is.
-    pub kind: ErrorKind,
-    /// What is wrong, where, and what would be right.
-    pub detail: String,
-    /// The field that holds the faulty value.
-    pub field: Option<&'static str>,
-    /// The value's place in that field, from 0.
-    pub index: Option<usize>,
-    /// The line at which the body cannot be read, from 1.
-    pub line: Option<usize>,
-    /// The first columns of a table that needs one picked: their names, or else their places.
-    pub columns: Vec<String>,
-}
-
-/// The sorts of refusal, each with a status of its own over HTTP.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ErrorKind {
-    /// The body cannot be read.
-    Malformed,
-    /// It holds a whole number that does not fit 64 bits.
-    Invalid,
-    /// It is past a limit on bytes or counts.
-    TooLarge,
-}
-
 impl Error {
-    /// A refusal that is about no one value or line.
-    pub fn new(kind: ErrorKind, detail: impl Into<String>) -> Self {
-        Self {
-            kind,
-            detail: detail.into(),
-            field: None,
-            index: None,
-            line: None,
-            columns: Vec::new(),
-        }
-    }
-
-    pub(super) fn malformed(detail: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Malformed, detail)
-    }
-
-    pub(super) fn too_large(detail: impl Into<String>) -> Self {
-        Self::new(ErrorKind::TooLarge, detail)
-    }
-
     pub(super) fn too_many(name: &str) -> Self {
         Self::too_large(format!(
             "there are more than {MAX_COUNT} {name}, the limit for one request"
@@ -68,18 +23,9 @@ impl Error {
         }
     }
 
-    /// Names the value that the refusal is about.
-    pub(super) fn in_field(self, field: &'static str, index: Option<usize>) -> Self {
-        Self {
-            field: Some(field),
-            index,
-            ..self
-        }
-    }
-
     /// Adds a sentence, if the body could not be read. It starts with a capital.
     pub(super) fn advise(mut self, advice: &str) -> Self {
-        if self.kind == ErrorKind::Malformed {
+        if self.code == Code::Malformed {
             let (initial, rest) = advice.split_at(advice.ceil_char_boundary(1));
             self.detail = format!("{}. {}{rest}", self.detail, initial.to_uppercase());
         }

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::instances::{Key, StoreError};
-use crate::{formats, solvers};
+use crate::solvers;
 
 /// What went wrong, in a word that programs can rely on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -29,7 +28,7 @@ pub enum Code {
     StoreFull,
 }
 
-#[derive(Debug, Clone, Serialize, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
 #[error("{detail}")]
 pub struct Error {
     pub code: Code,
@@ -65,6 +64,10 @@ impl Error {
         Self::new(Code::Malformed, detail)
     }
 
+    pub fn too_large(detail: impl Into<String>) -> Self {
+        Self::new(Code::TooLarge, detail)
+    }
+
     pub fn not_found(detail: impl Into<String>) -> Self {
         Self::new(Code::NotFound, detail)
     }
@@ -74,21 +77,18 @@ impl Error {
         Self::new(Code::Internal, detail)
     }
 
-    pub fn in_field(mut self, field: &'static str) -> Self {
-        self.field = Some(field);
-        self
+    /// Names the value that the error is about.
+    pub fn in_field(self, field: &'static str, index: Option<usize>) -> Self {
+        Self {
+            field: Some(field),
+            index,
+            ..self
+        }
     }
 
-    pub(super) fn overloaded() -> Self {
+    pub fn overloaded() -> Self {
         let detail = "the server has no room for this request now; send it again shortly";
         Self::new(Code::Overloaded, detail)
-    }
-
-    pub(super) fn no_instance(Key { problem, id }: Key) -> Self {
-        let problem = problem.name;
-        Self::not_found(format!(
-            "there is no {problem} instance {id}; post the instance again, and it will have the same id"
-        ))
     }
 }
 
@@ -102,39 +102,6 @@ impl From<solvers::Rejection> for Error {
             field: rejection.field,
             index: rejection.index,
             ..error
-        }
-    }
-}
-
-impl From<formats::Error> for Error {
-    fn from(error: formats::Error) -> Self {
-        let code = match error.kind {
-            formats::ErrorKind::Malformed => Code::Malformed,
-            formats::ErrorKind::Invalid => Code::Invalid,
-            formats::ErrorKind::TooLarge => Code::TooLarge,
-        };
-        Self {
-            code,
-            field: error.field,
-            index: error.index,
-            line: error.line,
-            columns: error.columns,
-            detail: error.detail,
-        }
-    }
-}
-
-impl From<StoreError> for Error {
-    fn from(error: StoreError) -> Self {
-        match error {
-            StoreError::Unavailable => Self::new(
-                Code::StoreUnavailable,
-                "the store cannot be reached; cached instances and solve still answer",
-            ),
-            StoreError::Full => Self::new(
-                Code::StoreFull,
-                "the store is full, so nothing was stored; delete instances or free some space",
-            ),
         }
     }
 }
