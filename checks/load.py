@@ -6,12 +6,13 @@ import json
 import random
 import re
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from checks.server import Reply, Server, request
+from checks.server import PATIENCE, Reply, Server, request
 
 INSTANCES = "/v1/wrong-queue/instances"
 TEXT = {"Content-Type": "text/plain"}
@@ -113,6 +114,21 @@ def metric(server: Server, name: str, *, labelled: bool = False) -> float:
     samples = re.findall(rf"^solverd_{name}(?:{{.*}})? (\S+)$", text, re.MULTILINE)
     assert samples or labelled, f"no metric is called {name}"
     return sum(map(float, samples))
+
+
+def eventually(condition: Callable[[], object]) -> bool:
+    """Waits for the condition, and says whether it came true."""
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
+def wait_until(condition: Callable[[], object], what: str) -> None:
+    if not eventually(condition):
+        raise TimeoutError(f"gave up waiting until {what}")
 
 
 @contextmanager

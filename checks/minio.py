@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from checks.server import request
+from checks.server import PATIENCE, request
 
 KEY, SECRET = "testkey", "testsecret"
 
@@ -20,7 +20,7 @@ def free_port() -> int:
 
 
 def await_ready(process: subprocess.Popen[bytes], port: int, path: str) -> None:
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(ConnectionError):
             if request(port, "GET", path).status == 200:

@@ -15,6 +15,9 @@ from typing import Self
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("CHECKED_BINARY", ROOT / "target/release/solverd"))
 
+# The seconds after which a check takes something to have hung. No check makes a claim about speed.
+PATIENCE = 180
+
 # Pieces are sent chunked, unless the headers give a length.
 Body = bytes | Iterable[bytes] | None
 
@@ -30,13 +33,16 @@ class Connection(http.client.HTTPConnection):
     """A connection to a loopback port, which stays open between requests."""
 
     def __init__(self, port: int) -> None:
-        super().__init__("127.0.0.1", port, timeout=120)
+        super().__init__("127.0.0.1", port, timeout=PATIENCE)
 
     def exchange(
         self, method: str, path: str, body: Body = None, headers: Mapping[str, str] | None = None
     ) -> Reply:
         """Sends the whole request before it reads any of the reply, as most clients do."""
         self.request(method, path, body, dict(headers or {}))
+        return self.reply()
+
+    def reply(self) -> Reply:
         response = self.getresponse()
         return Reply(response.status, response.headers, response.read())
 
@@ -82,7 +88,7 @@ class Server:
             self.authorization = {"Authorization": f"Bearer {token}"}
         command = [*wrapper, str(binary), "--listen", f"{host}:{port}", "--store", str(store), *flags]
         self.process = subprocess.Popen(command, stderr=self._log, env=variables)
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + PATIENCE
         while not (bound := re.search(rf"listening on http://{re.escape(host)}:(\d+)\D", self.log())):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.process.kill()
@@ -114,7 +120,7 @@ class Server:
     def stop(self) -> int:
         """Sends SIGTERM and returns the exit code."""
         self.process.terminate()
-        return self.process.wait(40)
+        return self.process.wait(PATIENCE)
 
     def kill(self) -> None:
         self.process.kill()

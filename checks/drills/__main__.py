@@ -11,33 +11,43 @@ from . import (
     advice,
     builds,
     connections,
+    deadline,
     fitted,
+    listing,
     memory,
+    overload,
     refusals,
+    reply_memory,
     restart,
     silent_uploads,
     slow_readers,
-    titles,
+    slow_store,
     two_large,
+    windows,
 )
 from .report import Report
 
 DRILLS: dict[str, Callable[[Report], None]] = {
-    "memory": memory.drill,
+    "advice": advice.drill,
     "builds": builds.drill,
     "connections": connections.drill,
+    "deadline": deadline.drill,
+    "fitted": fitted.drill,
+    "listing": listing.drill,
+    "memory": memory.drill,
+    "overload": overload.drill,
+    "refusals": refusals.drill,
+    "reply-memory": reply_memory.drill,
+    "restart": restart.drill,
     "silent-uploads": silent_uploads.drill,
     "slow-readers": slow_readers.drill,
+    "slow-store": slow_store.drill,
     "two-large": two_large.drill,
-    "refusals": refusals.drill,
-    "titles": titles.drill,
-    "restart": restart.drill,
-    "fitted": fitted.drill,
-    "advice": advice.drill,
+    "windows": windows.drill,
 }
 
 
-def attempt(name: str) -> Report:
+def holds(name: str) -> bool:
     print(f"{name}: {DRILLS[name].__doc__}", flush=True)
     report = Report()
     started = time.monotonic()
@@ -46,15 +56,7 @@ def attempt(name: str) -> Report:
     except Exception:  # noqa: BLE001 (it is reported, and the other drills still run)
         report.check(False, traceback.format_exc())
     print(f"  took {time.monotonic() - started:.0f} s", flush=True)
-    return report
-
-
-def holds(name: str) -> bool:
-    report = attempt(name)
-    if report.slow and not report.failed:
-        print("Only a time was missed, which a noisy machine can cause. Trying once more.")
-        report = attempt(name)
-    return not (report.slow or report.failed)
+    return not report.failed
 
 
 def main() -> None:
@@ -64,7 +66,7 @@ def main() -> None:
     if unknown := [name for name in names if name not in DRILLS]:
         parser.error(f"no drill is called {unknown[0]}; there are {', '.join(DRILLS)}")
 
-    # The server and wrk inherit this limit, and each needs a descriptor for every connection.
+    # The server inherits this limit, and both ends need a descriptor for every connection.
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 

@@ -1,69 +1,58 @@
-"""Queries do not wait behind builds."""
+"""Batches and small requests, compressed or not, do not queue behind large builds."""
 
+import functools
 import itertools
-import statistics
-import time
-from collections import Counter
 
-from checks.load import clients
+from checks.load import clients, metric, wait_until
 from checks.server import Server
 
 from . import calls
+from .calls import JSON, Call, Form
 from .instances import PROBLEMS, Instance, values_of_size
-from .report import MIB, Report, summary, wait_until
+from .report import MIB, Report, summary, tally
 
 BUILDERS = 6
-ROPES = 10_000_000
-# The drill goes on until it has seen this many of each, or its time is up.
-ENOUGH_CREATES = 6
-ENOUGH_BATCHES = 300
-MOST_SECONDS = 30
+ROPES = 4_000_000
+BUILDS = 8
 
 
 def drill(report: Report) -> None:
-    """1 MiB batches on cached instances, while six clients create ten million ropes each."""
+    """Six clients keep the one thread for builds busy, while others repeat cheap requests."""
     values_of_size(ROPES)
     shifts = itertools.count()
-    creates: list[int] = []
-    statuses: list[int] = []
-    seconds: list[float] = []
+    created: list[Instance] = []
 
     def create() -> None:
         instance = Instance("circus", ROPES, next(shifts))
         reply = calls.create(instance).send(server)
         assert reply.status in (201, 503), summary(reply)
-        creates.append(reply.status)
         if reply.status == 201:
-            reply = calls.Stored.from_reply(instance, reply).batch(10).send(server)
-            # With no store, an instance is gone once another build has taken its room.
-            assert reply.status in (200, 404), summary(reply)
+            created.append(instance)
 
-    def ask() -> None:
-        batch = next(turns)
-        statuses.append(batch.send(server).status)
-        seconds.append(batch.seconds)
+    def ask(name: str) -> None:
+        statuses[name].append(cheap[name].send(server).status)
 
-    def seen_enough() -> bool:
-        return creates.count(201) >= ENOUGH_CREATES and len(seconds) >= ENOUGH_BATCHES
-
-    with Server("--memory", "4GiB") as server:
-        batches = [calls.store(server, Instance(problem, 100_000)).batch(MIB // 8) for problem in PROBLEMS]
-        for batch in batches:
-            batch.must_succeed(server)
-        turns = itertools.cycle(batches)
+    with Server("--memory", "8GiB", "--threads", "1") as server:
+        cheap = cheap_calls(server)
+        statuses: dict[str, list[int]] = {name: [] for name in cheap}
         with clients(*[create] * BUILDERS):
-            # By now the builders have made their bodies, which would otherwise be timed as the server's work.
-            time.sleep(0.5)
-            with clients(ask, pause=0.01):
-                wait_until(seen_enough, MOST_SECONDS)
-            created = creates.count(201)
+            wait_until(lambda: metric(server, "requests_waiting") > 1, "builds are queued")
+            before = len(created)
+            with clients(*(functools.partial(ask, name) for name in cheap), pause=0.02):
+                wait_until(lambda: len(created) >= before + BUILDS, "enough builds have ended")
 
-    percentiles = statistics.quantiles(seconds, n=100, method="inclusive")
-    median = percentiles[49] * 1000
-    p99 = percentiles[98] * 1000
-    report.check(set(statuses) == {200}, f"batches got {dict(Counter(statuses))}")
-    report.check_time(p99 < 150, f"their median was {median:.0f} ms, and p99 {p99:.0f} ms, of 150 allowed")
-    report.check_time(
-        created >= ENOUGH_CREATES,
-        f"{created} creates ended meanwhile; in all they got {dict(Counter(creates))}",
-    )
+    # A client that queued with the builders would get one turn for every six of theirs.
+    for name, own in statuses.items():
+        overtakes = len(own) >= BUILDS and max(own) < 300
+        report.check(overtakes, f"during {BUILDS} builds, {name} got {tally(own)}")
+
+
+def cheap_calls(server: Server) -> dict[str, Call]:
+    cached = {problem: calls.store(server, Instance(problem, 100_000)) for problem in PROBLEMS}
+    cheap = {f"a 1 MiB {problem} batch": stored.batch(MIB // 8) for problem, stored in cached.items()}
+    cheap["a tiny solve"] = calls.square_solve("circus", 10, JSON)
+    for form in (Form("text", "gzip"), Form("json", "zstd", chunked=True)):
+        cheap[f"a tiny solve as {form}"] = calls.square_solve("wrong-queue", 10, form)
+        cheap[f"a tiny create as {form}"] = calls.create(Instance("autotune", 10), form)
+    cheap["a tiny gzip batch"] = cached["circus"].batch(10, Form("binary", "gzip"))
+    return cheap

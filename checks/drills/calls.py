@@ -3,9 +3,8 @@
 import gzip
 import json
 import subprocess
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlencode
 
 import numpy as np
@@ -27,9 +26,15 @@ class Form:
     format: str
     encoding: str | None = None
     chunked: bool = False
+    # For zstd, the base-2 logarithm of the window that the decoder is told to keep.
+    window_log: int | None = None
 
     def __str__(self) -> str:
-        return " ".join(word for word in (self.format, self.encoding, self.chunked and "chunked") if word)
+        words = [self.format, self.encoding, *self._zstd_flags(), "chunked" if self.chunked else None]
+        return " ".join(word for word in words if word)
+
+    def _zstd_flags(self) -> list[str]:
+        return [f"--long={self.window_log}"] if self.window_log else []
 
     def headers(self) -> dict[str, str]:
         encoding = {"Content-Encoding": self.encoding} if self.encoding else {}
@@ -46,7 +51,7 @@ class Form:
         if self.encoding == "gzip":
             return gzip.compress(body, compresslevel=1)
         if self.encoding == "zstd":
-            return subprocess.check_output(["zstd", "-1"], input=body)
+            return subprocess.check_output(["zstd", "-1", *self._zstd_flags()], input=body)
         return body
 
     def frame(self, body: bytes) -> Body:
@@ -62,7 +67,7 @@ JSON = Form("json")
 
 @dataclass
 class Call:
-    """A POST that is ready to send, so that making and checking it stay out of its time."""
+    """A request that is ready to send, any number of times."""
 
     path: str
     form: Form
@@ -71,14 +76,11 @@ class Call:
     # Works out the right answers. A create has none.
     answers: Callable[[], Integers] | None = None
     headers: dict[str, str] = field(default_factory=dict)
-    # How long the last sending took, to the end of the reply.
-    seconds: float = 0
+    method: str = "POST"
     _right_reply: bytes | None = None
 
     def send(self, server: Server) -> Reply:
-        started = time.monotonic()
-        reply = server.request("POST", self.path, self.form.frame(self.body), self.all_headers())
-        self.seconds = time.monotonic() - started
+        reply = server.request(self.method, self.path, self.form.frame(self.body), self.all_headers())
         self.check(reply)
         return reply
 
@@ -86,6 +88,9 @@ class Call:
         reply = self.send(server)
         assert reply.status < 300, f"{self.path}: {summary(reply)}"
         return reply
+
+    def accepting(self, format: str) -> "Call":
+        return replace(self, headers={**self.headers, "Accept": MEDIA_TYPES[format]})
 
     def all_headers(self) -> dict[str, str]:
         return {**self.form.headers(), **self.headers}
@@ -129,6 +134,12 @@ def solve(instance: Instance, queries: Integers, form: Form) -> Call:
     return Call(f"/v1/{instance.problem}/solve", form, form.compress(body), lambda: instance.answers(queries))
 
 
+def square_solve(problem: str, size: int, form: Form) -> Call:
+    """A solve with as many queries as values."""
+    instance = Instance(problem, size)
+    return solve(instance, instance.queries(size), form)
+
+
 @dataclass(frozen=True)
 class Stored:
     """An instance that a server has acknowledged."""
@@ -142,10 +153,24 @@ class Stored:
         assert description["size"] == instance.size, reply
         return Stored(instance, f"/v1/{instance.problem}/instances/{description['id']}")
 
+    @property
+    def id(self) -> str:
+        return self.path.rpartition("/")[2]
+
     def batch(self, count: int, form: Form = BINARY, below: int | None = None) -> Call:
         queries = self.instance.queries(count, below)
         body = form.compress(form.write(queries))
         return Call(f"{self.path}/queries", form, body, lambda: self.instance.answers(queries))
+
+    def export(self) -> Call:
+        return Call(
+            f"{self.path}/values",
+            BINARY,
+            b"",
+            lambda: np.sort(self.instance.values()),
+            headers={"Accept": MEDIA_TYPES["binary"]},
+            method="GET",
+        )
 
 
 def store(server: Server, instance: Instance) -> Stored:

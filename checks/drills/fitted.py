@@ -46,6 +46,10 @@ def drill(report: Report) -> None:
         reply = run_alone(job, size)
         report.check(reply.status < 300, f"{job}: {size:,} got {summary(reply)}")
 
+    with Server("--memory", "1536MiB") as server:
+        reply = Create("circus", BINARY).run(server, 10_000_000)
+    report.check(reply.status == 201, f"the largest Circus instance, at 1536MiB, got {summary(reply)}")
+
 
 if __name__ == "__main__":
     found = {str(job): largest(functools.partial(run_alone, job), 1_600_000, within=50) for job in JOBS}

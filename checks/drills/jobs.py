@@ -38,8 +38,7 @@ class Solve:
         return f"solve {self.problem}, {self.form}"
 
     def run(self, server: Server, size: int) -> Reply:
-        instance = Instance(self.problem, size)
-        return calls.solve(instance, instance.queries(size), self.form).send(server)
+        return calls.square_solve(self.problem, size, self.form).send(server)
 
 
 @dataclass(frozen=True)

@@ -3,23 +3,20 @@
 import itertools
 import random
 import tempfile
-from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
-from checks.load import clients, metric
+from checks.load import clients, eventually, metric, wait_until
 from checks.server import Server
 
 from . import calls
 from .instances import PROBLEMS, Instance, values_of_size
-from .report import MIB, Report, mib, summary, wait_until
+from .report import MIB, Report, mib, summary, tally
 
 CLIENTS = 12
 # An instance of any problem must fit if `--memory` has this many bytes for each of its values.
 ENOUGH_BYTES_PER_VALUE = 156
-MOST_SECONDS = 40
-IDLE_SECONDS = 5
 
 
 def drill(report: Report) -> None:
@@ -57,17 +54,13 @@ def flood(
     name = " ".join(flags)
     with Server(*flags, store=store) as server:
         with clients(*[create] * CLIENTS):
-            wait_until(lambda: statuses.count(201) >= least_creates, MOST_SECONDS)
+            wait_until(lambda: statuses.count(201) >= least_creates, "enough are created")
         filled = metric(server, "cache_evictions_total") > 0
-        report.check(filled, f"{name}: the cache filled up; creates got {dict(Counter(statuses))}")
-
-        allowed = 1.25 * memory + 64 * MIB
-        peak = server.peak_rss()
-        report.check(peak <= allowed, f"{name}: peak RSS {mib(peak)}, of {mib(allowed)} allowed")
+        report.check(filled, f"{name}: the cache filled up; creates got {tally(statuses)}")
+        report.check_peak_rss(name, server, memory)
 
         cached = metric(server, "cache_bytes")
-        # The same allowance, as if `--memory` were only what is cached.
-        allowed = 1.25 * cached + 64 * MIB
-        given_back = wait_until(lambda: server.rss() <= allowed, IDLE_SECONDS)
+        allowed = 1.05 * cached + 64 * MIB
+        given_back = eventually(lambda: server.rss() <= allowed)
         finding = f"{name}: idle RSS {mib(server.rss())} with {mib(cached)} cached, of {mib(allowed)} allowed"
         report.check(given_back, finding)

@@ -1,10 +1,10 @@
 """How a drill states its findings."""
 
 import json
-import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterable
 
-from checks.server import Reply
+from checks.server import Reply, Server
 
 MIB = 2**20
 
@@ -14,16 +14,16 @@ class Report:
 
     def __init__(self) -> None:
         self.failed = False
-        self.slow = False
 
     def check(self, holds: bool, finding: str) -> None:
         self.failed |= not holds
         print(f"  {'ok    ' if holds else 'FAILED'} {finding}", flush=True)
 
-    def check_time(self, holds: bool, finding: str) -> None:
-        """For a finding that depends on the machine's speed."""
-        self.slow |= not holds
-        print(f"  {'ok    ' if holds else 'SLOW  '} {finding}", flush=True)
+    def check_peak_rss(self, name: str, server: Server, memory: int) -> None:
+        """Holds the server to the bound that the manual gives for its `--memory`."""
+        allowed = 1.25 * memory + 64 * MIB
+        peak = server.peak_rss()
+        self.check(peak <= allowed, f"{name}: peak RSS {mib(peak)}, of {mib(allowed)} allowed")
 
 
 def mib(count: float) -> str:
@@ -37,11 +37,6 @@ def summary(reply: Reply) -> str:
     return f"{reply.status} ({json.loads(reply.body)['detail']})"
 
 
-def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
-    """Whether the condition came true within the time."""
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.1)
-    return True
+def tally(statuses: Iterable[int]) -> str:
+    """Such as `3 x 200, 1 x 503`."""
+    return ", ".join(f"{count} x {status}" for status, count in sorted(Counter(statuses).items()))

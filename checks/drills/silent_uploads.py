@@ -1,14 +1,14 @@
 """A length that is only declared takes no memory from others."""
 
-import time
 from contextlib import ExitStack
 
-from checks.load import metric
+from checks.load import metric, wait_until
 from checks.server import Connection, Reply, Server
 
 from . import calls
 from .calls import Call, Form
 from .instances import Instance
+from .readers import PATIENT
 from .report import MIB, Report, mib, summary
 
 # What one connection may take before any of its body has come.
@@ -17,16 +17,15 @@ BYTES_PER_CONNECTION = 128 * 1024
 
 def drill(report: Report) -> None:
     """Two clients declare 60 MiB and 300 declare 1 MiB, and send nothing."""
-    with Server("--memory", "256MiB") as server, ExitStack() as stack:
+    with Server("--memory", "256MiB", *PATIENT) as server, ExitStack() as stack:
         stored = calls.store(server, Instance("autotune", 100_000))
         promised = stored.batch(MIB // 8)
-        solved = Instance("wrong-queue", 20_000)
         others = {
             "a batch of ten": stored.batch(10, calls.JSON),
             "a batch of 8 MiB": stored.batch(MIB),
             "a chunked batch": stored.batch(100_000, Form("text", chunked=True)),
             "a create": calls.create(Instance("circus", 200_000)),
-            "a compressed solve": calls.solve(solved, solved.queries(20_000), Form("json", "gzip")),
+            "a compressed solve": calls.square_solve("wrong-queue", 20_000, Form("json", "gzip")),
         }
         reserved_before = metric(server, "memory_reserved_bytes")
         rss_before = server.rss()
@@ -36,7 +35,7 @@ def drill(report: Report) -> None:
             declare(connection, promised.path, calls.TEXT, 60 * MIB)
         for connection in silent[2:]:
             declare(connection, promised.path, promised.form, len(promised.body))
-        time.sleep(0.5)
+        wait_until(lambda: metric(server, "open_connections") > len(silent), "all are accepted")
 
         allowed = len(silent) * BYTES_PER_CONNECTION
         reserved = metric(server, "memory_reserved_bytes") - reserved_before
@@ -49,7 +48,6 @@ def drill(report: Report) -> None:
         for name, call in others.items():
             reply = call.send(server)
             report.check(reply.status < 300, f"{name} got {summary(reply)}")
-            report.check_time(call.seconds < 1, f"  in {call.seconds * 1000:.0f} ms, of 1,000 allowed")
 
         reply = deliver(silent[-1], promised)
         report.check(reply.status == 200, f"a silent client that sent its body at last got {summary(reply)}")
@@ -61,7 +59,6 @@ def declare(connection: Connection, path: str, form: Form, length: int) -> None:
 
 def deliver(connection: Connection, call: Call) -> Reply:
     connection.send(call.body)
-    response = connection.getresponse()
-    reply = Reply(response.status, response.headers, response.read())
+    reply = connection.reply()
     call.check(reply)
     return reply

@@ -26,9 +26,7 @@ def drill(report: Report) -> None:
 
 def collide(report: Report, server: Server, pair: list[Stored], reply_format: str) -> None:
     def batch(stored: Stored, size: int) -> Call:
-        call = stored.batch(size)
-        call.headers["Accept"] = calls.MEDIA_TYPES[reply_format]
-        return call
+        return stored.batch(size).accepting(reply_format)
 
     most = largest(lambda size: batch(pair[0], size).send(server), too_large=4_000_000, within=40_000)
     # The largest leave no room for each other's bodies. Smaller ones both arrive, and then compete.
