@@ -38,8 +38,7 @@ pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Er
             };
             let held = 8 * (input.list.capacity() + each + input.queries.capacity());
             assert!(input.skipped.lines().is_sorted_by(|a, b| a < b));
-            let numbers = internals::scan::count_numbers(source.bytes);
-            assert!(held <= internals::estimate::reading(&source, shape, numbers));
+            assert!(held <= internals::estimate::reading(&source, shape));
         }
         Err(error) => {
             let detail = error.to_string();

@@ -11,8 +11,6 @@ use tokio::sync::Notify;
 #[derive(Debug, Default)]
 pub struct Budget {
     used: AtomicUsize,
-    /// Every byte that has ever been given back. It may wrap round.
-    returned: AtomicUsize,
     /// Signalled whenever bytes are given back.
     pub freed: Arc<Notify>,
 }
@@ -29,8 +27,20 @@ impl Budget {
         self.used.load(Relaxed)
     }
 
-    pub fn returned(&self) -> usize {
-        self.returned.load(Relaxed)
+    pub fn take(self: &Arc<Self>, bytes: usize) -> Reservation {
+        self.used.fetch_add(bytes, Relaxed);
+        self.reservation(bytes)
+    }
+
+    /// Takes `bytes`, if `allowed` accepts what is in use already.
+    pub fn take_if(
+        self: &Arc<Self>,
+        bytes: usize,
+        allowed: impl Fn(usize) -> bool,
+    ) -> Option<Reservation> {
+        let grow = |used: usize| allowed(used).then_some(used + bytes);
+        self.used.try_update(Relaxed, Relaxed, grow).ok()?;
+        Some(self.reservation(bytes))
     }
 
     /// The part of `held` that is counted in this budget: all or nothing.
@@ -41,26 +51,20 @@ impl Budget {
         }
     }
 
-    /// Turns `held` into at least `bytes` of this budget, if `allowed` accepts what others use.
-    pub fn try_reserve(
-        self: &Arc<Self>,
-        held: &mut Reservation,
-        bytes: usize,
-        allowed: impl Fn(usize) -> bool,
-    ) -> bool {
+    /// Turns `held` into `bytes` of this budget, which is more than its part of that so far.
+    pub fn raise(self: &Arc<Self>, held: &mut Reservation, bytes: usize) {
         let own = self.part_of(held);
-        let bytes = bytes.max(own);
-        let grow = |used: usize| allowed(used - own).then_some(used - own + bytes);
-        if self.used.try_update(Relaxed, Relaxed, grow).is_err() {
-            return false;
-        }
+        self.used.fetch_add(bytes - own, Relaxed);
         // What it held in another budget goes back there when it is replaced.
         held.bytes -= own;
-        *held = Reservation {
+        *held = self.reservation(bytes);
+    }
+
+    fn reservation(self: &Arc<Self>, bytes: usize) -> Reservation {
+        Reservation {
             budget: Some(self.clone()),
             bytes,
-        };
-        true
+        }
     }
 }
 
@@ -85,11 +89,6 @@ impl Reservation {
             bytes,
         }
     }
-
-    /// Gives back whatever it has beyond `bytes`.
-    pub fn shrink_to(&mut self, bytes: usize) {
-        *self = self.split(bytes);
-    }
 }
 
 impl Drop for Reservation {
@@ -98,7 +97,6 @@ impl Drop for Reservation {
             && self.bytes > 0
         {
             budget.used.fetch_sub(self.bytes, Relaxed);
-            budget.returned.fetch_add(self.bytes, Relaxed);
             budget.freed.notify_waiters();
         }
     }

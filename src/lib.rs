@@ -27,6 +27,8 @@ mod instances;
 #[cfg(feature = "server")]
 mod metrics;
 #[cfg(feature = "server")]
+mod ops;
+#[cfg(feature = "server")]
 mod report;
 #[cfg(feature = "server")]
 mod sync;
@@ -39,13 +41,13 @@ pub use cli::run;
 pub mod internals {
     pub use crate::cpu::Isa;
     #[cfg(feature = "server")]
-    pub use crate::engine::estimate;
-    #[cfg(feature = "server")]
     pub use crate::error::{Code, Error};
     #[cfg(feature = "server")]
     pub use crate::formats::*;
     #[cfg(feature = "server")]
     pub use crate::instances::record;
+    #[cfg(feature = "server")]
+    pub use crate::ops::*;
     pub use crate::solvers::PROBLEMS;
     pub use crate::solvers::instance::Instance;
     pub use crate::solvers::problem::{ParameterValue, Part, Problem};

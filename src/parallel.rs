@@ -17,19 +17,6 @@ pub fn threads(values: usize) -> usize {
     }
 }
 
-/// Applies `convert` to each of `items`. Results keep their order.
-pub fn convert<T: Copy + Send + Sync, R: Send>(
-    items: &[T],
-    convert: impl Fn(T) -> R + Send + Sync,
-) -> Vec<R> {
-    if items.len() <= SERIAL_VALUES {
-        items.iter().copied().map(convert).collect()
-    } else {
-        let items = items.par_iter().with_min_len(PIECE);
-        items.copied().map(convert).collect()
-    }
-}
-
 /// Runs `work` on each of `pieces`, which hold `values` values in all. Results keep their order.
 pub fn map<P: Send, R: Send>(
     values: usize,

@@ -1,7 +1,7 @@
 //! What one request did, for its line in the log.
 //!
 //! Like a tracing span, a report belongs to the task that serves the request, so any step can add to
-//! it. Work that nobody collects a report for, such as a command's, records nothing.
+//! it. Work that nobody collects a report for, such as a shared rebuild, records nothing.
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -48,6 +48,10 @@ impl Report {
         CURRENT.scope(RefCell::default(), reported).await
     }
 
+    pub fn add(&mut self, stage: Stage, time: Duration) {
+        self.stages[stage as usize] += time;
+    }
+
     /// The time spent in `stage`, if the request went through it.
     pub fn time_in(&self, stage: Stage) -> Option<Duration> {
         Some(self.stages[stage as usize]).filter(|time| !time.is_zero())
@@ -65,6 +69,6 @@ pub fn record(change: impl FnOnce(&mut Report)) {
 pub async fn timed<T>(stage: Stage, step: impl Future<Output = T>) -> T {
     let began = Instant::now();
     let outcome = step.await;
-    record(|report| report.stages[stage as usize] += began.elapsed());
+    record(|report| report.add(stage, began.elapsed()));
     outcome
 }

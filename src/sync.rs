@@ -41,51 +41,68 @@ impl<K: Hash + Eq> KeyLocks<K> {
 /// so does whoever awaits it.
 pub type Outcome<T> = Shared<BoxFuture<'static, T>>;
 
-type Flights<K, T> = Arc<Mutex<HashMap<K, Outcome<T>>>>;
-
-/// At most one task for each key, whose result is shared by everybody who asks while it runs.
-pub struct SingleFlight<K, T>(Flights<K, T>);
-
-/// Others can join a task until it drops this.
-pub struct Joinable<K: Hash + Eq, T> {
-    flights: Flights<K, T>,
-    key: K,
+/// A task that is shared, as one caller sees it.
+#[derive(Clone)]
+pub struct Flight<T, P> {
+    pub outcome: Outcome<T>,
+    /// What the task shows of itself while it runs.
+    pub progress: P,
+    /// Whether it was this caller that started it.
+    pub is_new: bool,
 }
 
-impl<K: Hash + Eq + Copy, T: Clone + Send + 'static> SingleFlight<K, T> {
+type Flights<K, T, P> = Arc<Mutex<HashMap<K, Flight<T, P>>>>;
+
+/// At most one task for each key, whose result is shared by everybody who asks while it runs.
+pub struct SingleFlight<K, T, P = ()>(Flights<K, T, P>);
+
+/// Others can join a task until it drops this.
+pub struct Joinable<K: Hash + Eq, T, P> {
+    flights: Flights<K, T, P>,
+    key: K,
+    pub progress: P,
+}
+
+impl<K: Hash + Eq + Copy, T: Clone + Send + 'static, P: Clone + Default> SingleFlight<K, T, P> {
     pub fn new() -> Self {
         Self(Arc::default())
     }
 
     pub fn running(&self, key: K) -> Option<Outcome<T>> {
-        lock(&self.0).get(&key).cloned()
+        Some(lock(&self.0).get(&key)?.outcome.clone())
     }
 
-    /// Joins the task for `key`, or else starts one. Also says whether it started it.
-    pub fn run<F>(&self, key: K, task: impl FnOnce(Joinable<K, T>) -> F) -> (Outcome<T>, bool)
+    /// Joins the task for `key`, or else starts one.
+    pub fn run<F>(&self, key: K, task: impl FnOnce(Joinable<K, T, P>) -> F) -> Flight<T, P>
     where
         F: Future<Output = T> + Send + 'static,
     {
         let mut flights = lock(&self.0);
         if let Some(running) = flights.get(&key) {
-            return (running.clone(), false);
+            return running.clone();
         }
-        let joinable = Joinable {
+        let progress = P::default();
+        let task = task(Joinable {
             flights: self.0.clone(),
             key,
-        };
+            progress: progress.clone(),
+        });
         // The task is spawned after the unlock, because a runtime that is stopping drops it at once.
-        let task = task(joinable);
         let spawned = async { tokio::spawn(task).await.expect("a shared task failed") };
-        let outcome = spawned.boxed().shared();
-        flights.insert(key, outcome.clone());
+        let mut flight = Flight {
+            outcome: spawned.boxed().shared(),
+            progress,
+            is_new: false,
+        };
+        flights.insert(key, flight.clone());
         drop(flights);
-        outcome.clone().now_or_never();
-        (outcome, true)
+        flight.outcome.clone().now_or_never();
+        flight.is_new = true;
+        flight
     }
 }
 
-impl<K: Hash + Eq, T> Drop for Joinable<K, T> {
+impl<K: Hash + Eq, T, P> Drop for Joinable<K, T, P> {
     fn drop(&mut self) {
         lock(&self.flights).remove(&self.key);
     }

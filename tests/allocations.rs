@@ -6,7 +6,9 @@ use fastrand::Rng;
 use peak_alloc::PeakAlloc;
 use solverd::internals::write::Writer;
 use solverd::internals::{
-    Format, Instance, Isa, PROBLEMS, Part, Problem, Shape, Source, estimate, read, scan,
+    Accepted, Answer, Body, Buffer, Census, Compression, Create, Explain, Format, Instance, Isa,
+    Label, Operation, PROBLEMS, Parse, Part, Problem, Request, Shape, Source, Usage, estimate,
+    read,
 };
 
 #[global_allocator]
@@ -94,7 +96,7 @@ fn check_reading(problem: &Problem, list: &[i64]) {
             column: *column,
             may_be_joined: false,
         };
-        let bound = estimate::reading(&source, *shape, scan::count_numbers(bytes));
+        let bound = estimate::reading(&source, *shape);
         let what = format!("reading {format:?} as {shape:?}");
         let before = ALLOCATOR.current_usage();
         let input = within(&what, 0, bound, || read(&source, *shape, problem).unwrap());
@@ -129,27 +131,78 @@ fn check_solving(problem: &'static Problem, list: &[i64], top: i64) {
         what("keeping")
     );
 
-    for format in [Format::Binary, Format::Json] {
+    for format in [Format::Text, Format::Json] {
         let queries = list.to_vec();
         let bound = held + estimate::answering(COUNT, format);
         within(&what("answering"), held, bound, || {
             let answers = solver.answer_batch(Isa::best(), queries, None).unwrap();
             let mut writer = Writer::new(format, true);
-            writer.list("answers", &answers);
+            writer.list("answers", answers);
         });
     }
 }
 
 fn check_sorting(problem: &'static Problem, list: &[i64], top: i64) {
-    let input = solverd::internals::Input {
-        list: list.to_vec(),
-        ..Default::default()
-    };
-    let bound = estimate::sorting(&input);
+    let bound = size_of_val(list) + estimate::sorting(list.len());
     let parameter = problem.parameter.map(|_| top);
     within("sorting", 0, bound, || {
         Instance::new(problem, parameter, list.to_vec()).unwrap()
     });
+}
+
+/// Checks a whole operation, with the expansion of its body, against its one estimate.
+fn check_operation(operation: impl Operation, request: &Request, plain: &[u8]) {
+    let mut census = Census::new(false);
+    census.add(plain);
+    let mut body = Body::from(Buffer::from(plain));
+    if request.label.compression.is_some() {
+        body.bytes = zstd::encode_all(plain, 1).unwrap().as_slice().into();
+        body.expanded_length = Some(plain.len());
+    }
+    let bound = operation.estimate(request, &census).total();
+    let what = format!("{} as {:?}", request.problem.name, request.shape);
+    within(&what, 0, bound, || {
+        let outcome = operation.run(request, body, None, &mut Usage::default());
+        outcome.map(drop).unwrap();
+    });
+}
+
+/// Solves with every balance between values and queries, since the estimate knows only their sum.
+fn check_operations(problem: &'static Problem, list: &[i64], top: i64) {
+    let parameter = problem.per_query().map_or(top, |_| 1000);
+    for (values, compression) in [
+        (1, None),
+        (COUNT / 2, Some(Compression::Zstd)),
+        (COUNT - 1, None),
+    ] {
+        let (values, queries) = list.split_at(values);
+        let contest = problem.contest.iter().map(|part| match part {
+            Part::ListCount => format!("{}\n", values.len()),
+            Part::QueryCount => format!("{}\n", queries.len()),
+            Part::Parameter => format!("{parameter}\n"),
+            Part::List => lines(values),
+            Part::Queries => lines(queries),
+        });
+        let contest = contest.collect::<String>().into_bytes();
+        let mut request = Request {
+            problem,
+            shape: Shape::Solve,
+            label: Label {
+                compression,
+                ..Label::default()
+            },
+            parameter: None,
+            column: None,
+            quoted: true,
+        };
+        let accepted = Accepted(vec![Format::Json]);
+        check_operation(Answer { accepted }, &request, &contest);
+        check_operation(Explain { nth: Some(1) }, &request, &contest);
+        check_operation(Parse, &request, &contest);
+        request.shape = Shape::Instance;
+        request.parameter = Some(parameter);
+        check_operation(Create, &request, lines(list).as_bytes());
+    }
 }
 
 #[test]
@@ -161,6 +214,7 @@ fn no_step_allocates_more_than_its_estimate() {
         for top in [1_000_000_000, 1_000_000_000_000_000_000] {
             let lists = lists(&mut rng, top);
             check_reading(problem, &lists[0]);
+            check_operations(problem, &lists[0], top);
             for list in &lists {
                 check_sorting(problem, list, top);
                 check_solving(problem, list, top);

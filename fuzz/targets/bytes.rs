@@ -3,7 +3,7 @@
 
 use std::io::Read;
 
-use solverd::internals::{Compression, Decoder, Format, Shape};
+use solverd::internals::{Census, Compression, Format, MAX_WINDOW, Measured, Shape};
 use solverd_fuzz::{bare, read, route, source};
 
 const LIMIT: usize = 1 << 16;
@@ -46,15 +46,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 });
 
 fn expand(body: &[u8], compression: Compression) -> Option<Vec<u8>> {
-    let mut decoder = Decoder::new(body, compression).ok()?;
-    let mut expanded = Vec::new();
-    while let step @ [_, ..] = decoder.next(1000).ok()? {
-        expanded.extend_from_slice(step);
-        if expanded.len() > LIMIT {
-            return None;
-        }
-    }
-    Some(expanded)
+    let measured = compression.measure(body, Census::default(), LIMIT, MAX_WINDOW);
+    let Ok(Measured::Whole(census)) = measured else {
+        return None;
+    };
+    let expanded = compression.expand(body, Some(census.length)).ok()?;
+    Some(expanded.to_vec())
 }
 
 fn whole(stream: impl Read) -> Option<Vec<u8>> {

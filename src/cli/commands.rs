@@ -1,4 +1,4 @@
-//! `solverd solve` and `solverd create`: the engine's second front, on files in place of sockets.
+//! `solverd solve` and `solverd create`, which call [`ops`](crate::ops) on files.
 
 use std::error::Error;
 use std::io::{self, ErrorKind, Write};
@@ -6,16 +6,18 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use clap::Args;
-use futures_util::TryStreamExt;
+use rayon::ThreadPoolBuilder;
 use tokio::runtime::Builder;
 
 use super::config::{Config, from_one};
 use super::input::InputArgs;
 use super::{tell, variables};
-use crate::engine::{Accepted, Engine, Settings};
 use crate::formats::{Format, Shape, Skipped};
-use crate::instances::{Access, Store};
+use crate::instances::{Access, Id, Key, Store, record};
 use crate::metrics::Metrics;
+use crate::ops::{self, Accepted, Answer, Explain, Operation, Request, Usage};
+use crate::parallel::SERIAL_VALUES;
+use crate::solvers::Instance;
 
 type Outcome = Result<(), Box<dyn Error>>;
 
@@ -49,64 +51,64 @@ pub struct Create {
 
 pub fn solve(arguments: &Solve, config: &Config) -> Outcome {
     let request = arguments.input.request(Shape::Solve, None)?;
-    let engine = engine(config, None, Arc::new(Metrics::new()))?;
-    let upload = arguments.input.upload()?;
-    // With no I/O driver, this runtime cannot open a socket.
-    let runtime = Builder::new_current_thread().enable_time().build()?;
-    runtime.block_on(async {
-        let nth = arguments.nth.map(NonZeroUsize::get);
-        let mut reply = if arguments.explain || nth.is_some() {
-            engine.explain(None, &request, upload, nth).await?
-        } else {
-            let accepted = Accepted(arguments.accept.into_iter().collect());
-            engine.answer(None, &request, upload, &accepted).await?
-        };
-        tell_of(&reply.skipped);
-        widen_pipe();
-        while let Some(piece) = reply.pieces.try_next().await? {
-            print(&piece)?;
-        }
-        Ok(())
-    })
+    let nth = arguments.nth.map(NonZeroUsize::get);
+    let output = if arguments.explain || nth.is_some() {
+        run(Explain { nth }, &request, &arguments.input, config)?
+    } else {
+        let accepted = Accepted(arguments.accept.into_iter().collect());
+        run(Answer { accepted }, &request, &arguments.input, config)?
+    };
+    tell_of(&output.skipped);
+    widen_pipe();
+    output
+        .pieces
+        .iter()
+        .try_for_each(|piece| print(piece.as_ref()))
 }
 
 pub fn create(arguments: &Create, config: &Config) -> Outcome {
     for variable in variables::unknown() {
         tell(format!("ignoring the unknown variable {variable:?}"));
     }
-    let request = arguments
-        .input
-        .request(Shape::Instance, arguments.column.clone())?;
-    let upload = arguments.input.upload()?;
+    let column = arguments.column.clone();
+    let request = arguments.input.request(Shape::Instance, column)?;
+    let (instance, skipped) = run(ops::Create, &request, &arguments.input, config)?;
+    tell_of(&skipped);
+
+    let key = Key {
+        problem: request.problem,
+        id: Id::of(&instance),
+    };
     let runtime = Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(async {
-        let metrics = Arc::new(Metrics::new());
-        let store = Store::open(&config.store, Access::ReadWrite, metrics.clone()).await?;
-        let engine = engine(config, store, metrics)?;
-        let created = engine.create(&request, upload).await?;
-        tell_of(&created.skipped);
-        if !engine.instances.has_store() {
-            tell("nothing was stored, since --store is none");
-        }
-        print(format!("{}\n", created.description.id).as_bytes())
-    })
+    runtime.block_on(save(key, instance, config))?;
+    print(format!("{}\n", key.id).as_bytes())
 }
 
-/// A command has one request and nobody to be fair to, so only the limits on counts apply to it.
-fn engine(
+/// Runs an operation on the command's input. Only the limits on counts and values apply to it.
+fn run<O: Operation>(
+    operation: O,
+    request: &Request,
+    input: &InputArgs,
     config: &Config,
-    store: Option<Store>,
-    metrics: Arc<Metrics>,
-) -> Result<Arc<Engine>, Box<dyn Error>> {
-    let settings = Settings {
-        memory: usize::MAX / 2,
-        max_body: usize::MAX,
-        threads: config.threads(),
-    };
-    let engine = Engine::new(settings, store, metrics)?;
-    // It ends so soon that giving memory back to the system would only cost time.
+) -> Result<O::Output, Box<dyn Error>> {
+    // A command ends so soon that giving memory back to the system would only cost time.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
-    Ok(engine)
+    let bytes = input.read()?;
+    if bytes.len() > SERIAL_VALUES || request.label.compression.is_some() {
+        // This fails only if a program that embeds the command has a pool already.
+        let pool = ThreadPoolBuilder::new().num_threads(config.threads());
+        pool.use_current_thread().build_global().ok();
+    }
+    Ok(operation.run(request, bytes.into(), None, &mut Usage::default())?)
+}
+
+async fn save(key: Key, instance: Instance, config: &Config) -> Outcome {
+    let metrics = Arc::new(Metrics::new());
+    match Store::open(&config.store, Access::ReadWrite, metrics).await? {
+        Some(store) => drop(store.put(key, record::payload(instance)).await?),
+        None => tell("nothing was stored, since --store is none"),
+    }
+    Ok(())
 }
 
 fn tell_of(skipped: &Skipped) {

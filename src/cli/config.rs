@@ -13,7 +13,9 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tracing::Level;
 
 use super::commands::{Create, Solve};
-use crate::instances::Location;
+use crate::engine;
+use crate::http::{self, TokenSource};
+use crate::instances::{Access, Location};
 
 const MIN_MEMORY: usize = 16 << 20;
 
@@ -139,7 +141,43 @@ impl From<LogLevel> for Level {
 }
 
 impl Config {
-    pub fn memory(&self) -> Result<usize, &'static str> {
+    /// What the server is to do.
+    pub fn settings(self) -> Result<http::Settings, &'static str> {
+        let expire_after = self.expire_after.filter(|&age| age != Duration::MAX);
+        if self.read_only && expire_after.is_some() {
+            return Err(
+                "--expire-after deletes instances, which --read-only forbids; leave one of them out",
+            );
+        }
+        Ok(http::Settings {
+            engine: engine::Settings {
+                memory: self.memory()?,
+                max_body: self.max_body,
+                threads: self.threads(),
+            },
+            listen: self.listen,
+            store: self.store,
+            access: if self.read_only {
+                Access::ReadOnly
+            } else {
+                Access::ReadWrite
+            },
+            expire_after,
+            write_tokens: TokenSource {
+                token: self.token,
+                file: self.token_file,
+            },
+            read_tokens: TokenSource {
+                token: self.read_token,
+                file: self.read_token_file,
+            },
+            cors_origins: self.cors_origin,
+            stall_timeout: self.stall_timeout,
+            idle_timeout: self.idle_timeout,
+        })
+    }
+
+    fn memory(&self) -> Result<usize, &'static str> {
         if let Some(memory) = self.memory {
             return Ok(memory);
         }

@@ -1,14 +1,15 @@
 //! The arguments that `solve` and `create` share, which stand for a request's URL and headers.
 
-use std::fs;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgMatches, Args, FromArgMatches, ValueEnum};
 
-use crate::engine::{Error, Label, Request, Upload};
-use crate::formats::{self, Compression, Format, Shape};
+use crate::error::Error;
+use crate::formats::{self, Buffer, Compression, Format, Shape};
+use crate::ops::{Label, Request};
 use crate::solvers::{PROBLEMS, Problem};
 
 /// Room for a piped input, so that a large one is not copied as it grows. Only what is filled
@@ -63,6 +64,7 @@ impl InputArgs {
         }
         Ok(Request {
             problem: self.problem,
+            shape,
             label: Label {
                 format: self.format,
                 compression: self.encoding,
@@ -74,21 +76,22 @@ impl InputArgs {
         })
     }
 
-    pub fn upload(&self) -> Result<Upload, String> {
-        let bytes = match self.file.as_deref().filter(|path| *path != Path::new("-")) {
+    /// The bytes of the file, or of standard input.
+    pub fn read(&self) -> Result<Buffer, String> {
+        match self.file.as_deref().filter(|path| *path != Path::new("-")) {
             Some(path) => {
-                fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))
+                read_file(path).map_err(|error| format!("cannot read {}: {error}", path.display()))
             }
-            None => read_stdin().map_err(|error| format!("cannot read standard input: {error}")),
-        };
-        bytes.map(Upload::from)
+            None => Buffer::read_from(io::stdin(), STDIN_CAPACITY)
+                .map_err(|error| format!("cannot read standard input: {error}")),
+        }
     }
 }
 
-fn read_stdin() -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(STDIN_CAPACITY);
-    io::stdin().read_to_end(&mut bytes)?;
-    Ok(bytes)
+fn read_file(path: &Path) -> io::Result<Buffer> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    Buffer::read_from(file, usize::try_from(length).unwrap_or(0))
 }
 
 fn problem() -> impl TypedValueParser<Value = &'static Problem> {

@@ -27,11 +27,12 @@ pub fn run(config: Config) -> ExitCode {
 }
 
 fn serve(config: Config, metrics: Arc<Metrics>) -> Result<(), Box<dyn Error>> {
+    let settings = config.settings()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let mut stop = pin!(stop_signal()?);
         tokio::select! {
-            server = Server::start(config, metrics) => server?.serve_until(stop).await,
+            server = Server::start(settings, metrics) => server?.serve_until(stop).await,
             () = &mut stop => {}
         }
         Ok(())

@@ -1,16 +1,14 @@
-//! Creating an instance.
+//! Creating an instance: building it unless it is at hand, and then storing it.
 
 use std::sync::Arc;
 
-use super::admission::Share;
-use super::estimate::{self, Output, Plan};
-use super::task::Task;
-use super::{Description, Engine, Error, Request, Upload};
-use crate::budget::Reservation;
-use crate::formats::{Shape, Skipped};
-use crate::instances::{Id, Key, Structure};
+use super::{Engine, Upload};
+use crate::error::Error;
+use crate::formats::{Census, Skipped};
+use crate::instances::{Id, Instances, Key, Saving, Structure};
+use crate::ops::{self, Body, Create, Description, Need, Operation, Request, Usage};
 use crate::report::{self, Stage, timed};
-use crate::solvers::Instance;
+use crate::solvers::Solver;
 
 pub struct Created {
     pub description: Description,
@@ -20,77 +18,84 @@ pub struct Created {
     pub skipped: Skipped,
 }
 
+/// [`Create`], and then a build unless these instances make it needless.
+struct CreateAndBuild(Arc<Instances>);
+
+/// Where a new instance's structure comes from.
+enum Found {
+    /// Another request has built it and is storing it.
+    Saving(Saving),
+    Cached(Arc<Structure>),
+    Built(Box<dyn Solver>),
+}
+
 impl Engine {
-    /// Builds an instance unless it is cached, and stores it. Clients that post the same instance
-    /// at the same time share one write.
+    /// Clients that post the same instance at the same time share one write.
     pub async fn create(
         self: &Arc<Self>,
-        request: &Request,
+        request: Request,
         upload: Upload,
     ) -> Result<Created, Error> {
-        let problem = request.problem;
-        let plan = Plan::new(problem, Shape::Instance, Output::Description);
-        let mut task = Task::new(self, plan);
         // While the store is down, a build would evict what cannot be rebuilt.
         timed(Stage::Store, self.instances.check_store()).await?;
 
-        task.expect(upload.length, request.label);
-        let body = task.receive(upload, request).await?;
-        task.claim_peak().await?;
-        task.begin_build().await?;
-        let mut parsed = task.read(body, request, Share::Structures).await?;
-
-        let bytes = estimate::sorting(&parsed.input).min(task.room());
-        task.reserve(&mut parsed.memory, Share::Structures, bytes, bytes)
-            .await?;
-        let given = request.merge_parameter(parsed.input.parameter)?;
-        let parameter = request.instance_parameter(given.as_ref())?;
-        let label = request.label;
-        let job = move || {
-            let instance = Instance::new(problem, parameter, parsed.input.list);
-            let instance = instance.map_err(|rejection| label.refusal(rejection))?;
-            Ok((Id::of(&instance), instance, parsed.memory))
-        };
-        let (id, instance, memory) = task.run(Stage::Build, job).await?;
-        let description = Description::of(id, &instance);
-        let key = Key { problem, id };
+        let operation = CreateAndBuild(self.instances.clone());
+        let ((description, found, skipped), grant) =
+            self.perform(operation, request, None, upload).await?;
+        let Description { problem, id, .. } = description;
         report::record(|report| report.instance = Some(id));
 
-        let saving = if let Some(saving) = self.instances.join_save(key) {
-            drop((instance, memory));
-            saving
-        } else if let Some(structure) = self.instances.cache.get(key) {
-            drop((instance, memory));
-            self.instances.save(key, structure)
-        } else {
-            self.instances
-                .save(key, task.build_for_cache(instance, memory).await?)
+        let save = |structure: Arc<Structure>| {
+            let unsaved = self.memory.note_unsaved(structure.memory.bytes());
+            self.instances.save(Key { problem, id }, structure, unsaved)
         };
-        task.end_build();
-        task.claim.shrink_to(0);
-
+        let saving = match found {
+            Found::Built(solver) => save(self.memory.exchange_for_structure(grant, solver)),
+            Found::Cached(structure) => {
+                drop(grant);
+                save(structure)
+            }
+            Found::Saving(saving) => {
+                drop(grant);
+                saving
+            }
+        };
         Ok(Created {
             description,
             is_new: timed(Stage::Store, saving).await?,
-            skipped: parsed.input.skipped,
+            skipped,
         })
     }
 }
 
-impl Task {
-    /// Builds a structure that may go into the cache. `memory` covers the instance.
-    pub async fn build_for_cache(
-        &mut self,
-        instance: Instance,
-        mut memory: Reservation,
-    ) -> Result<Arc<Structure>, Error> {
-        let values = instance.values().len();
-        self.plan.note_instance(values);
-        let bytes = estimate::building(instance.problem(), values);
-        self.reserve(&mut memory, Share::Structures, bytes, bytes)
-            .await?;
-        let engine = self.engine.clone();
-        let job = move || Ok(engine.build(instance, &mut memory));
-        self.run(Stage::Build, job).await
+impl Operation for CreateAndBuild {
+    type Output = (Description, Found, Skipped);
+
+    fn estimate(&self, request: &Request, body: &Census) -> Need {
+        Create.estimate(request, body)
+    }
+
+    fn run(
+        self,
+        request: &Request,
+        body: Body,
+        _: Option<&dyn Solver>,
+        usage: &mut Usage,
+    ) -> Result<Self::Output, Error> {
+        let Self(instances) = self;
+        let (instance, skipped) = Create.run(request, body, None, usage)?;
+        let key = Key {
+            problem: request.problem,
+            id: Id::of(&instance),
+        };
+        let description = Description::of(key.id, &instance);
+        let found = if let Some(saving) = instances.join_save(key) {
+            Found::Saving(saving)
+        } else if let Some(structure) = instances.cache.get(key) {
+            Found::Cached(structure)
+        } else {
+            Found::Built(ops::build(instance, usage)?)
+        };
+        Ok((description, found, skipped))
     }
 }

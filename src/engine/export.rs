@@ -1,61 +1,36 @@
-//! Describing and exporting an instance. Neither builds anything, so both work at any size.
+//! Describing and exporting an instance. Neither needs a structure, so both work at any size.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 
-use super::admission::Share;
-use super::estimate::{self, Output, Plan};
-use super::task::Task;
-use super::{Engine, Error, Reply};
+use super::admission::{Inflow, Patience, run_light};
+use super::{Engine, Reply, Upload};
 use crate::budget::Reservation;
+use crate::error::Error;
 use crate::formats::write::{Piece, Writer};
-use crate::formats::{Format, Shape, Skipped};
-use crate::instances::{Download, Id, Key, record};
+use crate::formats::{Census, Format, Shape, Skipped};
+use crate::instances::{Download, Key, record};
+use crate::ops::{Body, Description, Label, Need, Operation, Output, Request, Usage, estimate};
+use crate::parallel::SERIAL_VALUES;
 use crate::report::{Stage, timed};
-use crate::solvers::{Instance, Problem};
+use crate::solvers::Solver;
 
-#[derive(Debug, Clone, Copy)]
-pub struct Description {
-    pub id: Id,
-    pub problem: &'static Problem,
-    /// The number of distinct values.
-    pub size: usize,
-    pub parameter: Option<i64>,
-}
+/// The largest chunk that the store gives.
+const CHUNK_BYTES: usize = 1 << 20;
 
-impl Description {
-    pub(super) fn of(id: Id, instance: &Instance) -> Self {
-        Self {
-            id,
-            problem: instance.problem(),
-            size: instance.values().len(),
-            parameter: instance.parameter(),
-        }
-    }
-
-    /// The parameter with its name.
-    pub fn named_parameter(&self) -> Option<(&'static str, i64)> {
-        Some((self.problem.parameter?.field.name, self.parameter?))
-    }
-
-    /// Writes an export as far as its first value.
-    fn begin_export(&self, writer: &mut Writer) {
-        if let Some((name, value)) = self.named_parameter() {
-            writer.integer(name, value);
-        }
-        writer.open_list(self.problem.list.name);
-    }
-}
+/// How much of a chunk is worked on at a time.
+const SLICE_BYTES: usize = SERIAL_VALUES * size_of::<i64>();
 
 impl Engine {
     pub async fn describe(self: &Arc<Self>, key: Key) -> Result<Description, Error> {
-        match self.cached(key).await {
-            Some(structure) => Ok(Description::of(key.id, structure.solver.instance())),
-            None => self.verify(key).await,
+        if let Some(structure) = self.cached(key).await {
+            return Ok(Description::of(key.id, structure.solver.instance()));
         }
+        let mut relay = Relay::open(self, key, None).await?;
+        while relay.next().await?.is_some() {}
+        Ok(relay.description())
     }
 
     /// The sorted values. In JSON they make an instance that can be posted again.
@@ -65,148 +40,182 @@ impl Engine {
         format: Format,
         quoted: bool,
     ) -> Result<Reply, Error> {
-        let mut writer = Writer::new(format, quoted);
-        let mut task = self.export_task(key);
-        task.structure = self.cached(key).await;
-        if let Some(structure) = &task.structure {
-            let description = Description::of(key.id, structure.solver.instance());
-            let fits = estimate::writing(description.size, format) <= task.room();
-            if fits || !self.instances.has_store() {
-                task.stored = Some(key);
-                description.begin_export(&mut writer);
-                return task.export_cached(description.size, writer).await;
-            }
+        let writer = Writer::new(format, quoted);
+        if let Some(size) = self.size_if_exported_from_cache(key, format) {
+            let request = Request {
+                problem: key.problem,
+                shape: Shape::Batch,
+                label: Label::default(),
+                parameter: None,
+                column: None,
+                quoted,
+            };
+            let operation = Export { size, writer };
+            let upload = Upload::from(Vec::new());
+            return self.reply(operation, request, Some(key.id), upload).await;
         }
-        drop(task);
+        self.cached(key).await;
 
-        // The record is fetched twice, so that a damaged one is refused before any of it is sent.
-        self.verify(key).await?.begin_export(&mut writer);
-        let relay = Relay::open(self.export_task(key), key).await?;
+        // The record is fetched twice. The first pass refuses a damaged one before any of it is
+        // sent, and counts the reply, so that a client can tell if the second is cut short.
+        let mut counting = Relay::open(self, key, Some(writer.clone())).await?;
+        let mut length = 0;
+        while let Some(pieces) = counting.next().await? {
+            length += pieces
+                .iter()
+                .map(|piece| piece.as_ref().len())
+                .sum::<usize>();
+        }
+        drop(counting);
+        let sending = Relay::open(self, key, Some(writer)).await?;
         Ok(Reply {
             format,
-            length: None,
-            pieces: relay.into_pieces(writer).boxed(),
+            length,
+            pieces: sending.into_pieces().boxed(),
             skipped: Skipped::default(),
         })
     }
 
-    /// Reads a record through, and describes it if it matches its id.
-    async fn verify(self: &Arc<Self>, key: Key) -> Result<Description, Error> {
-        let mut relay = Relay::open(self.export_task(key), key).await?;
-        while relay.next(drop).await?.is_some() {}
-        relay.finish()
-    }
-
-    /// Values take the same memory to send as a batch's answers do.
-    fn export_task(self: &Arc<Self>, key: Key) -> Task {
-        Task::new(self, Plan::new(key.problem, Shape::Batch, Output::Answers))
+    /// The number of values, if the instance is cached and the store need not be read for them.
+    fn size_if_exported_from_cache(&self, key: Key, format: Format) -> Option<usize> {
+        let structure = self.instances.cache.get(key)?;
+        let size = structure.solver.instance().values().len();
+        let bytes = structure.memory.bytes() + estimate::writing(size, format);
+        (bytes <= self.memory.limits.work || !self.instances.has_store()).then_some(size)
     }
 }
 
-impl Task {
-    async fn export_cached(&mut self, size: usize, mut writer: Writer) -> Result<Reply, Error> {
-        let format = writer.format();
-        self.plan.note_numbers(size, 0);
-        self.choose_lane(size * size_of::<i64>());
-        let share = self.small_or(Share::Batches);
-        let bytes = estimate::writing(size, format);
-        let mut memory = Reservation::default();
-        self.reserve(&mut memory, share, bytes, bytes).await?;
+/// Writes out a cached instance of `size` values.
+struct Export {
+    size: usize,
+    writer: Writer,
+}
 
-        let structure = self.take_structure().await?;
-        let job = move || {
-            writer.values(structure.solver.instance().values());
-            writer.close_list();
-            Ok(Reply::written(writer, memory, Skipped::default()))
-        };
-        self.run(Stage::Answer, job).await
+impl Operation for Export {
+    type Output = Output;
+
+    fn estimate(&self, _: &Request, _: &Census) -> Need {
+        Need {
+            build: 0,
+            batch: estimate::writing(self.size, self.writer.format()),
+        }
+    }
+
+    fn run(
+        mut self,
+        request: &Request,
+        _: Body,
+        stored: Option<&dyn Solver>,
+        usage: &mut Usage,
+    ) -> Result<Output, Error> {
+        usage.check(|| estimate::writing(self.size, self.writer.format()))?;
+        let instance = stored.ok_or_else(Error::internal)?.instance();
+        self.writer
+            .open_instance(request.problem, instance.parameter());
+        self.writer.values(instance.values());
+        self.writer.close_list();
+        Ok(Output::written(self.writer, Skipped::default()))
     }
 }
 
 /// A record on its way from the store, of which only one chunk is in memory at a time.
 struct Relay {
-    task: Task,
+    engine: Arc<Engine>,
     key: Key,
     download: Download,
+    /// What is left of the latest chunk.
+    chunk: Bytes,
+    /// How many bytes of the record are still to be read.
+    unread: usize,
     reader: record::Reader,
+    /// What writes the values out, if they are wanted.
+    writer: Option<Writer>,
     _memory: Reservation,
 }
 
 impl Relay {
-    async fn open(mut task: Task, key: Key) -> Result<Self, Error> {
-        let download = task.engine.download(key).await?;
-        let bytes = estimate::relaying(download.size);
-        task.plan.note_numbers(0, bytes);
-        task.choose_lane(download.size);
-        let share = task.small_or(Share::Batches);
+    async fn open(engine: &Arc<Engine>, key: Key, writer: Option<Writer>) -> Result<Self, Error> {
+        let download = engine.download(key).await?;
+        if record::values_in(key.problem, download.size) == 0 {
+            return Err(engine.corrupt(key));
+        }
+        let slice = download.size.min(SLICE_BYTES);
+        let written = estimate::writing(slice / size_of::<i64>(), Format::Json);
+        let bytes = download.size.min(CHUNK_BYTES) + slice + written;
         let mut memory = Reservation::default();
-        task.reserve(&mut memory, share, bytes, bytes).await?;
+        let patience = Patience::default();
+        engine
+            .reserve_input(&mut memory, Inflow::Exports, bytes, Some(bytes), &patience)
+            .await?;
         Ok(Self {
-            task,
+            engine: engine.clone(),
             key,
+            unread: download.size,
             download,
+            chunk: Bytes::new(),
             reader: record::Reader::new(key.problem),
+            writer,
             _memory: memory,
         })
     }
 
-    /// Runs `job` on the values of the next chunk, if there is one.
-    async fn next<T: Send + 'static>(
-        &mut self,
-        job: impl FnOnce(Vec<i64>) -> T + Send + 'static,
-    ) -> Result<Option<T>, Error> {
-        let Some(chunk) = timed(Stage::Store, self.download.chunks.try_next()).await? else {
+    /// The next part of the export, which is empty with no writer. The last part is given only if
+    /// the record matches its id.
+    async fn next(&mut self) -> Result<Option<Vec<Piece>>, Error> {
+        if self.unread == 0 {
             return Ok(None);
-        };
-        // A record may have thousands of chunks, so each gets a deadline of its own.
-        self.task.waited = Duration::ZERO;
-        self.task.choose_lane(chunk.len());
+        }
+        while self.chunk.is_empty() {
+            let chunk = timed(Stage::Store, self.download.chunks.try_next()).await?;
+            self.chunk = chunk.ok_or_else(|| self.engine.corrupt(self.key))?;
+        }
+        let length = self.chunk.len().min(SLICE_BYTES).min(self.unread);
+        let slice = self.chunk.split_to(length);
+        self.unread -= length;
+
+        let problem = self.key.problem;
         let mut reader = self.reader.clone();
+        let mut writer = self.writer.take();
         let job = move || {
-            let outcome = job(reader.push(&chunk));
-            Ok((reader, outcome))
+            let values = reader.push(&slice);
+            if let Some(writer) = writer.as_mut().filter(|_| !values.is_empty()) {
+                writer.open_instance(problem, reader.parameter());
+                writer.values(&values);
+            }
+            (reader, writer)
         };
-        let (reader, outcome) = self.task.run(Stage::Read, job).await?;
-        self.reader = reader;
-        Ok(Some(outcome))
+        (self.reader, self.writer) = timed(Stage::Read, run_light(job)).await?;
+
+        if self.unread > 0 {
+            return Ok(Some(self.writer.as_mut().map_or(Vec::new(), Writer::take)));
+        }
+        if !self.reader.is_whole(self.key.id) {
+            return Err(self.engine.corrupt(self.key));
+        }
+        Ok(Some(self.writer.take().map_or(Vec::new(), |mut writer| {
+            writer.close_list();
+            writer.finish()
+        })))
     }
 
-    fn finish(self) -> Result<Description, Error> {
+    fn description(&self) -> Description {
         let Key { problem, id } = self.key;
-        if !self.reader.is_whole(id) {
-            return Err(self.task.engine.corrupt(self.key));
-        }
-        Ok(Description {
+        Description {
             id,
             problem,
             size: record::values_in(problem, self.download.size),
             parameter: self.reader.parameter(),
-        })
+        }
     }
 
-    /// The rest of an export. It fails before its end if the record no longer matches its id.
-    fn into_pieces(self, writer: Writer) -> impl futures_util::Stream<Item = Result<Bytes, Error>> {
-        let step = async |state: Option<(Self, Writer)>| {
-            let Some((mut relay, mut writer)) = state else {
-                return Ok::<_, Error>(None);
-            };
-            let mut copy = writer.clone();
-            let write = move |values: Vec<i64>| {
-                copy.values(&values);
-                copy
-            };
-            match relay.next(write).await? {
-                Some(mut writer) => Ok(Some((writer.take(), Some((relay, writer))))),
-                None => {
-                    relay.finish()?;
-                    writer.close_list();
-                    Ok(Some((writer.finish(), None)))
-                }
-            }
+    fn into_pieces(self) -> impl Stream<Item = Result<Bytes, Error>> {
+        let step = async |mut relay: Self| {
+            let pieces = relay.next().await?;
+            Ok::<_, Error>(pieces.map(|pieces| (pieces, relay)))
         };
         let as_bytes =
             |pieces: Vec<Piece>| stream::iter(pieces).map(|piece| Ok(Bytes::from_owner(piece)));
-        stream::try_unfold(Some((self, writer)), step)
+        stream::try_unfold(self, step)
             .map_ok(as_bytes)
             .try_flatten()
     }

@@ -1,47 +1,29 @@
-//! What a request does, for any front: create, answer, explain, export and parse.
+//! What a server needs on top of [`ops`](crate::ops): receiving, memory, threads, and finding stored instances.
 //!
-//! Each is a short function that reads from top to bottom. A request only goes forward. It waits
-//! for memory and threads between its steps, and its [`Task`](task::Task) does that waiting.
+//! [`Engine::perform`] is the whole path of a request.
 
 mod admission;
-mod answer;
-mod batch;
 mod create;
-pub mod estimate;
-mod expand;
-mod explain;
 mod export;
-mod lookup;
-mod parameter;
-mod parse;
-mod pipeline;
-mod read;
+mod measure;
+mod rebuild;
 mod receive;
 mod reply;
-mod request;
-mod task;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use rayon::ThreadPoolBuildError;
-use tokio::task::JoinHandle;
 
-use crate::budget::Reservation;
-use crate::cpu::Isa;
-pub use crate::error::{Code, Error};
-use crate::instances::{Cache, Instances, Key, Store, Structure};
+use crate::error::Error;
+use crate::formats::Census;
+use crate::instances::{Cache, Id, Instances, Key, Store};
 use crate::metrics::Metrics;
-use crate::solvers::Instance;
-use crate::sync::SingleFlight;
-use admission::{Allocator, Lanes, Memory};
-use estimate::Limits;
-pub use export::Description;
+use crate::ops::{Limit, Operation, Output, Request, Usage};
+use crate::report::{self, Stage};
+use admission::{Demand, Grant, Lanes, Limits, Memory, Patience};
+use rebuild::Rebuilds;
+pub use receive::Upload;
 pub use reply::Reply;
-pub use request::{Accepted, Label, Request, Upload};
-
-/// Freed memory goes back to the system once no large request has ended for this long.
-const IDLE_PERIOD: Duration = Duration::from_secs(2);
 
 /// The flags that the engine obeys.
 #[derive(Debug, Clone, Copy)]
@@ -54,11 +36,19 @@ pub struct Settings {
 pub struct Engine {
     pub instances: Arc<Instances>,
     memory: Memory,
-    allocator: Allocator,
     lanes: Lanes,
-    rebuilds: SingleFlight<Key, Result<lookup::Rebuilt, Error>>,
+    rebuilds: Rebuilds,
     max_body: usize,
     metrics: Arc<Metrics>,
+}
+
+/// What a refusal for lack of memory must know of a request, to name a `--memory` that is enough.
+#[derive(Debug, Clone, Copy)]
+struct Footprint {
+    /// Its body as it is sent.
+    sent: usize,
+    /// Its working memory, with that for rebuilding its instance once the size of that is known.
+    work: usize,
 }
 
 impl Engine {
@@ -67,15 +57,15 @@ impl Engine {
         store: Option<Store>,
         metrics: Arc<Metrics>,
     ) -> Result<Arc<Self>, ThreadPoolBuildError> {
+        admission::allocator::configure(settings.memory, settings.threads);
         let cache = Arc::new(Cache::new(metrics.clone()));
         Ok(Arc::new(Self {
             instances: Instances::new(cache.clone(), store, metrics.clone()),
             memory: Memory::new(Limits::of(settings.memory), cache),
-            allocator: Allocator::configure(settings.memory, settings.threads),
             lanes: Lanes::new(settings.threads)?,
-            rebuilds: SingleFlight::new(),
-            // No body is larger, and sums of a few such sizes cannot overflow.
-            max_body: settings.max_body.min(usize::MAX / 16),
+            rebuilds: Rebuilds::new(),
+            // No body is larger, and the estimates for one of this size cannot overflow.
+            max_body: settings.max_body.min(usize::MAX / 256),
             metrics,
         }))
     }
@@ -85,38 +75,124 @@ impl Engine {
         self.memory.reserved()
     }
 
-    /// Gives freed memory back to the system whenever the engine falls idle. Runs for ever.
-    pub async fn purge_when_idle(self: Arc<Self>) {
-        loop {
-            let before = self.memory.returned();
-            tokio::time::sleep(IDLE_PERIOD).await;
-            if self.memory.returned() == before && self.allocator.unpurged(&self.memory) > 0 {
-                // Each thread hands in its own pages. One that finds another purging skips the
-                // purge itself, so a last one follows.
-                let engine = self.clone();
-                let purge_everywhere = move || engine.lanes.broadcast(Allocator::purge);
-                admission::run_chore(purge_everywhere).await.ok();
-                self.purge().await.ok();
-            }
+    /// Answers, explains or parses. `id` names the stored instance that a batch asks about.
+    pub async fn reply(
+        self: &Arc<Self>,
+        operation: impl Operation<Output = Output> + Send + Sync + 'static,
+        request: Request,
+        id: Option<Id>,
+        upload: Upload,
+    ) -> Result<Reply, Error> {
+        let problem = request.problem;
+        let key = id.map(|id| Key { problem, id });
+        let (output, grant) = self.perform(operation, request, key, upload).await?;
+        Ok(self.hold_reply(output, grant))
+    }
+
+    /// Takes a request from its first byte to its result. That comes with the memory that was
+    /// granted for it, which the caller exchanges for what the result goes on holding.
+    async fn perform<O>(
+        self: &Arc<Self>,
+        operation: O,
+        request: Request,
+        key: Option<Key>,
+        upload: Upload,
+    ) -> Result<(O::Output, Grant), Error>
+    where
+        O: Operation<Output: Send> + Send + Sync + 'static,
+    {
+        let patience = Patience::default();
+
+        // Look up, so that a missing instance is refused before its queries are uploaded.
+        let mut footprint = self.footprint_unseen(&operation, &request, &upload);
+        let stored = self.look_up(key, footprint, &patience).await?;
+        footprint.work += stored.rebuilding;
+        let room = self.memory.limits.work.saturating_sub(stored.bytes);
+
+        // Receive.
+        let mut received = self.receive(upload, &request, footprint, &patience).await?;
+        footprint.sent = received.body.bytes.len();
+        if let Some(compression) = request.label.compression {
+            let empty = Census::new(request.column.is_some());
+            received = self
+                .measure(received, compression, empty, room, footprint, &patience)
+                .await?;
+        }
+
+        // Estimate. If that is too much, the job gets all the room and goes by its real sizes.
+        let need = operation.estimate(&request, &received.census);
+        footprint.work = need.total() + stored.rebuilding;
+        let limit = (need.total() > room).then(|| Limit {
+            bytes: room,
+            refusal: footprint.refusal(),
+        });
+
+        // Admit.
+        let length = footprint.sent.max(received.census.length);
+        let demand = Demand::of(need, length, room, &self.memory.limits);
+        let find = || self.find(key, footprint, &patience);
+        let (permit, structure) = self.admit(demand, find, &patience).await?;
+
+        // Run.
+        let problem = request.problem;
+        let job = move || {
+            let _input = received.memory;
+            let mut usage = Usage {
+                limit,
+                ..Usage::default()
+            };
+            let solver = structure.as_ref().map(|structure| &*structure.solver);
+            let outcome = operation.run(&request, received.body, solver, &mut usage);
+            (outcome, usage)
+        };
+        let ((outcome, usage), grant) = self.lanes.run(permit, job).await?;
+        self.record(problem.name, &usage);
+        Ok((outcome?, grant))
+    }
+
+    /// The footprint of a request whose body has not come: that of the costliest that it may be.
+    fn footprint_unseen(
+        &self,
+        operation: &impl Operation,
+        request: &Request,
+        upload: &Upload,
+    ) -> Footprint {
+        let sent = upload.length.unwrap_or(self.max_body).min(self.max_body);
+        let expanded = request.label.compression.map_or(sent, |_| self.max_body);
+        let need = operation.estimate(request, &Census::worst(expanded));
+        Footprint {
+            sent,
+            work: need.total(),
         }
     }
 
-    /// Starts giving freed memory back to the system.
-    fn purge(self: &Arc<Self>) -> JoinHandle<()> {
-        self.allocator.note_purge(&self.memory);
-        admission::run_chore(Allocator::purge)
+    /// Passes on what a job took to the metrics and to the request's line in the log.
+    fn record(&self, problem: &'static str, usage: &Usage) {
+        let label = [("problem", problem)];
+        if usage.has_built {
+            let seconds = self.metrics.build_seconds.get_or_create(&label);
+            seconds.observe(usage.build.as_secs_f64());
+        }
+        if usage.queries.is_some() {
+            let answered = self.metrics.queries.get_or_create(&label);
+            answered.inc_by(usage.answered as u64);
+        }
+        report::record(|report| {
+            report.queries = usage.queries;
+            report.add(Stage::Read, usage.read);
+            report.add(Stage::Build, usage.build);
+            report.add(Stage::Answer, usage.answer);
+        });
     }
+}
 
-    /// Builds on the calling thread. `memory` covers the build, and the structure keeps its part.
-    fn build(&self, instance: Instance, memory: &mut Reservation) -> Arc<Structure> {
-        let problem = instance.problem();
-        let began = Instant::now();
-        let solver = (problem.build)(Isa::best(), instance);
-        let seconds = &self.metrics.build_seconds;
-        seconds
-            .get_or_create(&[("problem", problem.name)])
-            .observe(began.elapsed().as_secs_f64());
-        let memory = memory.split(estimate::structure(solver.as_ref()));
-        Arc::new(Structure { solver, memory })
+impl Footprint {
+    /// The refusal of a request that could never fit.
+    fn refusal(self) -> Error {
+        let advice = Limits::enough_mebibytes(self.sent, self.work);
+        Error::too_large(format!(
+            "this request needs more memory than the server has for one; raise --memory to \
+             {advice}MiB, which is enough for it, or use a smaller instance or batch"
+        ))
     }
 }

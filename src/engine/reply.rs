@@ -4,44 +4,38 @@ use bytes::Bytes;
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, stream};
 
-use super::Error;
+use super::Engine;
+use super::admission::Grant;
 use crate::budget::Reservation;
-use crate::formats::write::{Piece, Writer};
+use crate::error::Error;
+use crate::formats::write::Piece;
 use crate::formats::{Format, Skipped};
+use crate::ops::Output;
 
 pub struct Reply {
     pub format: Format,
-    /// Unknown only for a record that is passed on from the store, whose pieces alone can fail.
-    pub length: Option<usize>,
+    pub length: usize,
+    /// Only those of a record that is passed on from the store can fail.
     pub pieces: BoxStream<'static, Result<Bytes, Error>>,
     /// The lines of the request's text that gave no value.
     pub skipped: Skipped,
 }
 
-impl Reply {
-    /// All that `writer` has written.
-    pub(super) fn written(writer: Writer, memory: Reservation, skipped: Skipped) -> Self {
-        Self::new(writer.format(), writer.finish(), memory, skipped)
-    }
-
-    /// Each piece takes its part of `memory`, and the rest is given back.
-    pub(super) fn new(
-        format: Format,
-        pieces: Vec<Piece>,
-        mut memory: Reservation,
-        skipped: Skipped,
-    ) -> Self {
-        let length = pieces.iter().map(|piece| piece.as_ref().len()).sum();
-        let hold = |piece: Piece| {
+impl Engine {
+    /// Exchanges a job's memory for what its reply holds.
+    pub(super) fn hold_reply(&self, output: Output, grant: Grant) -> Reply {
+        let length = output.pieces.iter().map(|piece| piece.as_ref().len()).sum();
+        let bytes = output.pieces.iter().map(Piece::capacity).sum();
+        let mut memory = self.memory.exchange_for_reply(grant, bytes);
+        let hold = move |piece: Piece| {
             let _memory = memory.split(piece.capacity());
             Ok(Bytes::from_owner(HeldPiece { piece, _memory }))
         };
-        let pieces: Vec<_> = pieces.into_iter().map(hold).collect();
-        Self {
-            format,
-            length: Some(length),
-            pieces: stream::iter(pieces).boxed(),
-            skipped,
+        Reply {
+            format: output.format,
+            length,
+            pieces: stream::iter(output.pieces).map(hold).boxed(),
+            skipped: output.skipped,
         }
     }
 }

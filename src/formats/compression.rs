@@ -1,8 +1,16 @@
-//! Expands gzip and zstd, a step at a time.
+//! Measures and expands gzip and zstd.
 
 use std::io::{self, Read};
 
-use super::{Code, Error};
+use flate2::bufread::MultiGzDecoder;
+
+use super::{Buffer, Census, Error};
+
+/// How much is expanded at a time while a body is measured.
+const STEP_BYTES: usize = 32 * 1024;
+
+/// What a body that has not been measured is expected to expand by.
+const USUAL_EXPANSION: usize = 8;
 
 /// The largest window that zstd's own tools accept unasked.
 pub const MAX_WINDOW: usize = 128 << 20;
@@ -16,62 +24,113 @@ pub enum Compression {
     Zstd,
 }
 
-/// A compressed body, part of which has been expanded.
-pub struct Decoder<'a> {
-    stream: Box<dyn Read + 'a>,
-    compression: Compression,
-    step: Vec<u8>,
+/// What came of measuring a body.
+#[derive(Debug)]
+pub enum Measured {
+    /// The census of all that it expands to.
+    Whole(Census),
+    TooLong,
+    WindowTooLarge,
 }
 
-impl<'a> Decoder<'a> {
-    /// Starts at the beginning of `body`.
-    pub fn new(body: &'a [u8], compression: Compression) -> Result<Self, Error> {
-        let open_zstd = || {
-            let mut decoder = zstd::Decoder::with_buffer(body)?;
-            decoder.window_log_max(MAX_WINDOW.ilog2())?;
-            Ok(decoder)
+impl Compression {
+    /// Adds what `body` expands to to `census`, up to `max_length` bytes, and keeps none of it.
+    pub fn measure(
+        self,
+        body: &[u8],
+        mut census: Census,
+        max_length: usize,
+        max_window: usize,
+    ) -> Result<Measured, Error> {
+        let mut decoder = self
+            .decoder(body, max_window)
+            .map_err(|cause| self.refusal(cause))?;
+        let mut step = vec![0; STEP_BYTES];
+        while census.length <= max_length {
+            match decoder.read(&mut step) {
+                Ok(0) => return Ok(Measured::Whole(census)),
+                Ok(count) => census.add(&step[..count]),
+                Err(cause) if is_about_window(&cause) => return Ok(Measured::WindowTooLarge),
+                Err(cause) => return Err(self.refusal(cause)),
+            }
+        }
+        Ok(Measured::TooLong)
+    }
+
+    /// The most memory that [`measure`](Self::measure) takes. zstd touches its window only as far
+    /// as the output goes.
+    pub fn measuring_bytes(self, max_length: usize, max_window: usize) -> usize {
+        /// Blocks that zstd has read, or has written beyond its window.
+        const BLOCKS_BYTES: usize = 3 * 128 * 1024;
+        let window = match self {
+            Self::Gzip => 0,
+            Self::Zstd => BLOCKS_BYTES + max_length.min(max_window),
         };
-        let stream: Box<dyn Read> = match compression {
-            Compression::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(body)),
-            Compression::Zstd => {
-                Box::new(open_zstd().map_err(|cause| refusal(compression, cause))?)
+        STEP_BYTES + self.state_bytes() + window
+    }
+
+    /// The memory that expanding a measured body takes, beside the result.
+    pub fn state_bytes(self) -> usize {
+        match self {
+            Self::Gzip => 64 * 1024,
+            Self::Zstd => 192 * 1024,
+        }
+    }
+
+    /// What `body` expands to, which is `length` bytes if it has been measured.
+    pub fn expand(self, body: &[u8], length: Option<usize>) -> Result<Buffer, Error> {
+        let expanded = match (self, length) {
+            // With room for all of its output, zstd needs no window.
+            (Self::Zstd, Some(length)) => {
+                let mut buffer = Buffer::zeroed(length);
+                zstd::bulk::decompress_to_buffer(body, &mut buffer).map(|_| buffer)
+            }
+            _ => {
+                let expected = length.unwrap_or(USUAL_EXPANSION * body.len());
+                let decoder = self.decoder(body, MAX_WINDOW);
+                decoder.and_then(|decoder| Buffer::read_from(decoder, expected))
             }
         };
-        Ok(Self {
-            stream,
-            compression,
-            step: Vec::new(),
-        })
+        expanded.map_err(|cause| self.refusal(cause))
     }
 
-    /// The next `bytes` bytes, or fewer near the end. None are left once the whole stream has
-    /// been found sound.
-    pub fn next(&mut self, bytes: usize) -> Result<&[u8], Error> {
-        self.step.clear();
-        let mut step = self.stream.by_ref().take(bytes as u64);
-        step.read_to_end(&mut self.step)
-            .map_err(|cause| refusal(self.compression, cause))?;
-        Ok(&self.step)
+    /// The refusal of a stream whose window is past [`MAX_WINDOW`].
+    pub fn window_refusal() -> Error {
+        Error::too_large("the zstd window is over 128MiB; compress without --long")
+    }
+
+    fn decoder(self, body: &[u8], max_window: usize) -> io::Result<Box<dyn Read + '_>> {
+        match self {
+            Self::Gzip => Ok(Box::new(MultiGzDecoder::new(body))),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(body)?;
+                decoder.window_log_max(max_window.ilog2())?;
+                Ok(Box::new(decoder))
+            }
+        }
+    }
+
+    fn refusal(self, cause: io::Error) -> Error {
+        let name = match self {
+            _ if is_about_window(&cause) => return Self::window_refusal(),
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+        };
+        Error::malformed(format!(
+            "the input is not the whole {name} stream that it is said to be: {cause}"
+        ))
     }
 }
 
-fn refusal(compression: Compression, cause: io::Error) -> Error {
-    let name = match compression {
-        Compression::Gzip => "gzip",
-        Compression::Zstd => "zstd",
-    };
-    // zstd gives its reason only as text.
-    if cause.to_string().contains("too much memory") {
-        let detail = "the zstd window is over 128MiB; compress without --long";
-        return Error::new(Code::TooLarge, detail);
-    }
-    let detail = format!("the input is not the whole {name} stream that it is said to be: {cause}");
-    Error::new(Code::Malformed, detail)
+/// zstd gives its reason only as text.
+fn is_about_window(cause: &io::Error) -> bool {
+    cause.to_string().contains("too much memory")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Code;
 
     const BOTH: [Compression; 2] = [Compression::Gzip, Compression::Zstd];
 
@@ -87,13 +146,21 @@ mod tests {
         }
     }
 
+    /// Expands as a command does, and checks that a server would get the same.
     fn expand(body: &[u8], compression: Compression) -> Result<Vec<u8>, Code> {
-        let mut decoder = Decoder::new(body, compression).unwrap();
-        let mut whole = Vec::new();
-        while let step @ [_, ..] = decoder.next(1000).map_err(|error| error.code)? {
-            whole.extend_from_slice(step);
-        }
-        Ok(whole)
+        let expand = |length| {
+            let expanded = compression.expand(body, length);
+            expanded
+                .map(|bytes| bytes.to_vec())
+                .map_err(|error| error.code)
+        };
+        let measured = match compression.measure(body, Census::default(), usize::MAX, MAX_WINDOW) {
+            Ok(Measured::Whole(census)) => expand(Some(census.length)),
+            Ok(_) => Err(Code::TooLarge),
+            Err(error) => Err(error.code),
+        };
+        assert!(measured == expand(None));
+        measured
     }
 
     #[test]

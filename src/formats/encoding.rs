@@ -26,15 +26,6 @@ pub fn decode_start(body: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-/// The bytes that [`decode`] allocates, at most.
-pub fn decoded_size(body: &[u8]) -> usize {
-    if is_utf16(body) {
-        body.len() / 2 * 3 + 4
-    } else {
-        0
-    }
-}
-
 pub fn is_utf16(body: &[u8]) -> bool {
     Encoding::for_bom(body).is_some_and(|(encoding, _)| encoding != UTF_8)
 }

@@ -20,9 +20,9 @@ pub struct Explained<'a> {
     pub steps: Steps<'a>,
 }
 
-/// An upper bound on the length of [`json`] for any `count` explanations.
-pub fn max_bytes(count: usize) -> usize {
-    FRAME_BYTES + count * (FRAME_BYTES + STEP_BYTES * MAX_STEPS)
+/// An upper bound on the length of [`json`] for `count` explanations of up to `steps` steps.
+pub fn max_bytes(count: usize, steps: usize) -> usize {
+    FRAME_BYTES + count * (FRAME_BYTES + STEP_BYTES * steps.min(MAX_STEPS))
 }
 
 /// An upper bound on the length of [`json`] for these explanations.
@@ -81,7 +81,7 @@ mod tests {
                     steps: Box::new(std::iter::repeat_n([i64::MIN; 2], steps)),
                 });
                 let text = json(explained.clone(), problem.step, true, 0);
-                assert!((text.len()..=max_bytes(3)).contains(&bytes(explained)));
+                assert!((text.len()..=max_bytes(3, steps)).contains(&bytes(explained)));
                 let value: serde_json::Value = serde_json::from_str(&text).unwrap();
                 assert_eq!(value["explanations"][2]["truncated"], steps > MAX_STEPS);
             }

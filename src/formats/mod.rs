@@ -6,6 +6,8 @@
 
 pub mod binary;
 mod blanks;
+mod buffer;
+mod census;
 mod compression;
 mod digits;
 mod encoding;
@@ -23,8 +25,9 @@ mod text;
 pub mod write;
 
 pub use binary::BINARY_ADVICE;
-pub use compression::{Compression, Decoder, MAX_WINDOW};
-pub use encoding::decoded_size;
+pub use buffer::Buffer;
+pub use census::Census;
+pub use compression::{Compression, MAX_WINDOW, Measured};
 pub use number::integer;
 pub use refusal::quote;
 pub use skipped::Skipped;
@@ -128,17 +131,9 @@ impl Input {
 
 /// Reads a body, in time linear in its size. A binary body has no [`Shape::Solve`].
 pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    if source.bytes.is_empty() && (source.format, shape) != (Format::Binary, Shape::Batch) {
-        refuse!(
-            "the input is empty; it must hold the {}",
-            shape.list_name(problem)
-        );
-    }
-    if source.column.is_some() {
-        check_column_applies(source, shape)?;
-    }
+    source.check(shape, problem)?;
     if source.format == Format::Binary {
-        return binary::read(source, shape, problem);
+        return binary::read(source.bytes.into(), shape, problem);
     }
     let text = encoding::decode(source.bytes);
     let outcome = match source.format {
@@ -148,12 +143,20 @@ pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, E
     outcome.map_err(|error| mistakes::recognise(source, &text).unwrap_or(error))
 }
 
-fn check_column_applies(source: &Source, shape: Shape) -> Result<(), Error> {
-    let reason = match source.format {
-        _ if shape == Shape::Solve => "an instance and its queries cannot be one column",
-        Format::Json => "the input is JSON",
-        Format::Binary => "the input is binary",
-        Format::Text => return Ok(()),
-    };
-    refuse!("column picks a list from a CSV or TSV table, but {reason}; leave it out")
+impl Source<'_> {
+    /// Refuses a body that is empty, or that has no columns to pick from.
+    pub fn check(&self, shape: Shape, problem: &Problem) -> Result<(), Error> {
+        if self.bytes.is_empty() && (self.format, shape) != (Format::Binary, Shape::Batch) {
+            let name = shape.list_name(problem);
+            refuse!("the input is empty; it must hold the {name}");
+        }
+        let reason = match self.format {
+            _ if self.column.is_none() => return Ok(()),
+            _ if shape == Shape::Solve => "an instance and its queries cannot be one column",
+            Format::Json => "the input is JSON",
+            Format::Binary => "the input is binary",
+            Format::Text => return Ok(()),
+        };
+        refuse!("column picks a list from a CSV or TSV table, but {reason}; leave it out")
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::{Format, digits};
 use crate::parallel::{self, PIECE};
+use crate::solvers::Problem;
 
 /// The most memory that a value takes as text: a sign, 19 digits, quotes and a separator, and a
 /// share of its piece's margin.
@@ -85,14 +86,28 @@ impl Writer {
     }
 
     /// Writes a field that holds a list.
-    pub fn list(&mut self, name: &str, values: &[i64]) {
+    pub fn list(&mut self, name: &str, values: Vec<i64>) {
+        if self.format == Format::Binary {
+            return self.pieces.push(Piece::Binary(values));
+        }
         self.open_list(name);
-        self.values(values);
+        self.values(&values);
         self.close_list();
     }
 
+    /// Writes an instance as far as its first value, unless that has been done.
+    pub fn open_instance(&mut self, problem: &Problem, parameter: Option<i64>) {
+        if self.has_field {
+            return;
+        }
+        if let Some((rule, value)) = problem.parameter.zip(parameter) {
+            self.integer(rule.field.name, value);
+        }
+        self.open_list(problem.list.name);
+    }
+
     /// Starts a list whose values come in several parts.
-    pub fn open_list(&mut self, name: &str) {
+    fn open_list(&mut self, name: &str) {
         self.field(name, "[");
         self.has_value = false;
     }

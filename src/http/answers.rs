@@ -1,91 +1,80 @@
 //! The routes that answer, explain or parse. Each reads its URL and headers, and calls the engine.
 
-use axum::extract::{Request as HttpRequest, State};
-use axum::http::request::Parts;
 use axum::response::Response;
 use serde_json::json;
 
-use super::Shared;
-use super::error::Error;
-use super::negotiate::{self, ALL_FORMATS};
+use super::call::Call;
+use super::negotiate::ALL_FORMATS;
 use super::reply::EntityTag;
-use super::request::{request, upload};
-use super::url::{IdPath, ProblemPath, QUERIES, Query, wrong_value};
-use crate::engine::{Accepted, Label, Reply, Request};
+use super::url::{QUERIES, wrong_value};
+use crate::engine::Reply;
+use crate::error::Error;
 use crate::formats::{Format, Shape};
+use crate::ops::{Accepted, Answer, Explain, Label, Parse, Request};
 use crate::solvers::MAX_COUNT;
 
-/// A batch on the instance `id`, or with none a `solve`.
-pub async fn answer(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    id: Option<IdPath>,
-    incoming: HttpRequest,
-) -> Result<Reply, Error> {
-    let (parts, body) = incoming.into_parts();
-    let (shape, more): (_, &[_]) = match id {
-        Some(_) => (Shape::Batch, &["column"]),
-        None => (Shape::Solve, &[]),
+/// A batch on a stored instance, or a `solve`.
+pub async fn answer(call: Call) -> Result<Reply, Error> {
+    let shape = call.shape();
+    let more: &[_] = if shape == Shape::Batch {
+        &["column"]
+    } else {
+        &[]
     };
-    let query = Query::for_input(&parts, problem, shape, more)?;
-    let accepted = negotiate::accepted(&parts.headers, &ALL_FORMATS)?;
-    let request = request(problem, shape, &parts, &query)?;
-    let id = id.map(IdPath::get).transpose()?;
-    app.engine
-        .answer(id, &request, upload(body), &accepted)
+    let query = call.query_for(shape, more)?;
+    let accepted = call.accepted(&ALL_FORMATS)?;
+    let request = call.request(shape, &query)?;
+    let id = call.id()?;
+    call.app
+        .engine
+        .reply(Answer { accepted }, request, id, call.upload)
         .await
 }
 
-pub async fn explain(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    id: Option<IdPath>,
-    incoming: HttpRequest,
-) -> Result<Reply, Error> {
-    let (parts, body) = incoming.into_parts();
-    let (shape, more): (_, &[_]) = match id {
-        Some(_) => (Shape::Batch, &["column", "nth"]),
-        None => (Shape::Solve, &["nth"]),
+pub async fn explain(call: Call) -> Result<Reply, Error> {
+    let shape = call.shape();
+    let more: &[_] = if shape == Shape::Batch {
+        &["column", "nth"]
+    } else {
+        &["nth"]
     };
-    let query = Query::for_input(&parts, problem, shape, more)?;
+    let query = call.query_for(shape, more)?;
     let nth = query.count("nth", MAX_COUNT)?;
-    let request = request(problem, shape, &parts, &query)?;
-    let id = id.map(IdPath::get).transpose()?;
-    app.engine.explain(id, &request, upload(body), nth).await
+    let request = call.request(shape, &query)?;
+    let id = call.id()?;
+    call.app
+        .engine
+        .reply(Explain { nth }, request, id, call.upload)
+        .await
 }
 
 /// A batch by GET. Its queries go to the engine as a JSON body.
-pub async fn query_by_url(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    id: IdPath,
-    parts: Parts,
-) -> Result<Response, Error> {
-    let query = Query::for_input(&parts, problem, Shape::Batch, &[QUERIES])?;
-    let format = negotiate::accepted(&parts.headers, &ALL_FORMATS)?.or(Format::Json);
+pub async fn query_by_url(call: Call) -> Result<Response, Error> {
+    let query = call.query_for(Shape::Batch, &[QUERIES])?;
+    let format = call.accepted(&ALL_FORMATS)?.or(Format::Json);
     let request = Request {
-        problem,
-        parameter: query.parameter(problem)?,
+        problem: call.problem,
+        shape: Shape::Batch,
+        parameter: query.parameter(call.problem)?,
         quoted: query.quoted()?,
         label: Label::default(),
         column: None,
     };
-    let queries = json!(query.queries()?).to_string().into_bytes();
-    let id = Some(id.get()?);
-
-    let accepted = Accepted(vec![format]);
-    let answering = app.engine.answer(id, &request, queries.into(), &accepted);
-    Ok(EntityTag::of(&parts, format).apply(answering.await?))
+    let upload = json!(query.queries()?).to_string().into_bytes().into();
+    let operation = Answer {
+        accepted: Accepted(vec![format]),
+    };
+    let reply = call
+        .app
+        .engine
+        .reply(operation, request, call.id()?, upload)
+        .await?;
+    Ok(EntityTag::of(&call.parts, format).apply(reply))
 }
 
-pub async fn parse(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    incoming: HttpRequest,
-) -> Result<Reply, Error> {
-    let (parts, body) = incoming.into_parts();
-    let query = Query::for_input(&parts, problem, Shape::Solve, &["as", "column"])?;
-    let shape = match query.text("as") {
+pub async fn parse(call: Call) -> Result<Reply, Error> {
+    let more = &["as", "column"];
+    let shape = match call.query_for(Shape::Solve, more)?.text("as") {
         Some("solve") => Shape::Solve,
         Some("instance") => Shape::Instance,
         Some("queries") => Shape::Batch,
@@ -97,8 +86,11 @@ pub async fn parse(
         }
     };
     // A batch knows fewer parameters than an instance does.
-    let query = Query::for_input(&parts, problem, shape, &["as", "column"])?;
-    negotiate::accepted(&parts.headers, &[Format::Json])?;
-    let request = request(problem, shape, &parts, &query)?;
-    app.engine.parse(shape, &request, upload(body)).await
+    let query = call.query_for(shape, more)?;
+    call.accepted(&[Format::Json])?;
+    let request = call.request(shape, &query)?;
+    call.app
+        .engine
+        .reply(Parse, request, None, call.upload)
+        .await
 }

@@ -5,7 +5,7 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
-pub use crate::engine::{Code, Error};
+pub use crate::error::{Code, Error};
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
 

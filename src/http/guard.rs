@@ -16,12 +16,12 @@ use axum::middleware::Next;
 use axum::response::Response;
 use tower_http::cors::CorsLayer;
 
-use super::Shared;
 use super::error::{Code, Error};
 use super::observe::{REQUEST_ID, TRACEPARENT};
 use super::tokens::{Permission, Tokens};
-use crate::cli::config::Config;
+use super::{Settings, Shared};
 use crate::formats::quote;
+use crate::instances::Access;
 
 /// Lets through a request with any valid token, or every request if the server has no tokens.
 pub async fn require_read(
@@ -40,7 +40,9 @@ pub async fn require_write(
     next: Next,
 ) -> Result<Response, Error> {
     let detail = match authenticate(&app.tokens, request.headers())? {
-        _ if app.config.read_only => "this server is read-only, so it cannot create or delete",
+        _ if app.settings.access == Access::ReadOnly => {
+            "this server is read-only, so it cannot create or delete"
+        }
         Permission::Read => "this is a read token, so it cannot create or delete",
         Permission::Write => return Ok(next.run(request).await),
     };
@@ -73,8 +75,8 @@ pub async fn refuse_other_sites(
     request: Request,
     next: Next,
 ) -> Result<Response, Error> {
-    let listed = &app.config.cors_origin;
-    if app.tokens.is_empty() && app.config.listen.ip().is_loopback() {
+    let listed = &app.settings.cors_origins;
+    if app.tokens.is_empty() && app.settings.listen.ip().is_loopback() {
         check_host(listed, request.headers())?;
     }
     if !request.method().is_safe() {
@@ -84,11 +86,14 @@ pub async fn refuse_other_sites(
 }
 
 /// Lets pages of the listed origins call the API and read its replies.
-pub fn cors(config: &Config) -> Option<CorsLayer> {
-    if config.cors_origin.is_empty() {
+pub fn cors(settings: &Settings) -> Option<CorsLayer> {
+    if settings.cors_origins.is_empty() {
         return None;
     }
-    let origins = config.cors_origin.iter().flat_map(|origin| origin.parse());
+    let origins = settings
+        .cors_origins
+        .iter()
+        .flat_map(|origin| origin.parse());
     let layer = CorsLayer::new()
         .allow_origin(Vec::<HeaderValue>::from_iter(origins))
         .allow_methods([Method::GET, Method::POST, Method::DELETE])

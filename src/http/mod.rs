@@ -1,6 +1,7 @@
 //! The service: routes, negotiation, errors, guards and the accept loop.
 
 mod answers;
+mod call;
 mod catalogue;
 mod connection;
 mod error;
@@ -10,8 +11,8 @@ mod negotiate;
 mod observe;
 mod pages;
 mod reply;
-mod request;
 mod server;
+mod settings;
 mod stored;
 mod tokens;
 mod url;
@@ -29,17 +30,17 @@ use axum::routing::{get, post};
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 
-use crate::cli::config::Config;
 use crate::engine::Engine;
 use crate::formats::quote;
 use crate::metrics::Metrics;
 use error::{Code, Error};
 pub use server::Server;
+pub use settings::{Settings, TokenSource};
 use tokens::Tokens;
 
 /// What every request shares.
 struct App {
-    config: Config,
+    settings: Settings,
     tokens: Tokens,
     engine: Arc<Engine>,
     metrics: Arc<Metrics>,
@@ -60,7 +61,7 @@ fn router(app: Arc<App>) -> Router {
             Error::internal().into_response()
         }))
         .layer(from_fn_with_state(app.clone(), guard::refuse_other_sites));
-    if let Some(cors) = guard::cors(&app.config) {
+    if let Some(cors) = guard::cors(&app.settings) {
         router = router.layer(cors);
     }
     router

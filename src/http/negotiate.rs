@@ -4,8 +4,8 @@ use axum::http::header::{ACCEPT, CONTENT_ENCODING, CONTENT_TYPE, USER_AGENT};
 use axum::http::{HeaderMap, HeaderName};
 
 use super::error::{Code, Error};
-use crate::engine::{Accepted, Label};
 use crate::formats::{Compression, Format, Shape, quote};
+use crate::ops::{Accepted, Label};
 
 pub const JSON: &str = "application/json";
 pub const BINARY: &str = "application/vnd.solverd.i64le";

@@ -38,9 +38,7 @@ impl IntoResponse for Reply {
         };
         let mut headers = skipped_lines(&self.skipped);
         headers.insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-        if let Some(length) = self.length {
-            headers.insert(CONTENT_LENGTH, length.into());
-        }
+        headers.insert(CONTENT_LENGTH, self.length.into());
         let mut response = Response::new(Body::from_stream(self.pieces));
         *response.headers_mut() = headers;
         response

@@ -11,9 +11,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::connection::{Connection, Peer, Slots};
 use super::tokens::Tokens;
-use super::{App, listener, router};
-use crate::cli::config::Config;
-use crate::engine::{Engine, Settings};
+use super::{App, Settings, listener, router};
+use crate::engine::{self, Engine};
 use crate::instances::{Access, Store};
 use crate::metrics::Metrics;
 
@@ -30,22 +29,17 @@ pub struct Server {
 }
 
 impl Server {
-    pub async fn start(config: Config, metrics: Arc<Metrics>) -> Result<Self, Box<dyn Error>> {
-        let access = store_access(&config)?;
-        let tokens = Tokens::load(&config)?;
-        let memory = config.memory()?;
-        let threads = config.threads();
+    pub async fn start(settings: Settings, metrics: Arc<Metrics>) -> Result<Self, Box<dyn Error>> {
+        let tokens = Tokens::load(&settings)?;
+        let engine::Settings {
+            memory, threads, ..
+        } = settings.engine;
         metrics.memory_limit.set(memory as i64);
 
-        let store = Store::open(&config.store, access, metrics.clone()).await?;
-        let settings = Settings {
-            memory,
-            threads,
-            max_body: config.max_body,
-        };
-        let engine = Engine::new(settings, store, metrics.clone())?;
+        let store = Store::open(&settings.store, settings.access, metrics.clone()).await?;
+        let engine = Engine::new(settings.engine, store, metrics.clone())?;
 
-        let listener = listen(&config, &tokens)?;
+        let listener = listen(&settings, &tokens)?;
         tracing::info!(
             version = env!("CARGO_PKG_VERSION"),
             memory = %ByteSize(memory as u64),
@@ -54,12 +48,12 @@ impl Server {
             listener.local_addr()?
         );
         tokio::spawn(engine.clone().purge_when_idle());
-        tokio::spawn(engine.instances.clone().keep_house(config.expire_after));
+        tokio::spawn(engine.instances.clone().keep_house(settings.expire_after));
 
         let max_connections = (memory / MEMORY_PER_CONNECTION).clamp(64, 8192);
         let slots = Slots::new(max_connections, metrics.open_connections.clone());
         let app = Arc::new(App {
-            config,
+            settings,
             tokens,
             engine,
             metrics,
@@ -109,23 +103,13 @@ impl Server {
     }
 }
 
-fn store_access(config: &Config) -> Result<Access, &'static str> {
-    if !config.read_only {
-        Ok(Access::ReadWrite)
-    } else if config.expire_after.is_some_and(|age| age != Duration::MAX) {
-        Err("--expire-after deletes instances, which --read-only forbids; leave one of them out")
-    } else {
-        Ok(Access::ReadOnly)
-    }
-}
-
-fn listen(config: &Config, tokens: &Tokens) -> Result<TcpListener, String> {
-    let address = config.listen;
+fn listen(settings: &Settings, tokens: &Tokens) -> Result<TcpListener, String> {
+    let address = settings.listen;
     let listener = listener::bind(address).map_err(|error| {
         format!("cannot listen on {address}: {error}; choose another address with --listen")
     })?;
     if tokens.is_empty() && !address.ip().is_loopback() {
-        let risk = if config.read_only {
+        let risk = if settings.access == Access::ReadOnly {
             "read every instance"
         } else {
             "create and delete"

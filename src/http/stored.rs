@@ -2,44 +2,37 @@
 
 use std::time::UNIX_EPOCH;
 
-use axum::body::Body;
-use axum::extract::State;
 use axum::http::StatusCode;
 use axum::http::header::LOCATION;
-use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-use super::Shared;
-use super::error::Error;
-use super::negotiate::{self, ALL_FORMATS};
+use super::call::Call;
+use super::negotiate::ALL_FORMATS;
 use super::reply::{self, EntityTag};
-use super::request::{request, upload};
-use super::url::{IdPath, ProblemPath, Query, wrong_value};
-use crate::engine::Description;
+use super::url::{Query, wrong_value};
+use crate::error::Error;
 use crate::formats::{Format, Shape};
-use crate::instances::{Id, Key};
+use crate::instances::Id;
+use crate::ops::Description;
 use crate::report;
 
 const DEFAULT_PAGE: usize = 100;
 const MAX_PAGE: usize = 1000;
 
-pub async fn create(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    parts: Parts,
-    body: Body,
-) -> Result<Response, Error> {
-    let query = Query::for_input(&parts, problem, Shape::Instance, &["column"])?;
-    let request = request(problem, Shape::Instance, &parts, &query)?;
-    let format =
-        negotiate::accepted(&parts.headers, &[Format::Json, Format::Text])?.or(Format::Json);
-    let created = app.engine.create(&request, upload(body)).await?;
+pub async fn create(call: Call) -> Result<Response, Error> {
+    let query = call.query_for(Shape::Instance, &["column"])?;
+    let request = call.request(Shape::Instance, &query)?;
+    let format = call
+        .accepted(&[Format::Json, Format::Text])?
+        .or(Format::Json);
+    let quoted = request.quoted;
+    let created = call.app.engine.create(request, call.upload).await?;
 
     let Description { id, problem, .. } = created.description;
     let body = match format {
         Format::Text => format!("{id}\n").into_response(),
-        _ => description(&created.description, request.quoted),
+        _ => description(&created.description, quoted),
     };
     let reply = (reply::skipped_lines(&created.skipped), body);
     if created.is_new {
@@ -50,13 +43,9 @@ pub async fn create(
     }
 }
 
-pub async fn list(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    parts: Parts,
-) -> Result<Response, Error> {
-    let query = Query::parse(&parts, &["limit", "after"])?;
-    negotiate::accepted(&parts.headers, &[Format::Json])?;
+pub async fn list(call: Call) -> Result<Response, Error> {
+    let query = Query::parse(&call.parts, &["limit", "after"])?;
+    call.accepted(&[Format::Json])?;
     let limit = query.count("limit", MAX_PAGE)?.unwrap_or(DEFAULT_PAGE);
     let after = query.text("after").filter(|text| !text.is_empty());
     let after = after.map(|text| {
@@ -64,9 +53,9 @@ pub async fn list(
     });
 
     // One more than the page is asked for, to learn whether another page follows.
-    let instances = &app.engine.instances;
+    let instances = &call.app.engine.instances;
     let found = instances
-        .list(problem, after.transpose()?, limit + 1, |_| true)
+        .list(call.problem, after.transpose()?, limit + 1, |_| true)
         .await?;
     let last = found.keys().nth(limit - 1);
     let next = last.filter(|_| found.len() > limit).map(Id::to_string);
@@ -78,48 +67,32 @@ pub async fn list(
     Ok(reply::json(&json!({"instances": page, "next": next})))
 }
 
-pub async fn describe(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    id: IdPath,
-    parts: Parts,
-) -> Result<Response, Error> {
-    let quoted = Query::parse(&parts, &["integers"])?.quoted()?;
-    negotiate::accepted(&parts.headers, &[Format::Json])?;
-    let id = id.get()?;
-    let described = app.engine.describe(Key { problem, id }).await?;
-    Ok(EntityTag::of(&parts, Format::Json).apply(description(&described, quoted)))
+pub async fn describe(call: Call) -> Result<Response, Error> {
+    let quoted = Query::parse(&call.parts, &["integers"])?.quoted()?;
+    call.accepted(&[Format::Json])?;
+    let key = call.key()?;
+    let described = call.app.engine.describe(key).await?;
+    Ok(EntityTag::of(&call.parts, Format::Json).apply(description(&described, quoted)))
 }
 
-pub async fn values(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    id: IdPath,
-    parts: Parts,
-) -> Result<Response, Error> {
-    let quoted = Query::parse(&parts, &["integers"])?.quoted()?;
-    let format = negotiate::accepted(&parts.headers, &ALL_FORMATS)?.or(Format::Json);
-    let id = id.get()?;
-    let key = Key { problem, id };
-    let tag = EntityTag::of(&parts, format);
+pub async fn values(call: Call) -> Result<Response, Error> {
+    let quoted = Query::parse(&call.parts, &["integers"])?.quoted()?;
+    let format = call.accepted(&ALL_FORMATS)?.or(Format::Json);
+    let key = call.key()?;
+    let tag = EntityTag::of(&call.parts, format);
     if tag.is_known {
         // The client has the values, and needs to know only that the instance is still there.
-        app.engine.describe(key).await?;
+        call.app.engine.describe(key).await?;
         return Ok(tag.apply(()));
     }
-    Ok(tag.apply(app.engine.export(key, format, quoted).await?))
+    Ok(tag.apply(call.app.engine.export(key, format, quoted).await?))
 }
 
-pub async fn delete(
-    State(app): Shared,
-    ProblemPath(problem): ProblemPath,
-    id: IdPath,
-    parts: Parts,
-) -> Result<StatusCode, Error> {
-    Query::parse(&parts, &[])?;
-    let id = id.get()?;
-    report::record(|report| report.instance = Some(id));
-    app.engine.instances.delete(Key { problem, id }).await?;
+pub async fn delete(call: Call) -> Result<StatusCode, Error> {
+    Query::parse(&call.parts, &[])?;
+    let key = call.key()?;
+    report::record(|report| report.instance = Some(key.id));
+    call.app.engine.instances.delete(key).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use blake3::Hash;
 
-use crate::cli::config::Config;
+use super::{Settings, TokenSource};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Permission {
@@ -22,15 +22,9 @@ pub struct Tokens {
 
 impl Tokens {
     /// Fails with a message for the operator.
-    pub fn load(config: &Config) -> Result<Self, String> {
-        let mut write = Vec::from_iter(config.token.as_ref().map(hash));
-        if let Some(path) = &config.token_file {
-            write.extend(read_file("--token-file", path)?);
-        }
-        let mut read = Vec::from_iter(config.read_token.as_ref().map(hash));
-        if let Some(path) = &config.read_token_file {
-            read.extend(read_file("--read-token-file", path)?);
-        }
+    pub fn load(settings: &Settings) -> Result<Self, String> {
+        let write = read_source("--token-file", &settings.write_tokens)?;
+        let read = read_source("--read-token-file", &settings.read_tokens)?;
         if read.iter().any(|token| write.contains(token)) {
             return Err("a --read-token is also a --token, so it could create and delete".into());
         }
@@ -56,6 +50,14 @@ impl Tokens {
 
 fn hash(token: impl AsRef<[u8]>) -> Hash {
     blake3::hash(token.as_ref().trim_ascii())
+}
+
+fn read_source(file_flag: &str, source: &TokenSource) -> Result<Vec<Hash>, String> {
+    let mut tokens = Vec::from_iter(source.token.as_ref().map(hash));
+    if let Some(path) = &source.file {
+        tokens.extend(read_file(file_flag, path)?);
+    }
+    Ok(tokens)
 }
 
 fn read_file(flag: &str, path: &Path) -> Result<Vec<Hash>, String> {

@@ -1,76 +1,10 @@
-//! What a URL says: the problem, the id and the parameters.
+//! A URL's parameters.
 
-use axum::RequestPartsExt;
-use axum::extract::{FromRequestParts, OptionalFromRequestParts, RawPathParams};
 use axum::http::request::Parts;
 
-use super::error::Error;
-use crate::formats::{self, Shape, quote};
-use crate::instances::Id;
-use crate::solvers::{PROBLEMS, Problem};
-
-/// The problem that the path names.
-pub struct ProblemPath(pub &'static Problem);
-
-/// The id that the path names, if it is well formed.
-pub struct IdPath(Option<Id>);
-
-impl IdPath {
-    pub fn get(self) -> Result<Id, Error> {
-        let detail = "there is no such instance: an id is the 32 lower-case hex digits that \
-            creating it returned";
-        self.0.ok_or_else(|| Error::not_found(detail))
-    }
-}
-
-impl<S: Sync> FromRequestParts<S> for ProblemPath {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
-        let find = |name: &str| {
-            let problem = PROBLEMS.into_iter().find(|problem| problem.name == name);
-            problem.map(Self).ok_or_else(|| {
-                let name = quote(name.as_bytes());
-                let known = PROBLEMS.map(|problem| problem.name).join(", ");
-                Error::not_found(format!(
-                    "there is no problem {name}; the problems are {known}"
-                ))
-            })
-        };
-        let found = read_segment(parts, "problem", find).await?;
-        found.ok_or_else(Error::internal)?
-    }
-}
-
-impl<S: Sync> FromRequestParts<S> for IdPath {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
-        let id = read_segment(parts, "id", Id::parse).await?;
-        Ok(Self(id.flatten()))
-    }
-}
-
-/// For a handler that also serves a route with no id.
-impl<S: Sync> OptionalFromRequestParts<S> for IdPath {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Option<Self>, Error> {
-        read_segment(parts, "id", |text| Self(Id::parse(text))).await
-    }
-}
-
-/// Reads the path's segment `name`, if its route has one.
-async fn read_segment<T>(
-    parts: &mut Parts,
-    name: &str,
-    read: impl Fn(&str) -> T,
-) -> Result<Option<T>, Error> {
-    let path = parts.extract::<RawPathParams>().await;
-    let path = path.map_err(|_| Error::not_found("the path is not UTF-8, so it names nothing"))?;
-    let segment = path.iter().find(|(key, _)| *key == name);
-    Ok(segment.map(|(_, text)| read(text)))
-}
+use crate::error::Error;
+use crate::formats::{self, quote};
+use crate::solvers::Problem;
 
 /// The one parameter that may be repeated: the queries of a batch by GET.
 pub const QUERIES: &str = "q";
@@ -105,18 +39,6 @@ impl Query {
         Ok(query)
     }
 
-    /// For a route that reads values of `shape`. It knows the problem's parameter, `integers`, and
-    /// the names in `more`.
-    pub fn for_input(
-        parts: &Parts,
-        problem: &Problem,
-        shape: Shape,
-        more: &[&'static str],
-    ) -> Result<Self, Error> {
-        let parameter = shape.parameter(problem).map(|field| field.name);
-        Self::parse(parts, &[parameter.as_slice(), &["integers"], more].concat())
-    }
-
     pub fn text(&self, name: &str) -> Option<&str> {
         self.texts(name).next()
     }
@@ -131,7 +53,7 @@ impl Query {
         let Some(name) = problem.parameter.map(|parameter| parameter.field.name) else {
             return Ok(None);
         };
-        let value = self.text(name).map(|text| self.integer(name, text));
+        let value = self.text(name).map(|text| integer(name, text));
         value
             .transpose()
             .map_err(|error| error.in_field(name, None))
@@ -142,7 +64,7 @@ impl Query {
         let Some(text) = self.text(name) else {
             return Ok(None);
         };
-        match self.integer(name, text).map(usize::try_from) {
+        match integer(name, text).map(usize::try_from) {
             Ok(Ok(count)) if (1..=max).contains(&count) => Ok(Some(count)),
             _ => Err(wrong_value(
                 name,
@@ -174,7 +96,7 @@ impl Query {
                     item,
                     "written with no thousands separators",
                 )),
-                _ => self.integer(QUERIES, item),
+                _ => integer(QUERIES, item),
             };
             value.map_err(|error| error.in_field("queries", Some(index)))
         };
@@ -184,11 +106,11 @@ impl Query {
             _ => items.iter().enumerate().map(read).collect(),
         }
     }
+}
 
-    fn integer(&self, name: &'static str, text: &str) -> Result<i64, Error> {
-        // An unescaped plus sign arrives as a space: `?pops=+4`, `?pops=1e+3`.
-        formats::integer(name, &text.replace(' ', "+"))
-    }
+fn integer(name: &'static str, text: &str) -> Result<i64, Error> {
+    // An unescaped plus sign arrives as a space: `?pops=+4`, `?pops=1e+3`.
+    formats::integer(name, &text.replace(' ', "+"))
 }
 
 pub fn wrong_value(name: &str, text: &str, expected: &str) -> Error {

@@ -1,6 +1,8 @@
 //! Built structures, least recently used first out. Each owns its memory, so the cache has no size
 //! of its own: it grows until a request needs the room.
 
+use std::sync::atomic::AtomicIsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
@@ -34,6 +36,8 @@ struct Entry {
 
 pub struct Cache {
     entries: Mutex<LruCache<Key, Entry>>,
+    /// The memory in them.
+    bytes: AtomicIsize,
     metrics: Arc<Metrics>,
 }
 
@@ -41,13 +45,14 @@ impl Cache {
     pub fn new(metrics: Arc<Metrics>) -> Self {
         Self {
             entries: Mutex::new(LruCache::unbounded()),
+            bytes: AtomicIsize::new(0),
             metrics,
         }
     }
 
     /// The memory in cached structures.
     pub fn bytes(&self) -> usize {
-        usize::try_from(self.metrics.cache_bytes.get()).unwrap_or(0)
+        usize::try_from(self.bytes.load(Relaxed)).unwrap_or(0)
     }
 
     pub fn get(&self, key: Key) -> Option<Arc<Structure>> {
@@ -129,6 +134,7 @@ impl Cache {
 
     fn count(&self, entry: &Entry, change: i64) {
         let bytes = entry.structure.memory.bytes() as i64;
+        self.bytes.fetch_add((change * bytes) as isize, Relaxed);
         self.metrics.cache_entries.inc_by(change);
         self.metrics.cache_bytes.inc_by(change * bytes);
     }

@@ -9,19 +9,20 @@ mod freshness;
 pub mod record;
 mod store;
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
-use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 use tokio::time::Instant;
 
+use crate::budget::Reservation;
 use crate::error::{Code, Error};
 use crate::metrics::Metrics;
-use crate::solvers::Problem;
+use crate::solvers::{Instance, Problem};
 use crate::sync::{KeyLocks, SingleFlight};
 pub use cache::{Cache, Structure};
 pub use record::Id;
@@ -41,6 +42,13 @@ impl Key {
         Error::not_found(format!(
             "there is no {problem} instance {id}; post the instance again, and it will have the same id"
         ))
+    }
+
+    pub fn corrupt(self) -> Error {
+        let id = self.id;
+        let detail =
+            format!("the stored record of {id} is damaged; post the instance again to repair it");
+        Error::new(Code::Corrupt, detail)
     }
 }
 
@@ -149,9 +157,16 @@ impl Instances {
     }
 
     /// Writes the instance to the store and then caches its structure, or joins a write that does.
-    pub fn save(self: &Arc<Self>, key: Key, structure: Arc<Structure>) -> Saving {
+    /// `unsaved` is held for as long as that takes.
+    pub fn save(
+        self: &Arc<Self>,
+        key: Key,
+        structure: Arc<Structure>,
+        unsaved: Reservation,
+    ) -> Saving {
         let instances = self.clone();
-        let (saving, started) = self.saves.run(key, |joinable| async move {
+        let saving = self.saves.run(key, |joinable| async move {
+            let _unsaved = unsaved;
             let _lock = instances.locks.lock(key).await;
             // This is dropped before the lock, so nobody joins a write that a delete has undone.
             let _joinable = joinable;
@@ -162,17 +177,21 @@ impl Instances {
                 .insert(key, structure, SystemTime::now(), began);
             Ok(is_new)
         });
-        saving.map_ok(move |is_new| is_new && started).boxed()
+        let started = saving.is_new;
+        saving
+            .outcome
+            .map_ok(move |is_new| is_new && started)
+            .boxed()
     }
 
     pub async fn delete(self: &Arc<Self>, key: Key) -> Result<(), StoreError> {
         let instances = self.clone();
-        let (deleting, _) = self.deletes.run(key, |joinable| async move {
+        let deleting = self.deletes.run(key, |joinable| async move {
             let _lock = instances.locks.lock(key).await;
             let _joinable = joinable;
             instances.remove(key).await
         });
-        deleting.await
+        deleting.outcome.await
     }
 
     /// The first `limit` ids above `after` whose time of last posting passes `wanted`.
@@ -219,9 +238,9 @@ impl Instances {
         let Some(store) = &self.store else {
             return Ok(self.cache.posted(key).is_none());
         };
-        let header = Bytes::from(record::header(structure.solver.instance()));
-        let values = Bytes::from_owner(Values(structure.clone()));
-        store.put(key, [header, values].into_iter().collect()).await
+        store
+            .put(key, record::payload(Built(structure.clone())))
+            .await
     }
 
     /// If the store fails, the structure stays: it is needed most while the store is down, and a
@@ -236,11 +255,11 @@ impl Instances {
     }
 }
 
-/// A structure's values, lent to the store without a copy.
-struct Values(Arc<Structure>);
+/// A structure, as the owner of its instance.
+struct Built(Arc<Structure>);
 
-impl AsRef<[u8]> for Values {
-    fn as_ref(&self) -> &[u8] {
-        bytemuck::cast_slice(self.0.solver.instance().values())
+impl Borrow<Instance> for Built {
+    fn borrow(&self) -> &Instance {
+        self.0.solver.instance()
     }
 }

@@ -3,10 +3,13 @@
 //! Format 1 is the eight bytes `SOLVERD1`, the parameter if the problem has one, and the sorted
 //! distinct values, each as a little-endian `i64`. It needs no checksum, because the id is its hash.
 
+use std::borrow::Borrow;
 use std::fmt;
 
 use blake3::Hasher;
 use bytemuck::cast_slice;
+use bytes::Bytes;
+use object_store::PutPayload;
 
 use crate::solvers::{Instance, MAX_COUNT, Problem};
 
@@ -58,6 +61,18 @@ impl fmt::Display for Id {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:032x}", self.0)
     }
+}
+
+/// The record of an instance, whose values are lent to the store without a copy.
+pub fn payload(instance: impl Borrow<Instance> + Send + 'static) -> PutPayload {
+    struct Values<I>(I);
+    impl<I: Borrow<Instance>> AsRef<[u8]> for Values<I> {
+        fn as_ref(&self) -> &[u8] {
+            cast_slice(self.0.borrow().values())
+        }
+    }
+    let header = Bytes::from(header(instance.borrow()));
+    PutPayload::from_iter([header, Bytes::from_owner(Values(instance))])
 }
 
 /// What comes before the values.

@@ -30,6 +30,7 @@ pub static PROBLEM: Problem = Problem {
     },
     contest: &[Part::ListCount, Part::QueryCount, Part::List, Part::Queries],
     step: ["frequency", "shift"],
+    max_steps: 2,
     example: Example {
         parameter: None,
         list: &[2, 6],

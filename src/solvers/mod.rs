@@ -29,6 +29,7 @@ pub(crate) use {
     },
     rejection::Rejection,
     solver::{BATCH_BYTES_PER_QUERY, BLOCK, Solver, Steps},
+    sort::sort,
 };
 
 /// Every problem that the service offers.

@@ -31,6 +31,8 @@ pub struct Problem {
     pub contest: &'static [Part],
     /// The names of the two numbers in a step of an explanation.
     pub step: [&'static str; 2],
+    /// The most steps that an explanation can have.
+    pub max_steps: usize,
     pub example: Example,
     /// Makes the structure that answers queries.
     pub build: fn(Isa, Instance) -> Box<dyn Solver>,

@@ -4,12 +4,16 @@
 //! Small jobs run on tokio's blocking threads and never enter a pool.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::task::{spawn_blocking, yield_now};
 
+use super::Grant;
+use crate::error::Error;
 use crate::sync::lock;
 
 /// Small jobs end so soon that many may be under way for each thread.
@@ -24,11 +28,16 @@ pub enum Lane {
     Builds,
 }
 
-/// The right to run jobs in a lane, one at a time. A running job holds a clone.
-#[derive(Clone)]
-pub struct Permit {
+/// A place in a lane. Tiny jobs take one place between them, when they cross to their thread.
+pub struct Place {
     lane: Lane,
-    _place: Arc<Option<OwnedSemaphorePermit>>,
+    _permit: Option<OwnedSemaphorePermit>,
+}
+
+/// The right to run one job.
+pub struct Permit {
+    pub place: Place,
+    pub grant: Grant,
 }
 
 type Job = Box<dyn FnOnce() + Send>;
@@ -44,6 +53,7 @@ pub struct Lanes {
 struct Pool {
     places: Arc<Semaphore>,
     threads: Arc<ThreadPool>,
+    has_worked: AtomicBool,
 }
 
 impl Pool {
@@ -54,10 +64,12 @@ impl Pool {
         Ok(Self {
             places: Arc::new(Semaphore::new(threads)),
             threads: Arc::new(builder.build()?),
+            has_worked: AtomicBool::new(false),
         })
     }
 
     async fn run<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+        self.has_worked.store(true, Relaxed);
         let threads = self.threads.clone();
         // The result goes straight to its task, and does not wait for the blocking thread to wake.
         let (sender, result) = oneshot::channel();
@@ -77,44 +89,45 @@ impl Lanes {
     }
 
     /// Waits for a place in `lane`, in order of arrival.
-    pub async fn permit(&self, lane: Lane) -> Permit {
+    pub async fn place(&self, lane: Lane) -> Place {
         let places = match lane {
-            // Tiny jobs take one place between them, when they cross to their thread.
-            Lane::Tiny => {
-                return Permit {
-                    lane,
-                    _place: Arc::new(None),
-                };
-            }
-            Lane::Small => &self.small,
-            Lane::Queries => &self.queries.places,
-            Lane::Builds => &self.builds.places,
+            Lane::Tiny => None,
+            Lane::Small => Some(&self.small),
+            Lane::Queries => Some(&self.queries.places),
+            Lane::Builds => Some(&self.builds.places),
         };
-        let place = places.clone().acquire_owned().await.ok();
-        Permit {
-            lane,
-            _place: Arc::new(place),
-        }
+        let _permit = match places {
+            Some(places) => places.clone().acquire_owned().await.ok(),
+            None => None,
+        };
+        Place { lane, _permit }
     }
 
-    /// The job's result, or `None` if it panicked. If the caller goes away, the job keeps its
-    /// permit and whatever it owns until it ends.
+    /// Runs `job` through `spawn_blocking`, and returns its result with the memory that it had. If
+    /// the caller goes away, the job keeps its permit until it ends. It fails only by a panic.
     pub async fn run<T: Send + 'static>(
         &self,
         permit: Permit,
         job: impl FnOnce() -> T + Send + 'static,
-    ) -> Option<T> {
-        let lane = permit.lane;
+    ) -> Result<(T, Grant), Error> {
+        let Permit { place, grant } = permit;
+        let lane = place.lane;
         let job = move || {
-            let _permit = permit;
-            job()
+            let _place = place;
+            (job(), grant)
         };
-        match lane {
+        let outcome = match lane {
             Lane::Tiny => self.run_with_others(job).await,
             Lane::Small => spawn_blocking(job).await.ok(),
             Lane::Queries => self.queries.run(job).await,
             Lane::Builds => self.builds.run(job).await,
-        }
+        };
+        outcome.ok_or_else(Error::internal)
+    }
+
+    /// Whether a large job has started since the last call.
+    pub fn take_has_worked(&self) -> bool {
+        self.queries.has_worked.swap(false, Relaxed) | self.builds.has_worked.swap(false, Relaxed)
     }
 
     /// Runs `chore` once on every thread of both pools, and blocks until all have.
@@ -155,4 +168,11 @@ impl Lanes {
         }
         result.await.ok()
     }
+}
+
+/// Runs a short job whose memory is held already. It takes no place in a lane.
+pub async fn run_light<T: Send + 'static>(
+    job: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Error> {
+    spawn_blocking(job).await.map_err(|_| Error::internal())
 }

@@ -1,176 +1,282 @@
-//! The shares of `--memory`, and the rule by which each admits a request.
+//! The accounts of `--memory`, and the rules by which they admit a body or a job.
 //!
-//! A request takes its memory step by step, and holds the earlier steps while it waits for the
-//! next. That cannot deadlock within a share, because a step is granted only if the request's peak
-//! would fit beside what the others hold: the request that was granted last can always finish.
+//! A job takes all its memory at once, so jobs cannot deadlock. A body takes its memory as it
+//! arrives, but only while all the rest of it would fit too, so the one that went on last can finish.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
+use tokio::sync::Notify;
 use tokio::time::timeout;
 
+use super::lanes::Lane;
+use super::{Demand, Limits};
 use crate::budget::{Budget, Reservation};
-use crate::engine::estimate::Limits;
-use crate::instances::Cache;
+use crate::instances::{Cache, Structure};
+use crate::ops::estimate;
+use crate::solvers::Solver;
 use crate::sync::lock;
 
 /// How often a waiter tries again unprompted. No signal comes when a cached structure falls idle.
 const RETRY_PERIOD: Duration = Duration::from_millis(50);
 
-/// Claims are counted in these, because one semaphore call takes fewer than 2^32 permits.
-const CLAIM_UNIT: usize = 64 * 1024;
-
+/// The kinds of bytes that come in. Each but `Small` may hold half of the share for input, so that
+/// one kind's slow clients or slow store leave room for the others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Share {
-    /// The bodies of small requests.
-    SmallInput,
-    /// Their values and replies.
-    SmallWork,
-    /// Larger bodies.
-    Input,
-    /// Structures, while they are built and in the cache. This and the next make up working memory.
-    Structures,
-    /// Queries, and replies that have not been read yet.
-    Batches,
+pub enum Inflow {
+    /// Bodies that are to be answered.
+    Queries,
+    /// Bodies that are to be stored.
+    Instances,
+    /// Records that are to be built.
+    Records,
+    /// Records that are passed on to a client.
+    Exports,
+    /// Any of those, if it is small. It has a share of its own.
+    Small,
 }
 
 pub struct Memory {
     pub limits: Limits,
-    /// One for each [`Share`], in order.
-    budgets: [Arc<Budget>; 5],
+    /// One for each [`Inflow`], in order.
+    input: [Arc<Budget>; 5],
+    /// Small requests' jobs and replies.
+    small: Arc<Budget>,
+    // The rest of these make up working memory. Three are for jobs, and two for what jobs leave.
+    builds: Arc<Budget>,
+    batches: Arc<Budget>,
+    decoders: Arc<Budget>,
+    replies: Arc<Budget>,
+    structures: Arc<Budget>,
+    /// The part of `structures` that waits for the store.
+    unsaved: Arc<Budget>,
     cache: Arc<Cache>,
-    /// Held while working memory is handed out, since that takes a look at two budgets and the cache.
-    granting: Mutex<()>,
-    /// The peaks of the builds that have been let in.
-    claims: Arc<Semaphore>,
+    /// The large builds that are waiting, in order of arrival.
+    queue: Mutex<BTreeMap<u64, Demand>>,
+    // Each is held while its memory is handed out, since that takes a look at several accounts.
+    granting_input: Mutex<()>,
+    granting_work: Mutex<()>,
 }
 
-/// A build's place among those whose peaks fit together. It reserves and evicts nothing.
-pub struct Claim(Option<OwnedSemaphorePermit>);
+/// The memory of one job.
+pub struct Grant {
+    small: Reservation,
+    _work: [Reservation; 3],
+}
 
-impl Claim {
-    pub const NONE: Self = Self(None);
-
-    /// Lets others in, once the peak is known to be only `bytes`.
-    pub fn shrink_to(&mut self, bytes: usize) {
-        if let Some(permit) = &mut self.0 {
-            let spare = permit
-                .num_permits()
-                .saturating_sub(bytes.div_ceil(CLAIM_UNIT));
-            drop(permit.split(spare));
-        }
-    }
+/// A demand that is waiting. A large build keeps its place in the queue until this is dropped.
+pub struct Ticket<'a> {
+    memory: &'a Memory,
+    demand: Demand,
+    place: Option<u64>,
 }
 
 impl Memory {
     pub fn new(limits: Limits, cache: Arc<Cache>) -> Self {
-        let working_freed = Arc::new(Notify::new());
+        let input_freed = Arc::new(Notify::new());
+        let input = || Budget::signalling(input_freed.clone());
+        let work_freed = Arc::new(Notify::new());
+        let work = || Budget::signalling(work_freed.clone());
         Self {
-            budgets: [
-                Arc::default(),
-                Arc::default(),
-                Arc::default(),
-                Budget::signalling(working_freed.clone()),
-                Budget::signalling(working_freed),
-            ],
-            cache,
-            granting: Mutex::default(),
-            claims: Arc::new(Semaphore::new(claim_units(limits.builds) as usize)),
             limits,
+            input: [input(), input(), input(), input(), Arc::default()],
+            small: Arc::default(),
+            builds: work(),
+            batches: work(),
+            decoders: work(),
+            replies: work(),
+            structures: work(),
+            unsaved: work(),
+            cache,
+            queue: Mutex::default(),
+            granting_input: Mutex::default(),
+            granting_work: Mutex::default(),
         }
     }
 
     /// The memory that is spoken for.
     pub fn reserved(&self) -> usize {
-        self.budgets.iter().map(|budget| budget.used()).sum()
+        used(&self.input) + self.small.used() + self.work_used()
     }
 
-    /// Waits, in order of arrival, until a build of `peak` bytes fits beside those under way.
-    pub async fn claim(&self, peak: usize) -> Claim {
-        let units = claim_units(peak.min(self.limits.builds));
-        Claim(self.claims.clone().acquire_many_owned(units).await.ok())
-    }
-
-    /// Raises `held` to `bytes` of `share` if that is allowed now, evicting if need be. `peak` is
-    /// the most that it may have to be raised to later.
-    pub fn try_reserve(
+    /// Raises `held` to `bytes` if that is allowed now. It may later have to be raised to `peak`.
+    pub fn try_reserve_input(
         &self,
         held: &mut Reservation,
-        share: Share,
+        inflow: Inflow,
         bytes: usize,
         peak: usize,
     ) -> bool {
-        let budget = self.budget(share);
-        if bytes <= budget.part_of(held) {
+        let budget = &self.input[inflow as usize];
+        let own = budget.part_of(held);
+        if bytes <= own {
             return true;
         }
         let peak = peak.max(bytes);
-        let allowed = |others| self.fits_share(share, others, peak);
-        if !matches!(share, Share::Structures | Share::Batches) {
-            return budget.try_reserve(held, bytes, allowed);
-        }
-        let _granting = lock(&self.granting);
-        self.share_allows(held, share, peak)
-            && self.make_room(held, bytes)
-            && budget.try_reserve(held, bytes, allowed)
-    }
-
-    /// Whether `held` could rise to `peak` within `share` now, leaving the cache aside.
-    pub fn share_allows(&self, held: &Reservation, share: Share, peak: usize) -> bool {
-        self.fits_share(share, self.others(share, held), peak)
-    }
-
-    fn fits_share(&self, share: Share, others: usize, peak: usize) -> bool {
-        let limit = match share {
-            Share::SmallInput | Share::SmallWork => self.limits.small,
-            Share::Input => self.limits.input,
-            Share::Batches => self.limits.batches,
-            // Builds have taken turns for their claims already.
-            Share::Structures => usize::MAX,
+        let _granting = lock(&self.granting_input);
+        let same_kind = budget.used() - own;
+        let is_allowed = if inflow == Inflow::Small {
+            fits(same_kind, peak, self.limits.small)
+        } else {
+            let all_kinds = used(&self.input[..Inflow::Small as usize]) - own;
+            // The largest bodies count as less, or any other of their kind would keep them out.
+            let half = self.limits.input / 2;
+            fits(all_kinds, peak, self.limits.input)
+                && fits(same_kind, peak.min(half / 4 * 3), half)
         };
-        // A request that is alone may go past its share. Its caller has checked that it can fit.
-        others == 0 || others + peak <= limit
+        if is_allowed {
+            budget.raise(held, bytes);
+        }
+        is_allowed
     }
 
-    /// What is in use in `share` apart from `held`.
-    fn others(&self, share: Share, held: &Reservation) -> usize {
-        let budget = self.budget(share);
-        budget.used() - budget.part_of(held)
+    /// Ends when it is worth trying `inflow` again. Call this before the try, to miss nothing.
+    pub fn input_changed(&self, inflow: Inflow) -> impl Future<Output = ()> {
+        changed(&self.input[inflow as usize])
     }
 
-    /// Ends when it is worth trying `share` again. Call this before the try, to miss nothing.
-    pub fn changed(&self, share: Share) -> impl Future<Output = ()> {
-        let freed = self.budget(share).freed.notified();
-        async { timeout(RETRY_PERIOD, freed).await.unwrap_or_default() }
+    /// The same for a job.
+    pub fn changed_for(&self, demand: Demand) -> impl Future<Output = ()> {
+        changed(if demand.small > 0 {
+            &self.small
+        } else {
+            &self.builds
+        })
     }
 
-    /// Evicts until working memory has room for `bytes` in place of `held`.
-    fn make_room(&self, held: &Reservation, bytes: usize) -> bool {
-        let structures = self.others(Share::Structures, held);
-        let wanted = structures + self.others(Share::Batches, held) + bytes;
-        let shortfall = wanted.saturating_sub(self.limits.work);
-        let cached = self.cache.bytes();
-        if shortfall == 0 || shortfall > cached {
+    pub fn enqueue(&self, demand: Demand) -> Ticket<'_> {
+        let place = (demand.lane == Lane::Builds).then(|| {
+            let mut queue = lock(&self.queue);
+            let place = queue.last_key_value().map_or(0, |(last, _)| last + 1);
+            queue.insert(place, demand);
+            place
+        });
+        Ticket {
+            memory: self,
+            demand,
+            place,
+        }
+    }
+
+    /// Whether the shares have room for a demand, and no earlier build is to go first. One that
+    /// waits for a client or for the store lets the others pass.
+    pub fn is_turn_of(&self, ticket: &Ticket) -> bool {
+        let is_first = |place| {
+            let queue = lock(&self.queue);
+            let mut earlier = queue.range(..place);
+            earlier.all(|(_, &demand)| self.waits_for_outside(demand))
+        };
+        self.shares_allow(ticket.demand) && ticket.place.is_none_or(is_first)
+    }
+
+    /// Takes all of a job's memory if that is allowed now, evicting if need be.
+    pub fn try_grant(&self, demand: Demand) -> Option<Grant> {
+        if demand.small > 0 {
+            let allowed = |others| fits(others, demand.small, self.limits.small);
+            return Some(Grant {
+                small: self.small.take_if(demand.small, allowed)?,
+                _work: Default::default(),
+            });
+        }
+        let _granting = lock(&self.granting_work);
+        let has_room = self.shares_allow(demand) && self.make_room(demand.work());
+        has_room.then(|| Grant {
+            small: Reservation::default(),
+            _work: [
+                self.builds.take(demand.build),
+                self.batches.take(demand.batch),
+                self.decoders.take(demand.decoder),
+            ],
+        })
+    }
+
+    /// Gives back a job's memory, but for the `bytes` that its reply holds.
+    pub fn exchange_for_reply(&self, mut grant: Grant, bytes: usize) -> Reservation {
+        if grant.small.bytes() > 0 {
+            return grant.small.split(bytes);
+        }
+        self.exchange(grant, &self.replies, bytes)
+    }
+
+    /// Gives back a job's memory, but for what the structure that it built holds.
+    pub fn exchange_for_structure(&self, grant: Grant, solver: Box<dyn Solver>) -> Arc<Structure> {
+        let memory = self.exchange(grant, &self.structures, estimate::structure(&*solver));
+        Arc::new(Structure { solver, memory })
+    }
+
+    /// Counts a structure of `bytes` as waiting for the store, until the result is dropped.
+    pub fn note_unsaved(&self, bytes: usize) -> Reservation {
+        self.unsaved.take(bytes)
+    }
+
+    fn exchange(&self, grant: Grant, budget: &Arc<Budget>, bytes: usize) -> Reservation {
+        let _granting = lock(&self.granting_work);
+        drop(grant);
+        budget.take(bytes)
+    }
+
+    fn shares_allow(&self, demand: Demand) -> bool {
+        let batches = self.batches.used() + self.replies.used();
+        // A small build ends so soon that it may pass the share of builds.
+        let builds = if demand.lane == Lane::Builds {
+            self.builds.used()
+        } else {
+            0
+        };
+        demand.small > 0
+            || !self.waits_for_outside(demand)
+                && fits(builds, demand.build, self.limits.builds)
+                && fits(batches, demand.batch, self.limits.batches)
+                && fits(self.decoders.used(), demand.decoder, self.limits.batches)
+    }
+
+    /// Whether a demand must wait for clients to read or for the store to write. If not, it fits
+    /// once the jobs under way have ended.
+    fn waits_for_outside(&self, demand: Demand) -> bool {
+        let replies = self.replies.used();
+        let unsaved = self.unsaved.used();
+        replies + unsaved + demand.work() > self.limits.work
+            || !fits(replies, demand.batch, self.limits.batches)
+            || demand.saves && unsaved > self.limits.unsaved
+    }
+
+    /// Evicts until working memory has room for `bytes` more.
+    fn make_room(&self, bytes: usize) -> bool {
+        let shortfall = (self.work_used() + bytes).saturating_sub(self.limits.work);
+        if shortfall == 0 || shortfall > self.cache.bytes() {
             return shortfall == 0;
         }
         // Builds under way will soon free their memory, or leave structures that nobody is using.
-        let can_wait = shortfall <= structures.saturating_sub(cached);
+        let can_wait = shortfall <= self.builds.used() + self.unsaved.used();
         self.cache.evict(shortfall, can_wait) >= shortfall
     }
 
-    /// A running total of what large requests and the cache have freed.
-    pub fn returned(&self) -> usize {
-        let large = [Share::Input, Share::Structures, Share::Batches];
-        let totals = large.map(|share| self.budget(share).returned());
-        totals.into_iter().fold(0, usize::wrapping_add)
-    }
-
-    fn budget(&self, share: Share) -> &Arc<Budget> {
-        &self.budgets[share as usize]
+    fn work_used(&self) -> usize {
+        let jobs = self.builds.used() + self.batches.used() + self.decoders.used();
+        jobs + self.replies.used() + self.structures.used()
     }
 }
 
-fn claim_units(bytes: usize) -> u32 {
-    bytes.div_ceil(CLAIM_UNIT).min(1 << 28) as u32
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        if let Some(place) = self.place {
+            lock(&self.memory.queue).remove(&place);
+            self.memory.builds.freed.notify_waiters();
+        }
+    }
+}
+
+/// Whether `bytes` may join the `others` in a share. A request that is alone may pass the limit.
+fn fits(others: usize, bytes: usize, limit: usize) -> bool {
+    bytes == 0 || others == 0 || others + bytes <= limit
+}
+
+fn used(budgets: &[Arc<Budget>]) -> usize {
+    budgets.iter().map(|budget| budget.used()).sum()
+}
+
+fn changed(budget: &Budget) -> impl Future<Output = ()> {
+    let freed = budget.freed.notified();
+    async { timeout(RETRY_PERIOD, freed).await.unwrap_or_default() }
 }

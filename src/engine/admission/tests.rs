@@ -1,80 +1,103 @@
 use std::sync::{Arc, mpsc};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use futures_util::FutureExt;
+use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::oneshot;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
+use super::lanes::Lane;
 use super::*;
-use crate::budget::Reservation;
 use crate::cpu::Isa;
-use crate::engine::estimate::Limits;
-use crate::instances::{Cache, Id, Key, Structure};
+use crate::instances::{Cache, Id, Key};
 use crate::metrics::Metrics;
+use crate::ops::Need;
 use crate::solvers::{Instance, PROBLEMS};
 
 const MIB: usize = 1 << 20;
 
-/// Input gets 4 MiB, and working memory 11, of which builds may claim 10 and batches fill 6.
+/// Input gets 4 MiB, and working memory 11, of which builds may take 10 and batches 6.
 fn memory() -> (Memory, Arc<Cache>) {
     let cache = Arc::new(Cache::new(Arc::new(Metrics::new())));
     (Memory::new(Limits::of(16 * MIB), cache.clone()), cache)
 }
 
-fn take(memory: &Memory, share: Share, mebibytes: usize, peak: usize) -> Option<Reservation> {
+/// The demand of a large request that needs so many MiB.
+fn demand(build: usize, batch: usize) -> Demand {
+    let need = Need {
+        build: build * MIB,
+        batch: batch * MIB,
+    };
+    Demand::of(need, MIB, 11 * MIB, &Limits::of(16 * MIB))
+}
+
+fn unsent_reply(memory: &Memory, mebibytes: usize) -> Reservation {
+    let grant = memory.try_grant(demand(0, mebibytes)).unwrap();
+    memory.exchange_for_reply(grant, mebibytes * MIB)
+}
+
+fn upload(memory: &Memory, inflow: Inflow, kib: usize, peak: usize) -> Option<Reservation> {
     let mut held = Reservation::default();
-    let granted = memory.try_reserve(&mut held, share, mebibytes * MIB, peak * MIB);
+    let granted = memory.try_reserve_input(&mut held, inflow, kib * 1024, peak * 1024);
     granted.then_some(held)
 }
 
-fn cache_one(memory: &Memory, cache: &Cache, value: i64, mebibytes: usize) -> Key {
-    let problem = PROBLEMS[0];
-    let instance = Instance::new(problem, problem.example.parameter, vec![value]).unwrap();
-    let key = Key {
-        problem,
-        id: Id::of(&instance),
+/// Caches an instance whose structure takes a little under `mebibytes`.
+fn cache_one(memory: &Memory, cache: &Cache, first: i64, mebibytes: usize) -> Key {
+    let problem = PROBLEMS[2];
+    let build = |count: usize| {
+        let values = (first..).take(count).collect();
+        (problem.build)(Isa::best(), Instance::new(problem, None, values).unwrap())
     };
-    let structure = Structure {
-        solver: (problem.build)(Isa::best(), instance),
-        memory: take(memory, Share::Structures, mebibytes, 0).unwrap(),
-    };
-    cache.insert(key, Arc::new(structure), SystemTime::now(), Instant::now());
+    let sample = 100_000;
+    let solver = build(mebibytes * MIB / build(sample).bytes().div_ceil(sample));
+    let id = Id::of(solver.instance());
+    let grant = memory.try_grant(demand(mebibytes, 0)).unwrap();
+    let structure = memory.exchange_for_structure(grant, solver);
+    let key = Key { problem, id };
+    cache.insert(key, structure, SystemTime::now(), Instant::now());
     key
 }
 
 #[test]
 fn an_upload_starts_only_if_all_of_it_would_fit() {
     let (memory, _) = memory();
-    let mut first = take(&memory, Share::Input, 2, 3).unwrap();
-    assert!(
-        take(&memory, Share::Input, 1, 3).is_none(),
-        "neither could finish"
-    );
-    let smaller = take(&memory, Share::Input, 2, 2).unwrap();
-    assert!(!memory.try_reserve(&mut first, Share::Input, 3 * MIB, 3 * MIB));
+    let mut first = upload(&memory, Inflow::Queries, 2048, 3072).unwrap();
+    let neither_could_finish = upload(&memory, Inflow::Instances, 1024, 3072);
+    assert!(neither_could_finish.is_none());
+    let smaller = upload(&memory, Inflow::Instances, 2048, 2048).unwrap();
+    assert!(!memory.try_reserve_input(&mut first, Inflow::Queries, 3 * MIB, 3 * MIB));
     drop(smaller);
-    assert!(memory.try_reserve(&mut first, Share::Input, 3 * MIB, 3 * MIB));
+    assert!(memory.try_reserve_input(&mut first, Inflow::Queries, 3 * MIB, 3 * MIB));
     assert_eq!(memory.reserved(), 3 * MIB);
+}
+
+#[test]
+fn one_kind_of_input_leaves_half_of_the_share_to_the_others() {
+    let (memory, _) = memory();
+    let downloads = [0; 3].map(|_| upload(&memory, Inflow::Records, 1024, 1024));
+    assert_eq!(downloads.iter().flatten().count(), 2);
+    let _small = upload(&memory, Inflow::Queries, 100, 100).unwrap();
+    assert!(upload(&memory, Inflow::Queries, 1900, 1900).is_some());
 }
 
 #[test]
 fn batches_leave_the_cache_its_part_unless_one_is_alone() {
     let (memory, cache) = memory();
-    cache_one(&memory, &cache, 1, 5);
-    let replies = take(&memory, Share::Batches, 6, 0).unwrap();
-    assert!(take(&memory, Share::Batches, 1, 0).is_none());
-    assert_eq!(cache.bytes(), 5 * MIB);
+    let key = cache_one(&memory, &cache, 1, 4);
+    let replies = unsent_reply(&memory, 6);
+    assert!(memory.try_grant(demand(0, 1)).is_none());
+    assert!(cache.get(key).is_some());
     drop(replies);
-    assert!(take(&memory, Share::Batches, 11, 0).is_some());
+    assert!(memory.try_grant(demand(0, 11)).is_some());
     assert_eq!((cache.bytes(), memory.reserved()), (0, 0));
 }
 
 #[test]
-fn memory_moves_between_shares_without_being_counted_twice() {
-    let (memory, _) = memory();
-    let mut held = take(&memory, Share::Structures, 8, 0).unwrap();
-    assert!(memory.try_reserve(&mut held, Share::Batches, 11 * MIB, 0));
-    assert_eq!(memory.reserved(), 11 * MIB);
+fn an_estimate_that_is_too_large_is_cut_down_to_the_room() {
+    for (build, batch) in [(100, 0), (0, 100), (100, 1), (1, 100), (100, 100), (6, 6)] {
+        assert_eq!(demand(build, batch).work(), 11 * MIB);
+    }
 }
 
 #[test]
@@ -82,41 +105,76 @@ fn eviction_passes_over_a_held_structure_and_never_starts_in_vain() {
     let (memory, cache) = memory();
     let held = cache.get(cache_one(&memory, &cache, 1, 3));
     let idle = cache_one(&memory, &cache, 2, 3);
-    let _replies = take(&memory, Share::Batches, 4, 0).unwrap();
-    assert!(take(&memory, Share::Structures, 8, 0).is_none());
-    assert_eq!(
-        cache.bytes(),
-        6 * MIB,
-        "an empty cache would not have been enough"
-    );
-    assert!(take(&memory, Share::Structures, 4, 0).is_some());
-    assert!(held.is_some() && cache.get(idle).is_none() && cache.bytes() == 3 * MIB);
+    let _replies = unsent_reply(&memory, 4);
+    let cached = cache.bytes();
+    assert!(memory.try_grant(demand(8, 0)).is_none());
+    assert_eq!(cache.bytes(), cached, "an empty cache would not be enough");
+    assert!(memory.try_grant(demand(3, 0)).is_some());
+    assert!(held.is_some() && cache.get(idle).is_none() && cache.bytes() == cached / 2);
 }
 
 #[test]
 fn a_structure_in_steady_use_goes_only_if_waiting_for_builds_cannot_help() {
     let (memory, cache) = memory();
     let key = cache_one(&memory, &cache, 1, 3);
-    let build = take(&memory, Share::Structures, 6, 0).unwrap();
+    let build = memory.try_grant(demand(6, 0)).unwrap();
     let began = Instant::now();
     cache.get(key);
-    let evicted = take(&memory, Share::Structures, 4, 0).is_some();
+    let evicted = memory.try_grant(demand(4, 0)).is_some();
     // A machine that stalls here has made the structure idle.
     assert!(!evicted || began.elapsed().as_millis() >= 250);
     drop(build);
-    assert!(take(&memory, Share::Structures, 10, 0).is_some());
+    assert!(memory.try_grant(demand(10, 0)).is_some());
     assert!(cache.get(key).is_none());
 }
 
-#[tokio::test]
-async fn builds_take_turns_in_order_so_that_a_large_one_is_not_starved() {
+#[test]
+fn builds_take_turns_in_order_so_that_a_large_one_is_not_starved() {
     let (memory, _) = memory();
-    let mut first = memory.claim(6 * MIB).await;
-    let mut large = Box::pin(memory.claim(8 * MIB));
-    assert!(large.as_mut().now_or_never().is_none());
-    assert!(memory.claim(MIB).now_or_never().is_none());
-    first.shrink_to(2 * MIB);
-    assert!(large.now_or_never().is_some());
+    let running = memory.try_grant(demand(6, 0));
+    let large = memory.enqueue(demand(8, 0));
+    let later = memory.enqueue(demand(1, 0));
+    assert!(!memory.is_turn_of(&large) && !memory.is_turn_of(&later));
+    assert!(memory.is_turn_of(&memory.enqueue(demand(0, 1))));
+    drop(running);
+    assert!(memory.is_turn_of(&large) && !memory.is_turn_of(&later));
+    drop(large);
+    assert!(memory.is_turn_of(&later));
+}
+
+#[test]
+fn a_build_that_waits_for_readers_or_the_store_lets_others_pass() {
+    let (memory, _) = memory();
+    let replies = unsent_reply(&memory, 6);
+    let solve = memory.enqueue(demand(1, 1));
+    let large_create = memory.enqueue(demand(6, 0));
+    let create = memory.enqueue(demand(2, 0));
+    assert!(!memory.is_turn_of(&solve) && !memory.is_turn_of(&large_create));
+    assert!(memory.is_turn_of(&create));
+    drop(replies);
+    assert!(memory.is_turn_of(&solve) && !memory.is_turn_of(&create));
+
+    let _unsaved = memory.note_unsaved(4 * MIB);
+    drop(solve);
+    assert!(!memory.is_turn_of(&large_create) && !memory.is_turn_of(&create));
+    assert!(memory.is_turn_of(&memory.enqueue(demand(1, 1))));
+}
+
+#[tokio::test]
+async fn a_follower_spends_what_its_leader_waits_and_no_more() {
+    let step = Duration::from_millis(100);
+    let (leader, follower) = (Patience::default(), Patience::default());
+    let gauge = Gauge::default();
+    leader.wait(&gauge, sleep(step)).await.unwrap();
+    let before = leader.spent();
+    let work = async {
+        sleep(step).await;
+        leader.wait(&gauge, sleep(step)).await
+    };
+    follower.follow(&leader, work).await.unwrap();
+    assert!(follower.spent() >= step);
+    assert_eq!(follower.spent(), leader.spent() - before);
+    assert_eq!(gauge.get(), 0);
 }
 
 async fn run<T: Send + 'static>(
@@ -124,7 +182,11 @@ async fn run<T: Send + 'static>(
     lane: Lane,
     job: impl FnOnce() -> T + Send + 'static,
 ) -> Option<T> {
-    lanes.run(lanes.permit(lane).await, job).await
+    let permit = Permit {
+        place: lanes.place(lane).await,
+        grant: memory().0.try_grant(demand(0, 0)).unwrap(),
+    };
+    Some(lanes.run(permit, job).await.ok()?.0)
 }
 
 #[tokio::test]
@@ -137,7 +199,7 @@ async fn an_abandoned_build_keeps_its_permit_and_delays_no_other_lane() {
         _ = run(&lanes, Lane::Builds, build) => unreachable!(),
         _ = has_started => {}
     }
-    assert!(lanes.permit(Lane::Builds).now_or_never().is_none());
+    assert!(lanes.place(Lane::Builds).now_or_never().is_none());
     let in_pool = || rayon::current_thread_index().is_some();
     assert_eq!(run(&lanes, Lane::Queries, in_pool).await, Some(true));
     assert_eq!(run(&lanes, Lane::Small, in_pool).await, Some(false));

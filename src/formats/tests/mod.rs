@@ -4,7 +4,7 @@ mod reports;
 mod tables;
 
 use super::*;
-use crate::engine::estimate;
+use crate::ops::estimate;
 use crate::solvers::MAX_COUNT;
 use crate::solvers::PROBLEMS;
 use Shape::{Batch, Instance, Solve};
@@ -58,7 +58,7 @@ fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
             };
             let held = 8 * (input.list.capacity() + each + input.queries.capacity());
             assert!(
-                held <= estimate::reading(&source, shape, scan::count_numbers(source.bytes)),
+                held <= estimate::reading(&source, shape),
                 "{body} holds {held} bytes"
             );
         }

@@ -58,9 +58,9 @@ pub(super) struct Connection {
 
 impl Connection {
     pub async fn serve(self, stream: TcpStream) {
-        let config = &self.app.config;
+        let settings = &self.app.settings;
         let activity = self.slot.activity();
-        let mut socket = Socket::new(stream, activity.clone(), config.stall_timeout);
+        let mut socket = Socket::new(stream, activity.clone(), settings.stall_timeout);
         let serving = async {
             if let Err(error) = self.serve_requests(&mut socket).await {
                 tracing::debug!(client = %self.peer.0, ?error, "a connection failed");
@@ -77,7 +77,7 @@ impl Connection {
             // A request that has just arrived saves its connection from being closed.
             biased;
             () = serving => {}
-            () = activity.timed_out(config.idle_timeout, config.stall_timeout) => {
+            () = activity.timed_out(settings.idle_timeout, settings.stall_timeout) => {
                 tracing::debug!(client = %self.peer.0, "closed a connection that timed out");
             }
             () = activity.evicted() => {
@@ -107,7 +107,7 @@ impl Connection {
     async fn respond(&self, request: Request<Incoming>) -> Result<Response<ReplyBody>, Infallible> {
         let activity = self.slot.activity();
         activity.enter(Phase::Serving);
-        let stall_timeout = self.app.config.stall_timeout;
+        let stall_timeout = self.app.settings.stall_timeout;
         let mut request =
             request.map(|body| RequestBody::new(body, activity.clone(), stall_timeout));
         request.extensions_mut().insert(self.peer);

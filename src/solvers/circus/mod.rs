@@ -14,8 +14,8 @@ use std::iter;
 
 use super::search::Search;
 use super::{
-    BLOCK, Error, Example, Field, Instance, MAX_VALUE, Parameter, Part, Problem, Role, Solver,
-    Steps,
+    BLOCK, Error, Example, Field, Instance, MAX_COUNT, MAX_VALUE, Parameter, Part, Problem, Role,
+    Solver, Steps,
 };
 use crate::cpu::{Isa, dispatch};
 use choices::Choices;
@@ -55,6 +55,7 @@ pub static PROBLEM: Problem = Problem {
         Part::Queries,
     ],
     step: ["rope", "depth"],
+    max_steps: MAX_COUNT + 1,
     example: Example {
         parameter: Some(8),
         list: &[0, 3, 6],

@@ -58,6 +58,7 @@ pub static PROBLEM: Problem = Problem {
         Part::Queries,
     ],
     step: ["pops", "index"],
+    max_steps: usize::MAX,
     example: Example {
         parameter: Some(2),
         list: &[2, 5],

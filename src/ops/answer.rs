@@ -1,0 +1,65 @@
+//! Answering a batch.
+
+use super::input::{self, Answerer};
+use super::usage::timed;
+use super::{Body, Need, Operation, Output, Request, Usage, estimate};
+use crate::cpu::Isa;
+use crate::error::Error;
+use crate::formats::write::Writer;
+use crate::formats::{Census, Format};
+use crate::solvers::Solver;
+
+/// Answers queries on the stored instance, or else solves the instance that comes with them.
+pub struct Answer {
+    pub accepted: Accepted,
+}
+
+/// The formats that a client likes best, and equally well.
+#[derive(Debug, Clone)]
+pub struct Accepted(pub Vec<Format>);
+
+impl Accepted {
+    /// `usual`, unless the client prefers another.
+    pub fn or(&self, usual: Format) -> Format {
+        match self.0.first() {
+            Some(&first) if !self.0.contains(&usual) => first,
+            _ => usual,
+        }
+    }
+}
+
+impl Operation for Answer {
+    type Output = Output;
+
+    fn estimate(&self, request: &Request, body: &Census) -> Need {
+        let usual = request.label.format.unwrap_or(Format::Text);
+        let queries = estimate::list_length(request, body);
+        let reply = estimate::answering(queries, self.accepted.or(usual));
+        Need::to_reply(request, body, reply)
+    }
+
+    fn run(
+        self,
+        request: &Request,
+        body: Body,
+        stored: Option<&dyn Solver>,
+        usage: &mut Usage,
+    ) -> Result<Output, Error> {
+        let (mut input, usual) = input::read(request, body, usage)?;
+        let answerer = Answerer::of(request, &mut input, stored, usage)?;
+
+        let count = input.queries.len();
+        let format = self.accepted.or(usual);
+        let held = answerer.bytes() + estimate::input(&input);
+        usage.check(|| held + estimate::answering(count, format))?;
+        let mut writer = Writer::new(format, request.quoted);
+        let answering = || {
+            let solver = answerer.solver();
+            let answers = solver.answer_batch(Isa::best(), input.queries, input.parameter.as_ref());
+            answers.map(|answers| writer.list("answers", answers))
+        };
+        timed(&mut usage.answer, answering).map_err(|rejection| request.refusal(rejection))?;
+        usage.answered = count;
+        Ok(Output::written(writer, input.skipped))
+    }
+}

@@ -1,0 +1,74 @@
+//! Making an instance from a body, and a structure from an instance.
+
+use super::usage::timed;
+use super::{Body, Need, Operation, Request, Usage, estimate, input};
+use crate::cpu::Isa;
+use crate::error::Error;
+use crate::formats::{Census, Skipped};
+use crate::instances::Id;
+use crate::solvers::{Instance, Problem, Solver};
+
+/// Reads an instance, and checks and sorts it. Its estimate leaves room to [`build`] it too.
+pub struct Create;
+
+/// What a client is told of an instance.
+#[derive(Debug, Clone, Copy)]
+pub struct Description {
+    pub id: Id,
+    pub problem: &'static Problem,
+    /// The number of distinct values.
+    pub size: usize,
+    pub parameter: Option<i64>,
+}
+
+impl Description {
+    pub fn of(id: Id, instance: &Instance) -> Self {
+        Self {
+            id,
+            problem: instance.problem(),
+            size: instance.values().len(),
+            parameter: instance.parameter(),
+        }
+    }
+
+    /// The parameter with its name.
+    pub fn named_parameter(&self) -> Option<(&'static str, i64)> {
+        Some((self.problem.parameter?.field.name, self.parameter?))
+    }
+}
+
+impl Operation for Create {
+    type Output = (Instance, Skipped);
+
+    fn estimate(&self, request: &Request, body: &Census) -> Need {
+        // What was read is down to the list by the time that the build starts.
+        let values = estimate::list_length(request, body);
+        let sorting = estimate::reading_any(request, body) + estimate::sorting(values);
+        Need {
+            build: sorting.max(estimate::building(request.problem, values)),
+            batch: 0,
+        }
+    }
+
+    fn run(
+        self,
+        request: &Request,
+        body: Body,
+        _: Option<&dyn Solver>,
+        usage: &mut Usage,
+    ) -> Result<Self::Output, Error> {
+        let (mut input, _) = input::read(request, body, usage)?;
+        let instance = input::take_instance(request, &mut input, usage)?;
+        Ok((instance, input.skipped))
+    }
+}
+
+/// Builds the structure that answers queries on `instance`.
+pub fn build(instance: Instance, usage: &mut Usage) -> Result<Box<dyn Solver>, Error> {
+    let problem = instance.problem();
+    usage.check(|| estimate::building(problem, instance.values().len()))?;
+    usage.has_built = true;
+    Ok(timed(&mut usage.build, || {
+        (problem.build)(Isa::best(), instance)
+    }))
+}

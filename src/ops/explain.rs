@@ -1,0 +1,118 @@
+//! Explaining a few queries of a batch.
+
+use std::ops::Range;
+
+use super::input::{self, Answerer};
+use super::usage::timed;
+use super::{Body, Need, Operation, Output, Request, Usage, estimate};
+use crate::cpu::Isa;
+use crate::error::{Code, Error};
+use crate::formats::explanation::{self, Explained};
+use crate::formats::{Census, Format, Input};
+use crate::solvers::{Rejection, Solver};
+
+/// The most queries that one request explains.
+const MAX_EXPLAINED: usize = 1000;
+
+/// Gives the reason for each answer that [`Answer`](super::Answer) would give.
+pub struct Explain {
+    /// The one query to explain, counted from 1.
+    pub nth: Option<usize>,
+}
+
+/// A query that has been answered, and so can be explained.
+struct Answered {
+    query: i64,
+    parameter: i64,
+    answer: i64,
+}
+
+impl Operation for Explain {
+    type Output = Output;
+
+    fn estimate(&self, request: &Request, body: &Census) -> Need {
+        let count = match self.nth {
+            Some(_) => 1,
+            None => estimate::list_length(request, body).min(MAX_EXPLAINED),
+        };
+        let reply = explanation::max_bytes(count, request.problem.max_steps);
+        Need::to_reply(request, body, reply)
+    }
+
+    fn run(
+        self,
+        request: &Request,
+        body: Body,
+        stored: Option<&dyn Solver>,
+        usage: &mut Usage,
+    ) -> Result<Output, Error> {
+        let (mut input, _) = input::read(request, body, usage)?;
+        let answerer = Answerer::of(request, &mut input, stored, usage)?;
+        let solver = answerer.solver();
+
+        let chosen = self.choose(input.queries.len())?;
+        let answered = timed(&mut usage.answer, || answer(solver, &input, chosen));
+        let answered = answered.map_err(|rejection| request.refusal(rejection))?;
+        let skipped = std::mem::take(&mut input.skipped);
+        drop(input);
+
+        let explained = || explanations(solver, &answered);
+        let bytes = timed(&mut usage.answer, || explanation::bytes(explained()));
+        usage.check(|| answerer.bytes() + bytes)?;
+        let text = timed(&mut usage.answer, || {
+            explanation::json(explained(), request.problem.step, request.quoted, bytes)
+        });
+        usage.answered = answered.len();
+        Ok(Output {
+            format: Format::Json,
+            pieces: vec![text.into()],
+            skipped,
+        })
+    }
+}
+
+impl Explain {
+    /// The places of the queries to explain, in a batch of `count`.
+    fn choose(&self, count: usize) -> Result<Range<usize>, Error> {
+        match self.nth {
+            Some(nth) if nth <= count => Ok(nth - 1..nth),
+            Some(nth) => {
+                let detail = format!("nth is {nth}, but the batch has {count} queries");
+                Err(Error::new(Code::Invalid, detail))
+            }
+            None if count <= MAX_EXPLAINED => Ok(0..count),
+            None => Err(Error::too_large(format!(
+                "explain takes at most {MAX_EXPLAINED} queries, not {count}. Use ?nth= or --nth \
+                 to pick one"
+            ))),
+        }
+    }
+}
+
+fn answer(
+    solver: &dyn Solver,
+    input: &Input,
+    chosen: Range<usize>,
+) -> Result<Vec<Answered>, Rejection> {
+    let parameter = input.parameter.as_ref();
+    solver.check_given(input.queries.len(), parameter)?;
+    let mut answers = input.queries[chosen.clone()].to_vec();
+    solver.answer_part(Isa::best(), chosen.start, &mut answers, parameter)?;
+    let answered = chosen.zip(answers).map(|(index, answer)| Answered {
+        query: input.queries[index],
+        parameter: solver.parameter_for(index, parameter),
+        answer,
+    });
+    Ok(answered.collect())
+}
+
+fn explanations<'a>(
+    solver: &'a dyn Solver,
+    answered: &[Answered],
+) -> impl Iterator<Item = Explained<'a>> {
+    answered.iter().map(|one| Explained {
+        query: one.query,
+        answer: one.answer,
+        steps: solver.steps(one.query, one.parameter),
+    })
+}

@@ -1,0 +1,101 @@
+//! The steps that the operations share: from a body to its integers, and from those to a solver.
+
+use std::mem;
+
+use super::usage::timed;
+use super::{Body, Request, Usage, build, estimate};
+use crate::error::Error;
+use crate::formats::{self, Buffer, Format, Input, binary};
+use crate::solvers::{Instance, Solver, sort};
+
+/// Expands and reads a body. Also gives the format that it came in.
+pub fn read(request: &Request, body: Body, usage: &mut Usage) -> Result<(Input, Format), Error> {
+    let bytes = match request.label.compression {
+        Some(compression) => timed(&mut usage.read, || {
+            compression.expand(&body.bytes, body.expanded_length)
+        })?,
+        None => body.bytes,
+    };
+    let source = request.source(&bytes);
+    let format = source.format;
+    // A body that was expanded is held too, unless it is binary and so becomes the list itself.
+    let is_held = request.label.compression.is_some() && format != Format::Binary;
+    let held = if is_held { bytes.len() } else { 0 };
+    usage.check(|| held + estimate::reading(&source, request.shape))?;
+    let mut input = timed(&mut usage.read, || integers(request, bytes))?;
+    input.parameter = request.merge_parameter(input.parameter)?;
+    Ok((input, format))
+}
+
+fn integers(request: &Request, bytes: Buffer) -> Result<Input, Error> {
+    let Request { shape, problem, .. } = *request;
+    let source = request.source(&bytes);
+    if source.format != Format::Binary {
+        return formats::read(&source, shape, problem);
+    }
+    // The buffer itself becomes the list, with no copy.
+    source.check(shape, problem)?;
+    binary::read(bytes, shape, problem)
+}
+
+/// Takes the list out of `input`, and checks and sorts it.
+pub fn take_instance(
+    request: &Request,
+    input: &mut Input,
+    usage: &mut Usage,
+) -> Result<Instance, Error> {
+    let parameter = request.instance_parameter(input.parameter.as_ref())?;
+    // A long list that is mostly repeats may fit, though the faster sort's second list would not.
+    let sorting = || estimate::input(input) + estimate::sorting(input.list.len());
+    let sort = match usage.check(sorting) {
+        Ok(()) => sort,
+        Err(_) => <[i64]>::sort_unstable,
+    };
+    let list = mem::take(&mut input.list);
+    let instance = timed(&mut usage.build, || {
+        Instance::sorted_by(sort, request.problem, parameter, list)
+    });
+    instance.map_err(|rejection| request.refusal(rejection))
+}
+
+/// What answers a request's queries.
+pub enum Answerer<'a> {
+    Stored(&'a dyn Solver),
+    /// Built from the instance that came with them.
+    Own(Box<dyn Solver>),
+}
+
+impl<'a> Answerer<'a> {
+    /// The `stored` solver, or else one that is built from the list of `input`. That is left with
+    /// the batch and the batch's own parameter.
+    pub fn of(
+        request: &Request,
+        input: &mut Input,
+        stored: Option<&'a dyn Solver>,
+        usage: &mut Usage,
+    ) -> Result<Self, Error> {
+        usage.queries = Some(input.queries.len());
+        if let Some(solver) = stored {
+            return Ok(Self::Stored(solver));
+        }
+        usage.check(|| estimate::solving(request.problem, input))?;
+        let instance = take_instance(request, input, usage)?;
+        input.parameter = request.problem.per_query().and(input.parameter.take());
+        Ok(Self::Own(build(instance, usage)?))
+    }
+
+    pub fn solver(&self) -> &dyn Solver {
+        match self {
+            Self::Stored(solver) => *solver,
+            Self::Own(solver) => solver.as_ref(),
+        }
+    }
+
+    /// The memory that it takes from the request. A stored structure has memory of its own.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Stored(_) => 0,
+            Self::Own(solver) => estimate::structure(solver.as_ref()),
+        }
+    }
+}

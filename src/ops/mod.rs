@@ -1,0 +1,78 @@
+//! What a request does: [`Answer`], [`Explain`], [`Parse`] or [`Create`].
+//!
+//! Each takes a whole body and gives its result, on the calling thread and the current rayon pool.
+//! Nothing here waits. The commands call these directly, and the server's engine wraps them.
+
+mod answer;
+mod create;
+pub mod estimate;
+mod explain;
+mod input;
+mod parse;
+mod request;
+mod usage;
+
+use crate::error::Error;
+use crate::formats::write::{Piece, Writer};
+use crate::formats::{Buffer, Census, Format, Skipped};
+use crate::solvers::Solver;
+pub use answer::{Accepted, Answer};
+pub use create::{Create, Description, build};
+pub use estimate::Need;
+pub use explain::Explain;
+pub use parse::Parse;
+pub use request::{Label, Request};
+pub use usage::{Limit, Usage};
+
+/// One thing that can be done with a body.
+pub trait Operation {
+    /// What it gives.
+    type Output;
+
+    /// The most memory that it takes, for any expanded body that has this census.
+    fn estimate(&self, request: &Request, body: &Census) -> Need;
+
+    /// Does it. `stored` is the instance that a [`Shape::Batch`](crate::formats::Shape) asks about.
+    fn run(
+        self,
+        request: &Request,
+        body: Body,
+        stored: Option<&dyn Solver>,
+        usage: &mut Usage,
+    ) -> Result<Self::Output, Error>;
+}
+
+/// A body as it was sent.
+pub struct Body {
+    pub bytes: Buffer,
+    /// The length that it expands to, if it is compressed and has been measured.
+    pub expanded_length: Option<usize>,
+}
+
+impl From<Buffer> for Body {
+    fn from(bytes: Buffer) -> Self {
+        Self {
+            bytes,
+            expanded_length: None,
+        }
+    }
+}
+
+/// The bytes of a reply.
+pub struct Output {
+    pub format: Format,
+    pub pieces: Vec<Piece>,
+    /// The lines of the request's text that gave no value.
+    pub skipped: Skipped,
+}
+
+impl Output {
+    /// All that `writer` has written.
+    pub fn written(writer: Writer, skipped: Skipped) -> Self {
+        Self {
+            format: writer.format(),
+            pieces: writer.finish(),
+            skipped,
+        }
+    }
+}

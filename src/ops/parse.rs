@@ -1,0 +1,52 @@
+//! Saying what a body was read as.
+
+use super::usage::timed;
+use super::{Body, Need, Operation, Output, Request, Usage, estimate, input};
+use crate::error::Error;
+use crate::formats::write::Writer;
+use crate::formats::{Census, Format, Shape};
+use crate::solvers::{ParameterValue, Solver};
+
+/// Gives the JSON body that means the same. It builds nothing.
+pub struct Parse;
+
+impl Operation for Parse {
+    type Output = Output;
+
+    fn estimate(&self, request: &Request, body: &Census) -> Need {
+        let reply = estimate::writing(estimate::numbers(request, body), Format::Json);
+        Need {
+            build: 0,
+            batch: estimate::reading_any(request, body) + reply,
+        }
+    }
+
+    fn run(
+        self,
+        request: &Request,
+        body: Body,
+        _: Option<&dyn Solver>,
+        usage: &mut Usage,
+    ) -> Result<Output, Error> {
+        let Request { problem, shape, .. } = *request;
+        let (input, _) = input::read(request, body, usage)?;
+        usage.check(|| estimate::echoing(&input))?;
+
+        let mut writer = Writer::new(Format::Json, request.quoted);
+        timed(&mut usage.answer, || {
+            if let Some((parameter, given)) = problem.parameter.zip(input.parameter) {
+                match given {
+                    ParameterValue::Once(value) => writer.integer(parameter.field.name, value),
+                    ParameterValue::Each(values) => writer.list(parameter.field.name, values),
+                }
+            }
+            if shape != Shape::Batch {
+                writer.list(problem.list.name, input.list);
+            }
+            if shape != Shape::Instance {
+                writer.list(problem.query.name, input.queries);
+            }
+        });
+        Ok(Output::written(writer, input.skipped))
+    }
+}

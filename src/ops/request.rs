@@ -1,0 +1,97 @@
+//! What is said beside a body, in a URL and headers or in flags.
+
+use crate::error::{Code, Error};
+use crate::formats::{BINARY_ADVICE, Compression, Format, Shape, Source};
+use crate::solvers::{ParameterValue, Problem, Rejection};
+
+/// Everything about a request but its body's bytes.
+#[derive(Clone)]
+pub struct Request {
+    pub problem: &'static Problem,
+    /// What the body is to hold.
+    pub shape: Shape,
+    pub label: Label,
+    /// The problem's parameter, if it is given beside the body.
+    pub parameter: Option<i64>,
+    /// The name or place of the column to read, if the body is a table.
+    pub column: Option<String>,
+    /// Whether a JSON reply quotes its integers.
+    pub quoted: bool,
+}
+
+/// What the sender says that a body is.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Label {
+    /// With none, the body's first character decides between JSON and text.
+    pub format: Option<Format>,
+    pub compression: Option<Compression>,
+    /// Whether its sender may have removed its line breaks, as `curl -d` does.
+    pub may_be_joined: bool,
+}
+
+impl Request {
+    /// The plain `bytes` of this request's body, for a reader.
+    pub(super) fn source<'a>(&'a self, bytes: &'a [u8]) -> Source<'a> {
+        Source {
+            bytes,
+            format: self.label.format.unwrap_or_else(|| Format::guess(bytes)),
+            column: self.column.as_deref(),
+            may_be_joined: self.label.may_be_joined,
+        }
+    }
+
+    /// A solver's refusal. A wrong value in a binary body is often one that was written wrongly.
+    pub(super) fn refusal(&self, rejection: Rejection) -> Error {
+        let mut error = Error::from(rejection);
+        let is_about_value = error.code == Code::Invalid && error.index.is_some();
+        if is_about_value && self.label.format == Some(Format::Binary) {
+            error.detail = format!("{}. {BINARY_ADVICE}", error.detail);
+        }
+        error
+    }
+
+    /// The parameter from the body or from beside it. Given in both places, it must agree.
+    pub(super) fn merge_parameter(
+        &self,
+        body: Option<ParameterValue>,
+    ) -> Result<Option<ParameterValue>, Error> {
+        let (Some(parameter), Some(value)) = (self.problem.parameter, self.parameter) else {
+            return Ok(body);
+        };
+        let in_body = match &body {
+            None => return Ok(Some(ParameterValue::Once(value))),
+            Some(ParameterValue::Once(other)) => std::slice::from_ref(other),
+            Some(ParameterValue::Each(others)) => others,
+        };
+        let Some(other) = in_body.iter().find(|&&other| other != value) else {
+            return Ok(body);
+        };
+        let name = parameter.field.name;
+        let detail = format!(
+            "{name} is given as {value}, but the input has {other}; give it once, or make them agree"
+        );
+        Err(Error::malformed(detail).in_field(name, None))
+    }
+
+    /// The parameter for a new instance, from what [`merge_parameter`](Self::merge_parameter) gave.
+    pub(super) fn instance_parameter(
+        &self,
+        given: Option<&ParameterValue>,
+    ) -> Result<Option<i64>, Error> {
+        let Some(parameter) = self.problem.parameter else {
+            return Ok(None);
+        };
+        let name = parameter.field.name;
+        match given {
+            Some(ParameterValue::Once(value)) => Ok(Some(*value)),
+            // With one for each query, the instance's own value is unused, so take the minimum.
+            Some(ParameterValue::Each(_)) => Ok(Some(parameter.field.min)),
+            None => {
+                let detail = format!(
+                    "{name} is missing. Use ?{name}=8 or --{name} 8, or a field of a JSON object"
+                );
+                Err(Error::malformed(detail).in_field(name, None))
+            }
+        }
+    }
+}
