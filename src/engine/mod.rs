@@ -122,14 +122,15 @@ impl Engine {
         // Estimate. If that is too much, the job gets all the room and goes by its real sizes.
         let need = operation.estimate(&request, &received.census);
         footprint.work = need.total() + stored.rebuilding;
-        let limit = (need.total() > room).then(|| Limit {
+        let length = footprint.sent.max(received.census.length);
+        let demand = Demand::of(need, length, room, &self.memory.limits);
+        let limit = demand.may_not_fit.then(|| Limit {
             bytes: room,
             refusal: footprint.refusal(),
+            before_step: Box::new(self.memory.evictor()),
         });
 
         // Admit.
-        let length = footprint.sent.max(received.census.length);
-        let demand = Demand::of(need, length, room, &self.memory.limits);
         let find = || self.find(key, footprint, &patience);
         let (permit, structure) = self.admit(demand, find, &patience).await?;
 

@@ -11,9 +11,11 @@ use crate::solvers::{Instance, Solver, sort};
 /// Expands and reads a body. Also gives the format that it came in.
 pub fn read(request: &Request, body: Body, usage: &mut Usage) -> Result<(Input, Format), Error> {
     let bytes = match request.label.compression {
-        Some(compression) => timed(&mut usage.read, || {
-            compression.expand(&body.bytes, body.expanded_length)
-        })?,
+        Some(compression) => {
+            usage.check(|| body.expanded_length.unwrap_or(0))?;
+            let expand = || compression.expand(&body.bytes, body.expanded_length);
+            timed(&mut usage.read, expand)?
+        }
         None => body.bytes,
     };
     let source = request.source(&bytes);

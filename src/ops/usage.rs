@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::error::Error;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Usage {
     /// Set only if the operation has less memory than its estimate.
     pub limit: Option<Limit>,
@@ -23,20 +23,26 @@ pub struct Usage {
 }
 
 /// The most memory that an operation may take.
-#[derive(Debug)]
 pub struct Limit {
     pub bytes: usize,
     /// What it fails with if its real sizes need more.
     pub refusal: Error,
+    /// Is told the peak of each step that fits, before that step.
+    pub before_step: Box<dyn Fn(usize) + Send>,
 }
 
 impl Usage {
     /// Fails if the next step, which peaks at `bytes`, would pass the limit.
     pub fn check(&self, bytes: impl FnOnce() -> usize) -> Result<(), Error> {
-        match &self.limit {
-            Some(limit) if bytes() > limit.bytes => Err(limit.refusal.clone()),
-            _ => Ok(()),
+        let Some(limit) = &self.limit else {
+            return Ok(());
+        };
+        let bytes = bytes();
+        if bytes > limit.bytes {
+            return Err(limit.refusal.clone());
         }
+        (limit.before_step)(bytes);
+        Ok(())
     }
 }
 

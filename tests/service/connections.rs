@@ -152,12 +152,15 @@ fn at_the_limit_the_longest_idle_connection_makes_room_once_it_has_rested() {
     let mut idle = Vec::from_iter((1..SMALL_LIMIT).map(|_| Wire::open(&server)));
     // The last to be opened is the first to go idle.
     let began = Instant::now();
-    idle.iter_mut().rev().for_each(Wire::ping);
+    let mut longest_idle = idle.pop().unwrap();
+    longest_idle.ping();
+    std::thread::sleep(Duration::from_millis(200));
+    idle.iter_mut().for_each(Wire::ping);
 
     let mut newcomer = Wire::open(&server);
     newcomer.ping();
     assert!(began.elapsed() >= Duration::from_secs(1));
-    assert_eq!(idle.pop().unwrap().drain(), 0);
+    assert_eq!(longest_idle.drain(), 0);
     idle.iter_mut().for_each(Wire::ping);
     busy.send("[2, 6]");
     busy.reply().assert(Status(201));

@@ -73,7 +73,7 @@ fn each_refusal_names_the_real_cause() {
         (
             "/v1/circus/instances",
             "form-body.txt",
-            "form fields; send JSON",
+            "form fields; give JSON",
         ),
         (
             "/v1/circus/solve",

@@ -29,6 +29,8 @@ pub struct Demand {
     pub decoder: usize,
     /// Whether it leaves a structure that has to wait for the store.
     pub saves: bool,
+    /// Whether it was cut down. Such a job may be refused, so it evicts only as it uses its memory.
+    pub may_not_fit: bool,
 }
 
 impl Demand {
@@ -53,6 +55,7 @@ impl Demand {
             build,
             batch: need.batch.min(room - build),
             saves,
+            may_not_fit: total > room,
             ..empty
         }
     }
@@ -102,6 +105,7 @@ impl Demand {
             batch: 0,
             decoder: 0,
             saves: false,
+            may_not_fit: false,
         }
     }
 }

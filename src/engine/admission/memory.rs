@@ -180,7 +180,7 @@ impl Memory {
             });
         }
         let _granting = lock(&self.granting_work);
-        let has_room = self.shares_allow(demand) && self.make_room(demand.work());
+        let has_room = self.shares_allow(demand) && self.make_room(demand);
         has_room.then(|| Grant {
             small: Reservation::default(),
             _work: [
@@ -189,6 +189,16 @@ impl Memory {
                 self.decoders.take(demand.decoder),
             ],
         })
+    }
+
+    /// For a job that has all of working memory but [may not fit](Demand::may_not_fit): a function
+    /// that evicts until the cache leaves it so many bytes.
+    pub fn evictor(&self) -> impl Fn(usize) + Send + use<> {
+        let cache = self.cache.clone();
+        let work = self.limits.work;
+        move |bytes| {
+            cache.evict((cache.bytes() + bytes).saturating_sub(work), false);
+        }
     }
 
     /// Gives back a job's memory, but for the `bytes` that its reply holds.
@@ -241,11 +251,14 @@ impl Memory {
             || demand.saves && unsaved > self.limits.unsaved
     }
 
-    /// Evicts until working memory has room for `bytes` more.
-    fn make_room(&self, bytes: usize) -> bool {
-        let shortfall = (self.work_used() + bytes).saturating_sub(self.limits.work);
-        if shortfall == 0 || shortfall > self.cache.bytes() {
-            return shortfall == 0;
+    /// Evicts until working memory has room for a demand.
+    fn make_room(&self, demand: Demand) -> bool {
+        let shortfall = (self.work_used() + demand.work()).saturating_sub(self.limits.work);
+        if shortfall > self.cache.bytes() {
+            return false;
+        }
+        if shortfall == 0 || demand.may_not_fit {
+            return true;
         }
         // Builds under way will soon free their memory, or leave structures that nobody is using.
         let can_wait = shortfall <= self.builds.used() + self.unsaved.used();
