@@ -200,7 +200,7 @@ impl Instances {
         problem: &Problem,
         after: Option<Id>,
         limit: usize,
-        wanted: impl Fn(SystemTime) -> bool,
+        wanted: impl Fn(SystemTime) -> bool + Sync,
     ) -> Result<BTreeMap<Id, SystemTime>, StoreError> {
         if let Some(store) = &self.store {
             return store.list(problem.name, after, limit, wanted).await;

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::time::{Duration, SystemTime};
 
+use async_trait::async_trait;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use object_store::aws::AmazonS3;
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt, PutPayload};
 use tokio::time::{sleep, timeout};
 
+use super::backend::{Backend, Filter};
 use super::error::{optional, to_io};
 use super::{Access, Download, probe, s3};
 use crate::instances::{Id, Key, record};
@@ -63,105 +65,6 @@ impl Bucket {
         Ok(())
     }
 
-    /// Fails if the bucket itself cannot be found.
-    pub async fn confirm(&self) -> io::Result<()> {
-        let mut nothing = self.client.list(Some(&self.folder(probe::PREFIX)));
-        self.call(nothing.try_next()).await.map(drop)
-    }
-
-    pub async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {
-        let posted = self.head(&self.path(key)).await?;
-        if posted.is_none() {
-            self.confirm().await?;
-        }
-        Ok(posted)
-    }
-
-    pub async fn get(&self, key: Key) -> io::Result<Option<Download<io::Error>>> {
-        let Some(object) = optional(self.call(self.client.get(&self.path(key))).await)? else {
-            self.confirm().await?;
-            return Ok(None);
-        };
-        let size = object.meta.size as usize;
-        let posted = object.meta.last_modified.into();
-        // The clock starts when a chunk is asked for, so the reader's pauses do not count.
-        let limit = self.silence_limit;
-        let chunks = stream::try_unfold(object.into_stream(), move |mut body| async move {
-            let chunk = within(limit, body.try_next()).await?;
-            Ok(chunk.map(|chunk| (chunk, body)))
-        });
-        Ok(Some(Download {
-            size,
-            posted,
-            chunks: chunks.boxed(),
-        }))
-    }
-
-    pub async fn put(&self, key: Key, record: PutPayload) -> io::Result<bool> {
-        let path = self.path(key);
-        // Absence needs no confirming here, because the upload fails if the bucket has gone.
-        let before = self.head(&path).await?;
-        let uploaded = tokio::select! {
-            uploaded = self.upload(path.clone(), record) => uploaded,
-            error = self.until_silent() => Err(error),
-        };
-        match uploaded {
-            // R2 refuses a write while other replicas keep writing the key. They write the same bytes.
-            Err(error)
-                if error.kind() == ErrorKind::ResourceBusy && self.head(&path).await? > before => {}
-            uploaded => uploaded?,
-        }
-        Ok(before.is_none())
-    }
-
-    pub async fn delete(&self, key: Key) -> io::Result<()> {
-        match optional(self.call(self.client.delete(&self.path(key))).await)? {
-            Some(()) => Ok(()),
-            None => self.confirm().await,
-        }
-    }
-
-    /// Stops early if the store lists in order, as most do, and otherwise reads the whole listing.
-    pub async fn list(
-        &self,
-        problem: &str,
-        after: Option<Id>,
-        limit: usize,
-        wanted: impl Fn(SystemTime) -> bool,
-    ) -> io::Result<BTreeMap<Id, SystemTime>> {
-        let folder = self.folder(problem);
-        let mut objects = match after {
-            Some(id) => {
-                let offset = folder.clone().join(id.to_string());
-                self.client.list_with_offset(Some(&folder), &offset)
-            }
-            None => self.client.list(Some(&folder)),
-        };
-        let mut page = BTreeMap::new();
-        let mut seen = 0;
-        let mut previous = Path::default();
-        let mut in_order = true;
-        while let Some(object) = self.call(objects.try_next()).await? {
-            let posted = object.last_modified.into();
-            if let Some(id) = object.location.filename().and_then(Id::parse)
-                && Some(id) > after
-                && wanted(posted)
-            {
-                page.insert(id, posted);
-            }
-            if page.len() > limit {
-                page.pop_last();
-            }
-            seen += 1;
-            in_order &= previous < object.location;
-            previous = object.location;
-            if page.len() == limit && in_order && seen >= KEYS_TO_TRUST_ORDER {
-                break;
-            }
-        }
-        Ok(page)
-    }
-
     fn folder(&self, name: &str) -> Path {
         self.records.clone().join(name)
     }
@@ -204,6 +107,99 @@ impl Bucket {
 
     async fn call<T>(&self, call: impl Future<Output = object_store::Result<T>>) -> io::Result<T> {
         within(self.silence_limit, call).await
+    }
+}
+
+#[async_trait]
+impl Backend for Bucket {
+    async fn confirm(&self) -> io::Result<()> {
+        let mut nothing = self.client.list(Some(&self.folder(probe::PREFIX)));
+        self.call(nothing.try_next()).await.map(drop)
+    }
+
+    async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {
+        self.head(&self.path(key)).await
+    }
+
+    async fn get(&self, key: Key) -> io::Result<Option<Download<io::Error>>> {
+        let Some(object) = optional(self.call(self.client.get(&self.path(key))).await)? else {
+            return Ok(None);
+        };
+        let size = object.meta.size as usize;
+        let posted = object.meta.last_modified.into();
+        // The clock starts when a chunk is asked for, so the reader's pauses do not count.
+        let limit = self.silence_limit;
+        let chunks = stream::try_unfold(object.into_stream(), move |mut body| async move {
+            let chunk = within(limit, body.try_next()).await?;
+            Ok(chunk.map(|chunk| (chunk, body)))
+        });
+        Ok(Some(Download {
+            size,
+            posted,
+            chunks: chunks.boxed(),
+        }))
+    }
+
+    async fn put(&self, key: Key, record: PutPayload) -> io::Result<bool> {
+        let path = self.path(key);
+        // Absence needs no confirming here, because the upload fails if the bucket has gone.
+        let before = self.head(&path).await?;
+        let uploaded = tokio::select! {
+            uploaded = self.upload(path.clone(), record) => uploaded,
+            error = self.until_silent() => Err(error),
+        };
+        match uploaded {
+            // R2 refuses a write while other replicas keep writing the key. They write the same bytes.
+            Err(error)
+                if error.kind() == ErrorKind::ResourceBusy && self.head(&path).await? > before => {}
+            uploaded => uploaded?,
+        }
+        Ok(before.is_none())
+    }
+
+    async fn delete(&self, key: Key) -> io::Result<Option<()>> {
+        optional(self.call(self.client.delete(&self.path(key))).await)
+    }
+
+    /// Stops early if the store lists in order, as most do, and otherwise reads the whole listing.
+    async fn list(
+        &self,
+        problem: &str,
+        after: Option<Id>,
+        limit: usize,
+        wanted: Filter<'_>,
+    ) -> io::Result<BTreeMap<Id, SystemTime>> {
+        let folder = self.folder(problem);
+        let mut objects = match after {
+            Some(id) => {
+                let offset = folder.clone().join(id.to_string());
+                self.client.list_with_offset(Some(&folder), &offset)
+            }
+            None => self.client.list(Some(&folder)),
+        };
+        let mut page = BTreeMap::new();
+        let mut seen = 0;
+        let mut previous = Path::default();
+        let mut in_order = true;
+        while let Some(object) = self.call(objects.try_next()).await? {
+            let posted = object.last_modified.into();
+            if let Some(id) = object.location.filename().and_then(Id::parse)
+                && Some(id) > after
+                && wanted(posted)
+            {
+                page.insert(id, posted);
+            }
+            if page.len() > limit {
+                page.pop_last();
+            }
+            seen += 1;
+            in_order &= previous < object.location;
+            previous = object.location;
+            if page.len() == limit && in_order && seen >= KEYS_TO_TRUST_ORDER {
+                break;
+            }
+        }
+        Ok(page)
     }
 }
 

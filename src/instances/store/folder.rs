@@ -1,4 +1,7 @@
 //! Records as files. A file operation cannot be called off, so none has a time limit.
+//!
+//! object_store only writes here. Its reads come 8 KiB at a time and never end if the file shrinks,
+//! its `head` needs the right to read the file, and its deletes are not synced.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -9,12 +12,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use object_store::local::LocalFileSystem;
 use object_store::{ObjectStoreExt, PutPayload};
 use tokio::sync::Mutex;
 
+use super::backend::{Backend, Filter};
 use super::error::{optional, to_io};
 use super::{Access, Download, probe};
 use crate::instances::{Id, Key, record};
@@ -78,98 +83,6 @@ impl Folder {
         Ok(())
     }
 
-    /// Fails if the folder itself has gone.
-    pub async fn confirm(&self) -> io::Result<()> {
-        let landmark = self.landmark.clone();
-        blocking(move || fs::metadata(landmark).map(drop)).await
-    }
-
-    pub async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {
-        let path = self.path(key);
-        let posted = blocking(move || modified(&path)).await?;
-        if posted.is_none() {
-            self.confirm().await?;
-        }
-        Ok(posted)
-    }
-
-    pub async fn get(&self, key: Key) -> io::Result<Option<Download<io::Error>>> {
-        let path = self.path(key);
-        let download = blocking(move || optional(download(&path))).await?;
-        if download.is_none() {
-            self.confirm().await?;
-        }
-        Ok(download)
-    }
-
-    pub async fn put(&self, key: Key, record: PutPayload) -> io::Result<bool> {
-        // This fails if the folder has gone, which a write would create again.
-        let is_new = self.posted(key).await?.is_none();
-        self.write(key.problem.name, &key.id.to_string(), record)
-            .await?;
-        Ok(is_new)
-    }
-
-    pub async fn delete(&self, key: Key) -> io::Result<()> {
-        let path = self.path(key);
-        let folder = self.records.join(key.problem.name);
-        let removed = blocking(move || {
-            let removed = optional(fs::remove_file(path))?;
-            // Sync even if the file was not there: the process that removed it may have died first.
-            optional(sync_folder(&folder))?;
-            Ok(removed)
-        });
-        match removed.await? {
-            Some(()) => Ok(()),
-            None => self.confirm().await,
-        }
-    }
-
-    /// Reads every name, since a folder has no order, but asks for the times of few more files than the page holds.
-    pub async fn list(
-        &self,
-        problem: &str,
-        after: Option<Id>,
-        limit: usize,
-        wanted: impl Fn(SystemTime) -> bool,
-    ) -> io::Result<BTreeMap<Id, SystemTime>> {
-        let folder = self.records.join(problem);
-        let mut page = BTreeMap::new();
-        let mut ids = {
-            let folder = folder.clone();
-            self.scan(move || ids_above(&folder, after)).await?
-        };
-        while page.len() < limit && !ids.is_empty() {
-            let lowest = Vec::from_iter(iter::from_fn(|| Some(ids.pop()?.0)).take(limit));
-            let folder = folder.clone();
-            let times = blocking(move || times_of(&folder, lowest)).await?;
-            let matches = times.into_iter().filter(|&(_, posted)| wanted(posted));
-            page.extend(matches.take(limit - page.len()));
-        }
-        if page.is_empty() {
-            self.confirm().await?;
-        }
-        Ok(page)
-    }
-
-    /// Removes abandoned probes, and abandoned temporary files, which are named `{id}#{number}`.
-    pub async fn sweep(&self) -> io::Result<()> {
-        for problem in PROBLEMS {
-            let folder = self.records.join(problem.name);
-            self.scan(move || {
-                for file in entries(&folder)? {
-                    let file = file?;
-                    if is_abandoned(&file) {
-                        optional(fs::remove_file(file.path()))?;
-                    }
-                }
-                Ok(())
-            })
-            .await?;
-        }
-        self.confirm().await
-    }
-
     fn path(&self, key: Key) -> PathBuf {
         self.records.join(key.problem.name).join(key.id.to_string())
     }
@@ -192,6 +105,92 @@ impl Folder {
             work()
         })
         .await
+    }
+}
+
+#[async_trait]
+impl Backend for Folder {
+    async fn confirm(&self) -> io::Result<()> {
+        let landmark = self.landmark.clone();
+        blocking(move || fs::metadata(landmark).map(drop)).await
+    }
+
+    async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {
+        let path = self.path(key);
+        blocking(move || modified(&path)).await
+    }
+
+    async fn get(&self, key: Key) -> io::Result<Option<Download<io::Error>>> {
+        let path = self.path(key);
+        blocking(move || optional(download(&path))).await
+    }
+
+    async fn put(&self, key: Key, record: PutPayload) -> io::Result<bool> {
+        let is_new = self.posted(key).await?.is_none();
+        if is_new {
+            // The write would create a folder that has gone.
+            self.confirm().await?;
+        }
+        self.write(key.problem.name, &key.id.to_string(), record)
+            .await?;
+        Ok(is_new)
+    }
+
+    async fn delete(&self, key: Key) -> io::Result<Option<()>> {
+        let path = self.path(key);
+        let folder = self.records.join(key.problem.name);
+        blocking(move || {
+            let removed = optional(fs::remove_file(path))?;
+            // Sync even if the file was not there: the process that removed it may have died first.
+            optional(sync_folder(&folder))?;
+            Ok(removed)
+        })
+        .await
+    }
+
+    /// Reads every name, since a folder has no order, but asks for the times of few more files than the page holds.
+    async fn list(
+        &self,
+        problem: &str,
+        after: Option<Id>,
+        limit: usize,
+        wanted: Filter<'_>,
+    ) -> io::Result<BTreeMap<Id, SystemTime>> {
+        let folder = self.records.join(problem);
+        let mut page = BTreeMap::new();
+        let mut ids = {
+            let folder = folder.clone();
+            self.scan(move || ids_above(&folder, after)).await?
+        };
+        while page.len() < limit && !ids.is_empty() {
+            let lowest = Vec::from_iter(iter::from_fn(|| Some(ids.pop()?.0)).take(limit));
+            let folder = folder.clone();
+            let times = blocking(move || times_of(&folder, lowest)).await?;
+            let matches = times.into_iter().filter(|&(_, posted)| wanted(posted));
+            page.extend(matches.take(limit - page.len()));
+        }
+        if page.is_empty() {
+            self.confirm().await?;
+        }
+        Ok(page)
+    }
+
+    /// Removes abandoned probes, and abandoned temporary files, which are named `{id}#{number}`.
+    async fn sweep(&self) -> io::Result<()> {
+        for problem in PROBLEMS {
+            let folder = self.records.join(problem.name);
+            self.scan(move || {
+                for file in entries(&folder)? {
+                    let file = file?;
+                    if is_abandoned(&file) {
+                        optional(fs::remove_file(file.path()))?;
+                    }
+                }
+                Ok(())
+            })
+            .await?;
+        }
+        self.confirm().await
     }
 }
 

@@ -1,8 +1,9 @@
 //! Records in a folder or an S3 bucket.
 //!
-//! A vanished bucket or folder reads like a missing record, so both backends confirm that the store
-//! itself is there before they report that a record is not.
+//! A vanished bucket or folder reads like a missing record, so the store confirms that it is there
+//! itself before it reports that a record is not.
 
+mod backend;
 mod bucket;
 mod error;
 mod folder;
@@ -11,6 +12,7 @@ mod probe;
 mod s3;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -21,6 +23,7 @@ use object_store::PutPayload;
 
 use super::{Id, Key};
 use crate::metrics::Metrics;
+use backend::Backend;
 use bucket::Bucket;
 use error::Health;
 pub use error::StoreError;
@@ -44,13 +47,8 @@ pub struct Download<E = StoreError> {
     pub chunks: BoxStream<'static, Result<Bytes, E>>,
 }
 
-enum Backend {
-    Folder(Folder),
-    Bucket(Bucket),
-}
-
 pub struct Store {
-    backend: Backend,
+    backend: Box<dyn Backend>,
     access: Access,
     /// Shared with the downloads under way.
     health: Arc<Health>,
@@ -65,10 +63,10 @@ impl Store {
     ) -> Result<Option<Self>, String> {
         let opened = match location {
             Location::None => return Ok(None),
-            Location::Folder(path) => Folder::open(path, access).await.map(Backend::Folder),
-            Location::Bucket { name, prefix } => Bucket::open(name, prefix, access)
-                .await
-                .map(Backend::Bucket),
+            Location::Folder(path) => Folder::open(path, access).await.map(boxed),
+            Location::Bucket { name, prefix } => {
+                Bucket::open(name, prefix, access).await.map(boxed)
+            }
         };
         let backend = opened.map_err(|cause| {
             let remedy = remedy(location, access);
@@ -90,26 +88,17 @@ impl Store {
         if !self.health.is_failing() {
             return Ok(());
         }
-        self.health.report(match &self.backend {
-            Backend::Folder(folder) => folder.confirm().await,
-            Backend::Bucket(bucket) => bucket.confirm().await,
-        })
+        self.health.report(self.backend.confirm().await)
     }
 
     /// When the record was last written, if it is there.
     pub async fn posted(&self, key: Key) -> Result<Option<SystemTime>, StoreError> {
-        self.health.report(match &self.backend {
-            Backend::Folder(folder) => folder.posted(key).await,
-            Backend::Bucket(bucket) => bucket.posted(key).await,
-        })
+        self.find(self.backend.posted(key)).await
     }
 
     /// Starts to read the record, if it is there.
     pub async fn get(&self, key: Key) -> Result<Option<Download>, StoreError> {
-        let found = self.health.report(match &self.backend {
-            Backend::Folder(folder) => folder.get(key).await,
-            Backend::Bucket(bucket) => bucket.get(key).await,
-        })?;
+        let found = self.find(self.backend.get(key)).await?;
         let health = self.health.clone();
         Ok(found.map(|found| Download {
             size: found.size,
@@ -122,18 +111,15 @@ impl Store {
     ///
     /// A record that is there is written again, which renews it and repairs any damage.
     pub async fn put(&self, key: Key, record: PutPayload) -> Result<bool, StoreError> {
-        self.health.report(match self.writable()? {
-            Backend::Folder(folder) => folder.put(key, record).await,
-            Backend::Bucket(bucket) => bucket.put(key, record).await,
-        })
+        self.check_writable()?;
+        self.health.report(self.backend.put(key, record).await)
     }
 
     /// Deletes the record durably. It is no error if the record is not there.
     pub async fn delete(&self, key: Key) -> Result<(), StoreError> {
-        self.health.report(match self.writable()? {
-            Backend::Folder(folder) => folder.delete(key).await,
-            Backend::Bucket(bucket) => bucket.delete(key).await,
-        })
+        self.check_writable()?;
+        self.find(self.backend.delete(key)).await?;
+        Ok(())
     }
 
     /// The first `limit` ids above `after` whose time of posting passes `wanted`.
@@ -142,28 +128,45 @@ impl Store {
         problem: &str,
         after: Option<Id>,
         limit: usize,
-        wanted: impl Fn(SystemTime) -> bool,
+        wanted: impl Fn(SystemTime) -> bool + Sync,
     ) -> Result<BTreeMap<Id, SystemTime>, StoreError> {
-        self.health.report(match &self.backend {
-            Backend::Folder(folder) => folder.list(problem, after, limit, wanted).await,
-            Backend::Bucket(bucket) => bucket.list(problem, after, limit, wanted).await,
-        })
+        let page = self.backend.list(problem, after, limit, &wanted).await;
+        self.health.report(page)
     }
 
     /// Removes the temporary files that writers left in a folder when they died.
     pub async fn sweep(&self) {
-        if let (Backend::Folder(folder), Access::ReadWrite) = (&self.backend, self.access) {
-            self.health.report(folder.sweep().await).ok();
+        // Success is not reported, because a bucket's sweep makes no call and so proves nothing.
+        if self.access == Access::ReadWrite
+            && let failure @ Err(_) = self.backend.sweep().await
+        {
+            self.health.report(failure).ok();
         }
     }
 
-    /// The backend, for a call that changes it. Callers refuse such requests first, with a better error.
-    fn writable(&self) -> Result<&Backend, StoreError> {
+    /// Makes a call about one record. If the record is missing, it fails unless the store is there.
+    async fn find<T>(
+        &self,
+        call: impl Future<Output = io::Result<Option<T>>>,
+    ) -> Result<Option<T>, StoreError> {
+        let outcome = match call.await {
+            Ok(None) => self.backend.confirm().await.map(|()| None),
+            outcome => outcome,
+        };
+        self.health.report(outcome)
+    }
+
+    /// Callers refuse a change to a read-only store first, with a better error.
+    fn check_writable(&self) -> Result<(), StoreError> {
         match self.access {
-            Access::ReadWrite => Ok(&self.backend),
+            Access::ReadWrite => Ok(()),
             Access::ReadOnly => Err(StoreError::Unavailable),
         }
     }
+}
+
+fn boxed(backend: impl Backend + 'static) -> Box<dyn Backend> {
+    Box::new(backend)
 }
 
 /// What to check when a store cannot be opened.
