@@ -1216,10 +1216,13 @@ components:
         next: {type: [string, 'null'], description: "The `after` of the next page, or null on the last."}
     StoredInstance:
       type: object
-      required: [id, posted]
+      required: [id, size, posted]
       properties:
         id: {$ref: '#/components/schemas/Id'}
+        size: {type: integer, minimum: 0, description: The number of distinct values.}
         posted: {type: string, format: date-time, description: The time of the last create.}
+      examples:
+        - {id: abe675fbe845a4e8f63bda1ff0a7cde5, size: 3, posted: '2026-01-31T12:00:00.000Z'}
     Problems:
       type: object
       required: [problems]

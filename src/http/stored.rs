@@ -57,11 +57,13 @@ pub async fn list(call: Call) -> Result<Response, Error> {
     let found = instances
         .list(call.problem, after.transpose()?, limit + 1, |_| true)
         .await?;
-    let last = found.keys().nth(limit - 1);
-    let next = last.filter(|_| found.len() > limit).map(Id::to_string);
-    let page = found.into_iter().take(limit).map(|(id, posted)| {
-        let posted = humantime::format_rfc3339_millis(posted.max(UNIX_EPOCH));
-        json!({"id": id.to_string(), "posted": posted.to_string()})
+    let last = found.get(limit - 1).map(|listed| listed.id);
+    let next = last
+        .filter(|_| found.len() > limit)
+        .map(|id| id.to_string());
+    let page = found.into_iter().take(limit).map(|listed| {
+        let posted = humantime::format_rfc3339_millis(listed.posted.max(UNIX_EPOCH));
+        json!({"id": listed.id.to_string(), "size": listed.size, "posted": posted.to_string()})
     });
     let page: Value = page.collect();
     Ok(reply::json(&json!({"instances": page, "next": next})))

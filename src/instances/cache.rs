@@ -10,7 +10,7 @@ use lru::LruCache;
 use tokio::time::Instant;
 
 use super::freshness::Freshness;
-use super::{Id, Key};
+use super::{Key, Listed};
 use crate::budget::Reservation;
 use crate::metrics::Metrics;
 use crate::solvers::Solver;
@@ -71,13 +71,18 @@ impl Cache {
         Some(lock(&self.entries).peek(&key)?.posted)
     }
 
-    /// A problem's ids with the times when they were last posted, in no order.
-    pub(super) fn listing(&self, problem: &str) -> Vec<(Id, SystemTime)> {
+    /// A problem's instances, in no order.
+    pub(super) fn listing(&self, problem: &str) -> Vec<Listed> {
         let entries = lock(&self.entries);
         let own = entries
             .iter()
             .filter(|(key, _)| key.problem.name == problem);
-        own.map(|(key, entry)| (key.id, entry.posted)).collect()
+        let listed = own.map(|(key, entry)| Listed {
+            id: key.id,
+            size: entry.structure.solver.instance().values().len(),
+            posted: entry.posted,
+        });
+        listed.collect()
     }
 
     /// The store is known to have held the instance at `confirmed`.

@@ -6,13 +6,13 @@ use std::time::{Duration, SystemTime};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::{MissedTickBehavior, interval};
 
-use super::{Access, Instances, Key, StoreError};
+use super::{Access, Instances, Key, Listed, StoreError};
 use crate::solvers::{PROBLEMS, Problem};
 
 /// How often a folder is swept.
 const SWEEP_EVERY: Duration = Duration::from_mins(30);
 
-/// How many expired ids are held in memory at once.
+/// How many expired instances are held in memory at once.
 const PAGE: usize = 10_000;
 
 /// How many instances are deleted at once.
@@ -55,10 +55,10 @@ impl Instances {
         loop {
             let page = self.list(problem, after, PAGE, is_expired).await?;
             let is_last_page = page.len() < PAGE;
-            after = page.keys().next_back().copied();
-            stream::iter(page.into_keys())
+            after = page.last().map(|listed| listed.id);
+            stream::iter(page)
                 .map(Ok)
-                .try_for_each_concurrent(CONCURRENT_DELETES, |id| {
+                .try_for_each_concurrent(CONCURRENT_DELETES, |Listed { id, .. }| {
                     self.expire(Key { problem, id }, age)
                 })
                 .await?;

@@ -10,7 +10,6 @@ pub mod record;
 mod store;
 
 use std::borrow::Borrow;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
@@ -60,6 +59,16 @@ impl From<StoreError> for Error {
         };
         Self::new(code, error.to_string())
     }
+}
+
+/// An instance as a list shows it.
+#[derive(Debug, Clone, Copy)]
+pub struct Listed {
+    pub id: Id,
+    /// The number of distinct values.
+    pub size: usize,
+    /// When the instance was last posted.
+    pub posted: SystemTime,
 }
 
 /// A write under way. It ends with whether this caller put the instance in the store.
@@ -194,21 +203,22 @@ impl Instances {
         deleting.outcome.await
     }
 
-    /// The first `limit` ids above `after` whose time of last posting passes `wanted`.
+    /// The first `limit` instances above `after` whose time of last posting passes `wanted`.
     pub async fn list(
         &self,
-        problem: &Problem,
+        problem: &'static Problem,
         after: Option<Id>,
         limit: usize,
         wanted: impl Fn(SystemTime) -> bool + Sync,
-    ) -> Result<BTreeMap<Id, SystemTime>, StoreError> {
+    ) -> Result<Vec<Listed>, StoreError> {
         if let Some(store) = &self.store {
-            return store.list(problem.name, after, limit, wanted).await;
+            return store.list(problem, after, limit, wanted).await;
         }
         let mut cached = self.cache.listing(problem.name);
-        cached.retain(|&(id, posted)| Some(id) > after && wanted(posted));
-        cached.sort_unstable();
-        Ok(cached.into_iter().take(limit).collect())
+        cached.retain(|listed| Some(listed.id) > after && wanted(listed.posted));
+        cached.sort_unstable_by_key(|listed| listed.id);
+        cached.truncate(limit);
+        Ok(cached)
     }
 
     /// Deletes the instance if its time of last posting passes `wanted`, and returns whether it did.

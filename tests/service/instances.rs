@@ -200,7 +200,7 @@ fn an_id_is_found_only_under_its_own_problem_and_spelling() {
 }
 
 #[test]
-fn a_list_gives_each_problems_ids_and_when_they_were_posted() {
+fn a_list_gives_each_problems_ids_and_sizes_and_when_they_were_posted() {
     let earliest = SystemTime::now() - Duration::from_secs(1);
     let server = Server::start(&[]).with_examples();
     for example in EXAMPLES {
@@ -215,6 +215,8 @@ fn a_list_gives_each_problems_ids_and_when_they_were_posted() {
             (vec![], None)
         );
         let page = server.send(&get(path)).json();
+        let description = server.send(&get(example.at(""))).json();
+        assert_eq!(page["instances"][0]["size"], description["size"]);
         let posted =
             humantime::parse_rfc3339(page["instances"][0]["posted"].as_str().unwrap()).unwrap();
         assert!((earliest..=SystemTime::now()).contains(&posted));

@@ -13,6 +13,7 @@ macro_rules! store_tests {
             a_damaged_record_is_corrupt_until_it_is_posted_again
             an_instance_expires_unless_it_is_posted_again
             races_on_one_id_leave_the_cache_agreeing_with_the_store
+            a_list_gives_the_size_of_each_record
             a_list_pages_past_a_thousand
             a_record_too_large_to_build_is_still_described_and_exported
             replicas_see_a_create_at_once_and_a_delete_within_five_seconds
@@ -166,6 +167,15 @@ pub fn races_on_one_id_leave_the_cache_agreeing_with_the_store(store: &Store) {
             Error("not_found", "")
         };
         server.check([(query, agreed)]);
+    }
+}
+
+pub fn a_list_gives_the_size_of_each_record(store: &Store) {
+    store.serve(&[]).with_examples();
+    let server = store.serve(&[]);
+    for (example, size) in [(CIRCUS, 3), (WRONG_QUEUE, 2), (AUTOTUNE, 2)] {
+        let page = server.send(&get(format!("/v1/{}/instances", example.problem)));
+        assert_eq!(page.json()["instances"][0]["size"], size);
     }
 }
 

@@ -1,6 +1,5 @@
 //! What a folder and a bucket each do in their own way.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::time::SystemTime;
 
@@ -8,7 +7,8 @@ use async_trait::async_trait;
 use object_store::PutPayload;
 
 use super::Download;
-use crate::instances::{Id, Key};
+use crate::instances::{Id, Key, Listed};
+use crate::solvers::Problem;
 
 /// Chooses records by the time when they were last written.
 pub type Filter<'a> = &'a (dyn Fn(SystemTime) -> bool + Sync);
@@ -31,11 +31,11 @@ pub trait Backend: Send + Sync {
 
     async fn list(
         &self,
-        problem: &str,
+        problem: &'static Problem,
         after: Option<Id>,
         limit: usize,
         wanted: Filter<'_>,
-    ) -> io::Result<BTreeMap<Id, SystemTime>>;
+    ) -> io::Result<Vec<Listed>>;
 
     async fn sweep(&self) -> io::Result<()> {
         Ok(())

@@ -14,8 +14,8 @@ use tokio::time::{sleep, timeout};
 use super::backend::{Backend, Filter};
 use super::error::{optional, to_io};
 use super::{Access, Download, probe, s3};
-use crate::instances::{Id, Key, record};
-use crate::solvers::PROBLEMS;
+use crate::instances::{Id, Key, Listed, record};
+use crate::solvers::{PROBLEMS, Problem};
 
 /// How often a cheap call asks whether the store still responds, while an upload lasts.
 const PING_EVERY: Duration = Duration::from_secs(2);
@@ -164,12 +164,12 @@ impl Backend for Bucket {
     /// Stops early if the store lists in order, as most do, and otherwise reads the whole listing.
     async fn list(
         &self,
-        problem: &str,
+        problem: &'static Problem,
         after: Option<Id>,
         limit: usize,
         wanted: Filter<'_>,
-    ) -> io::Result<BTreeMap<Id, SystemTime>> {
-        let folder = self.folder(problem);
+    ) -> io::Result<Vec<Listed>> {
+        let folder = self.folder(problem.name);
         let mut objects = match after {
             Some(id) => {
                 let offset = folder.clone().join(id.to_string());
@@ -187,7 +187,8 @@ impl Backend for Bucket {
                 && Some(id) > after
                 && wanted(posted)
             {
-                page.insert(id, posted);
+                let size = record::values_in(problem, object.size as usize);
+                page.insert(id, Listed { id, size, posted });
             }
             if page.len() > limit {
                 page.pop_last();
@@ -199,7 +200,7 @@ impl Backend for Bucket {
                 break;
             }
         }
-        Ok(page)
+        Ok(page.into_values().collect())
     }
 }
 

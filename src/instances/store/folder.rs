@@ -4,8 +4,8 @@
 //! its `head` needs the right to read the file, and its deletes are not synced.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
-use std::fs::{self, DirEntry, File};
+use std::collections::BinaryHeap;
+use std::fs::{self, DirEntry, File, Metadata};
 use std::io::{self, Read};
 use std::iter;
 use std::path::{Path, PathBuf};
@@ -22,8 +22,8 @@ use tokio::sync::Mutex;
 use super::backend::{Backend, Filter};
 use super::error::{optional, to_io};
 use super::{Access, Download, probe};
-use crate::instances::{Id, Key, record};
-use crate::solvers::PROBLEMS;
+use crate::instances::{Id, Key, Listed, record};
+use crate::solvers::{PROBLEMS, Problem};
 
 /// How much of a record is read at a time.
 const CHUNK_BYTES: usize = 512 * 1024;
@@ -117,7 +117,8 @@ impl Backend for Folder {
 
     async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {
         let path = self.path(key);
-        blocking(move || modified(&path)).await
+        let file = blocking(move || metadata(&path)).await?;
+        file.map(|file| file.modified()).transpose()
     }
 
     async fn get(&self, key: Key) -> io::Result<Option<Download<io::Error>>> {
@@ -148,16 +149,16 @@ impl Backend for Folder {
         .await
     }
 
-    /// Reads every name, since a folder has no order, but asks for the times of few more files than the page holds.
+    /// Reads every name, since a folder has no order, but looks at few more files than the page holds.
     async fn list(
         &self,
-        problem: &str,
+        problem: &'static Problem,
         after: Option<Id>,
         limit: usize,
         wanted: Filter<'_>,
-    ) -> io::Result<BTreeMap<Id, SystemTime>> {
-        let folder = self.records.join(problem);
-        let mut page = BTreeMap::new();
+    ) -> io::Result<Vec<Listed>> {
+        let folder = self.records.join(problem.name);
+        let mut page = Vec::new();
         let mut ids = {
             let folder = folder.clone();
             self.scan(move || ids_above(&folder, after)).await?
@@ -165,8 +166,8 @@ impl Backend for Folder {
         while page.len() < limit && !ids.is_empty() {
             let lowest = Vec::from_iter(iter::from_fn(|| Some(ids.pop()?.0)).take(limit));
             let folder = folder.clone();
-            let times = blocking(move || times_of(&folder, lowest)).await?;
-            let matches = times.into_iter().filter(|&(_, posted)| wanted(posted));
+            let found = blocking(move || describe(&folder, problem, lowest)).await?;
+            let matches = found.into_iter().filter(|listed| wanted(listed.posted));
             page.extend(matches.take(limit - page.len()));
         }
         if page.is_empty() {
@@ -216,10 +217,9 @@ fn sync_folder(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// When the file was last written, if there is one.
-fn modified(path: &Path) -> io::Result<Option<SystemTime>> {
-    let file = optional(fs::metadata(path))?.filter(fs::Metadata::is_file);
-    file.map(|file| file.modified()).transpose()
+/// The file's metadata, if there is a file.
+fn metadata(path: &Path) -> io::Result<Option<Metadata>> {
+    Ok(optional(fs::metadata(path))?.filter(Metadata::is_file))
 }
 
 fn download(path: &Path) -> io::Result<Download<io::Error>> {
@@ -263,15 +263,19 @@ fn ids_above(folder: &Path, after: Option<Id>) -> io::Result<BinaryHeap<Reverse<
     Ok(ids.into())
 }
 
-/// When each of these records was last written, leaving out those that have been deleted.
-fn times_of(folder: &Path, ids: Vec<Id>) -> io::Result<Vec<(Id, SystemTime)>> {
-    let mut times = Vec::with_capacity(ids.len());
+/// The size and time of each of these records, leaving out those that have been deleted.
+fn describe(folder: &Path, problem: &Problem, ids: Vec<Id>) -> io::Result<Vec<Listed>> {
+    let mut found = Vec::with_capacity(ids.len());
     for id in ids {
-        if let Some(posted) = modified(&folder.join(id.to_string()))? {
-            times.push((id, posted));
+        if let Some(file) = metadata(&folder.join(id.to_string()))? {
+            found.push(Listed {
+                id,
+                size: record::values_in(problem, file.len() as usize),
+                posted: file.modified()?,
+            });
         }
     }
-    Ok(times)
+    Ok(found)
 }
 
 fn is_abandoned(file: &DirEntry) -> bool {

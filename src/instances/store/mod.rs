@@ -11,7 +11,6 @@ mod location;
 mod probe;
 mod s3;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -21,8 +20,9 @@ use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use object_store::PutPayload;
 
-use super::{Id, Key};
+use super::{Id, Key, Listed};
 use crate::metrics::Metrics;
+use crate::solvers::Problem;
 use backend::Backend;
 use bucket::Bucket;
 use error::Health;
@@ -122,14 +122,14 @@ impl Store {
         Ok(())
     }
 
-    /// The first `limit` ids above `after` whose time of posting passes `wanted`.
+    /// In order of id, the first `limit` records above `after` whose time of posting passes `wanted`.
     pub async fn list(
         &self,
-        problem: &str,
+        problem: &'static Problem,
         after: Option<Id>,
         limit: usize,
         wanted: impl Fn(SystemTime) -> bool + Sync,
-    ) -> Result<BTreeMap<Id, SystemTime>, StoreError> {
+    ) -> Result<Vec<Listed>, StoreError> {
         let page = self.backend.list(problem, after, limit, &wanted).await;
         self.health.report(page)
     }
