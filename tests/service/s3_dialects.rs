@@ -1,6 +1,7 @@
 //! Stores that speak S3 in their own way, and what each request costs on one.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ fn each_request_makes_only_the_calls_that_it_needs() {
     for (call, status, calls) in [
         (CIRCUS.create(), 201, &["HEAD", "PUT"][..]),
         (CIRCUS.create(), 200, &["HEAD", "PUT"]),
+        (get("/v1/circus/instances"), 200, &["LIST"]),
         // Not the bulk call, a POST, which some stores lack.
         (delete(CIRCUS.at("")), 204, &["DELETE"]),
         (CIRCUS.query(), 404, &["GET", "LIST"]),
@@ -155,5 +157,117 @@ fn a_full_bucket_is_told_from_a_broken_one() {
         ]);
         proxy.on(&["PUT"], || Action::Refuse(400, "InvalidRequest"));
         server.check([(AUTOTUNE.create(), Error("store_unavailable", ""))]);
+    }
+}
+
+#[test]
+fn an_upload_refused_with_507_is_sent_once() {
+    let proxy = Proxy::to(&FakeS3::start(1000));
+    let server = proxy.serve(&[]);
+    proxy.on(&["PUT"], || Action::Refuse(507, "XMinioStorageFull"));
+    proxy.take_calls();
+    server.check([(CIRCUS.create(), Error("store_full", ""))]);
+    let calls = proxy.take_calls();
+    assert_eq!(calls.iter().filter(|call| *call == "PUT").count(), 1);
+    assert!(server.log().contains("XMinioStorageFull"));
+}
+
+#[test]
+fn a_policy_that_hides_missing_keys_stops_start_up() {
+    let proxy = Proxy::to(&FakeS3::start(1000));
+    // The bucket is empty, and start-up reads its own probe by GET, so each HEAD is of a missing key.
+    proxy.on(&["HEAD"], || Action::Refuse(403, "AccessDenied"));
+    for flags in [&[][..], &["--read-only"]] {
+        let message = refusal_to_start(proxy.solverd().args(flags));
+        assert!(message.contains("s3:ListBucket"), "{message}");
+    }
+}
+
+#[test]
+fn a_listing_may_take_longer_than_one_call_may() {
+    let proxy = Proxy::to(&FakeS3::start(1));
+    let ids = proxy.store.fill(12);
+    // Each deleted record leaves an empty page, and these add up to five seconds.
+    let (deleted, kept) = ids.split_at(10);
+    let deletes = deleted
+        .iter()
+        .map(|id| delete(format!("/v1/autotune/instances/{id}")));
+    proxy
+        .serve(&[])
+        .check(deletes.map(|call| (call, Status(204))));
+    proxy.on(&["LIST"], || Action::Delay(Duration::from_millis(500)));
+    let server = proxy.serve(&[]);
+    assert_eq!(server.page("/v1/autotune/instances").0, kept);
+}
+
+#[test]
+fn a_listing_that_hangs_or_never_ends_is_given_up() {
+    let proxy = Proxy::to(&FakeS3::start(1));
+    proxy.store.fill(3);
+    let server = proxy.serve(&[]);
+    let refusal = (
+        get("/v1/autotune/instances"),
+        Error("store_unavailable", ""),
+    );
+
+    proxy.set_rule(|call| match call.target.contains("continuation-token") {
+        true => Action::Hang,
+        false => Action::Pass,
+    });
+    server.check([refusal.clone()]);
+
+    // Every page now points to the second.
+    proxy.on(&["LIST"], || {
+        Action::Rewrite(Box::new(|page| page.replace("Token>2<", "Token>1<")))
+    });
+    server.check([refusal]);
+}
+
+#[test]
+fn stray_keys_stop_nothing() {
+    let bucket = FakeS3::start(4);
+    let proxy = Proxy::to(&bucket);
+    let ids = proxy.store.fill(5);
+    let id = AUTOTUNE.id;
+    let names = [
+        "",
+        "/x",
+        ".",
+        "../x",
+        "a\tb",
+        "</Contents>",
+        &format!("/{id}"),
+        &format!("\t{id}"),
+        &format!("{id}/"),
+        &format!("copy/{id}"),
+    ];
+    for folder in ["v1", "v1/probe", "v1/circus", "v1/autotune"] {
+        for name in names {
+            bucket.touch(&format!("{}/{folder}/{name}", Store::PREFIX));
+        }
+    }
+    let server = proxy.serve(&[]);
+    assert_eq!(server.page("/v1/autotune/instances").0, ids);
+    server.check([(AUTOTUNE.query(), Error("not_found", ""))]);
+
+    let server = proxy.serve(&["--expire-after", "1h"]);
+    eventually("the records expire", || {
+        server.metric("solverd_expired_instances_total") == ids.len()
+    });
+}
+
+#[test]
+fn a_download_that_is_cut_resumes_four_times() {
+    let proxy = Proxy::to(&FakeS3::start(1000));
+    let (path, record) = autotune_record(&Vec::from_iter(0..10_000));
+    proxy.store.write([(path.clone(), record)]);
+    let server = proxy.serve(&[]);
+    for (cuts, expected) in [(4, Status(200)), (5, Error("store_unavailable", ""))] {
+        let calls = AtomicUsize::new(0);
+        proxy.on(&["GET"], move || match calls.fetch_add(1, SeqCst) < cuts {
+            true => Action::CloseHalfWay,
+            false => Action::Pass,
+        });
+        server.check([(get(&path), expected)]);
     }
 }

@@ -5,10 +5,12 @@ use std::io::{self, ErrorKind};
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
+use futures_util::stream::BoxStream;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use object_store::aws::AmazonS3;
+use object_store::list::{PaginatedListOptions, PaginatedListResult, PaginatedListStore};
 use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt, PutPayload};
+use object_store::{ObjectMeta, ObjectStoreExt, PutPayload};
 use tokio::time::{sleep, timeout};
 
 use super::backend::{Backend, Filter};
@@ -32,6 +34,8 @@ pub struct Bucket {
     records: Path,
     /// How long to wait for the reply to a call, or for more of a download.
     silence_limit: Duration,
+    /// Whether a listing can start after a given key. In an S3 directory bucket it cannot.
+    has_start_after: bool,
 }
 
 impl Bucket {
@@ -40,11 +44,13 @@ impl Bucket {
             client: s3::client(name)?,
             records: prefix.clone().join(record::FOLDER),
             silence_limit: s3::silence_limit(),
+            has_start_after: !s3::is_directory_bucket(),
         };
         if access == Access::ReadWrite {
             probe::allow_full(bucket.probe_writes().await)?;
         }
         bucket.probe_reads().await?;
+        bucket.probe_missing_key().await?;
         Ok(bucket)
     }
 
@@ -58,11 +64,75 @@ impl Bucket {
 
     /// Lists the records and asks for the first. A missing key would not prove the right to read.
     async fn probe_reads(&self) -> io::Result<()> {
-        let mut objects = self.client.list(Some(&self.records));
-        if let Some(first) = self.call(objects.try_next()).await? {
-            self.head(&first.location).await?;
+        for problem in PROBLEMS {
+            if let Some(first) = self.objects(problem, None).try_next().await? {
+                return self.head(&first.location).await.map(drop);
+            }
         }
         Ok(())
+    }
+
+    /// Every create begins by asking for a key that may be missing, which some policies refuse.
+    async fn probe_missing_key(&self) -> io::Result<()> {
+        let path = self.folder(PROBLEMS[0].name).join(probe::unique_name());
+        match self.head(&path).await {
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                Err(io::Error::other(format!(
+                    "a missing key must give 404, so allow s3:GetObject, and s3:ListBucket with \
+                     no condition on the prefix: {error}"
+                )))
+            }
+            outcome => outcome.map(drop),
+        }
+    }
+
+    /// A problem's objects, in the store's order. Those up to `after` are left out if the store can.
+    fn objects(
+        &self,
+        problem: &Problem,
+        after: Option<Id>,
+    ) -> BoxStream<'_, io::Result<ObjectMeta>> {
+        let folder = self.folder(problem.name);
+        let after = after.filter(|_| self.has_start_after);
+        let first_call = PaginatedListOptions {
+            offset: after.map(|id| format!("{folder}/{id}")),
+            ..Default::default()
+        };
+        let pages = stream::try_unfold(Some(first_call), move |call| {
+            let folder = folder.clone();
+            async move {
+                let Some(call) = call else {
+                    return io::Result::Ok(None);
+                };
+                let page = self.list_page(&folder, call.clone()).await?;
+                let token = page.page_token.filter(|token| !token.is_empty());
+                let next_call = token.map(|token| PaginatedListOptions {
+                    page_token: Some(token),
+                    ..call
+                });
+                Ok(Some((stream::iter(page.result.objects).map(Ok), next_call)))
+            }
+        });
+        pages.try_flatten().boxed()
+    }
+
+    /// One call of a listing. Each has its own time limit, since a store may send many empty pages.
+    async fn list_page(
+        &self,
+        folder: &Path,
+        mut options: PaginatedListOptions,
+    ) -> io::Result<PaginatedListResult> {
+        let prefix = format!("{folder}/");
+        // This leaves out the keys in folders further down.
+        options.delimiter = Some("/".into());
+        let token = options.page_token.clone();
+        let page = self
+            .call(self.client.list_paginated(Some(&prefix), options))
+            .await?;
+        if token.is_some() && page.page_token == token {
+            return Err(io::Error::other("the listing repeats a page for ever"));
+        }
+        Ok(page)
     }
 
     fn folder(&self, name: &str) -> Path {
@@ -113,8 +183,8 @@ impl Bucket {
 #[async_trait]
 impl Backend for Bucket {
     async fn confirm(&self) -> io::Result<()> {
-        let mut nothing = self.client.list(Some(&self.folder(probe::PREFIX)));
-        self.call(nothing.try_next()).await.map(drop)
+        let nothing = self.folder(probe::PREFIX);
+        self.list_page(&nothing, Default::default()).await.map(drop)
     }
 
     async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {
@@ -169,19 +239,12 @@ impl Backend for Bucket {
         limit: usize,
         wanted: Filter<'_>,
     ) -> io::Result<Vec<Listed>> {
-        let folder = self.folder(problem.name);
-        let mut objects = match after {
-            Some(id) => {
-                let offset = folder.clone().join(id.to_string());
-                self.client.list_with_offset(Some(&folder), &offset)
-            }
-            None => self.client.list(Some(&folder)),
-        };
+        let mut objects = self.objects(problem, after);
         let mut page = BTreeMap::new();
         let mut seen = 0;
         let mut previous = Path::default();
         let mut in_order = true;
-        while let Some(object) = self.call(objects.try_next()).await? {
+        while let Some(object) = objects.try_next().await? {
             let posted = object.last_modified.into();
             if let Some(id) = object.location.filename().and_then(Id::parse)
                 && Some(id) > after

@@ -67,8 +67,7 @@ pub fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 /// object_store gives the status and the body of an S3 reply only as text, so they are told by these words.
-const S3_REFUSALS: [(&str, ErrorKind); 3] = [
-    ("507 Insufficient Storage", ErrorKind::StorageFull),
+const S3_REFUSALS: [(&str, ErrorKind); 2] = [
     // The end of the error's code. MinIO sends it with status 400.
     ("QuotaExceeded</Code>", ErrorKind::QuotaExceeded),
     ("429 Too Many Requests", ErrorKind::ResourceBusy),
@@ -86,13 +85,14 @@ pub fn to_io(error: object_store::Error) -> io::Error {
     let refusal = S3_REFUSALS
         .into_iter()
         .find(|(words, _)| message.contains(words));
-    let full_disk = causes()
+    let is_out_of_space = causes()
         .filter_map(|cause| cause.downcast_ref())
         .any(is_full);
     let kind = match (&error, refusal) {
         (object_store::Error::NotFound { .. }, _) => ErrorKind::NotFound,
         (_, Some((_, kind))) => kind,
-        _ if full_disk => ErrorKind::StorageFull,
+        (object_store::Error::PermissionDenied { .. }, _) => ErrorKind::PermissionDenied,
+        _ if is_out_of_space => ErrorKind::StorageFull,
         _ => ErrorKind::Other,
     };
     io::Error::new(kind, message)

@@ -10,6 +10,7 @@ mod folder;
 mod location;
 mod probe;
 mod s3;
+mod transport;
 
 use std::io;
 use std::sync::Arc;

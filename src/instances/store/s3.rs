@@ -5,9 +5,11 @@ use std::io;
 use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
-use object_store::aws::{AmazonS3, AmazonS3Builder};
+use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::{BackoffConfig, RetryConfig};
 use reqwest::Url;
+
+use super::transport::Connector;
 
 /// Settings that apply unless the environment has its own.
 const DEFAULTS: [(&str, &str); 3] = [
@@ -49,7 +51,18 @@ pub fn client(bucket: &str) -> io::Result<AmazonS3> {
         // A download whose connection is closed resumes, however long its reader has paused.
         retry_timeout: Duration::MAX,
     };
-    Ok(builder.with_bucket_name(bucket).with_retry(retry).build()?)
+    let builder = builder
+        .with_bucket_name(bucket)
+        .with_retry(retry)
+        .with_http_connector(Connector);
+    Ok(builder.build()?)
+}
+
+/// Whether the bucket is an S3 directory bucket. object_store takes the same words for yes.
+pub fn is_directory_bucket() -> bool {
+    let setting = AmazonS3Builder::from_env().get_config_value(&AmazonS3ConfigKey::S3Express);
+    let setting = setting.unwrap_or_default().to_ascii_lowercase();
+    matches!(setting.as_str(), "1" | "true" | "on" | "yes" | "y")
 }
 
 /// How long to wait for the reply to a call, or for more of a download.

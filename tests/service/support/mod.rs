@@ -1,6 +1,7 @@
 //! What the tests are written with.
 
 mod call;
+mod fake_s3;
 mod minio;
 mod process;
 mod proxy;
@@ -11,6 +12,7 @@ mod wire;
 use std::time::{Duration, Instant};
 
 pub use call::{Call, Expect, Expect::*, Reply, binary, delete, get, post};
+pub use fake_s3::FakeS3;
 pub use minio::Minio;
 pub use process::Process;
 pub use proxy::{Action, Proxy};

@@ -1,4 +1,4 @@
-//! A proxy on loopback that makes MinIO behave like a distant or fussy store.
+//! A proxy on loopback that makes a bucket behave like a distant or fussy store.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Minio, PATIENCE, Server, Store};
+use super::{FakeS3, Minio, PATIENCE, Server, Store};
 
 /// How much is passed on at a time.
 const PIECE: usize = 16 * 1024;
@@ -39,18 +39,18 @@ pub enum Action {
 
 type Rule = dyn Fn(&S3Call) -> Action + Send + Sync;
 
-/// Holds MinIO, so that the two last as long as each other.
 pub struct Proxy {
     /// The bucket itself, with no proxy in the way.
     pub store: Store,
     endpoint: String,
     relay: Arc<Relay>,
-    _minio: Minio,
+    /// Held so that it lasts as long as the proxy.
+    _minio: Option<Minio>,
 }
 
 /// What the threads of all connections share.
 struct Relay {
-    minio_address: String,
+    bucket_address: String,
     rule: Mutex<Arc<Rule>>,
     calls: Mutex<Vec<S3Call>>,
     link: Mutex<Link>,
@@ -66,9 +66,18 @@ impl Proxy {
     /// Starts MinIO and a proxy that passes everything on.
     pub fn start() -> Self {
         let minio = Minio::start();
+        Self::to_address(minio.address.clone(), Some(minio))
+    }
+
+    /// Starts a proxy that passes everything on to `bucket`.
+    pub fn to(bucket: &FakeS3) -> Self {
+        Self::to_address(bucket.address.clone(), None)
+    }
+
+    fn to_address(address: String, minio: Option<Minio>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let relay = Arc::new(Relay {
-            minio_address: minio.address.clone(),
+            bucket_address: address.clone(),
             rule: Mutex::new(Arc::new(|_| Action::Pass)),
             calls: Mutex::default(),
             link: Mutex::new(Link {
@@ -77,7 +86,7 @@ impl Proxy {
             }),
         });
         let proxy = Self {
-            store: Store::bucket(&minio),
+            store: Store::bucket_at(&address),
             endpoint: format!("http://{}", listener.local_addr().unwrap()),
             relay: relay.clone(),
             _minio: minio,
@@ -136,12 +145,7 @@ impl Relay {
     /// Serves one call. It speaks HTTP/1.0, so that each reply ends with its connection.
     fn serve(&self, client: TcpStream) -> io::Result<()> {
         let mut reader = BufReader::new(&client);
-        let mut head = String::new();
-        while !head.ends_with("\r\n\r\n") {
-            if reader.read_line(&mut head)? == 0 {
-                return Ok(());
-            }
-        }
+        let head = read_head(&mut reader)?;
         let call = parse_call(&head);
         self.calls.lock().unwrap().push(call.clone());
         let rule = self.rule.lock().unwrap().clone();
@@ -159,10 +163,10 @@ impl Relay {
             return self.copy(make_reply(status, &body).as_bytes(), &client);
         }
 
-        let mut minio = TcpStream::connect(&self.minio_address)?;
-        minio.write_all(&request)?;
+        let mut bucket = TcpStream::connect(&self.bucket_address)?;
+        bucket.write_all(&request)?;
         let mut reply = Vec::new();
-        minio.read_to_end(&mut reply)?;
+        bucket.read_to_end(&mut reply)?;
         let half = &reply[..reply.len() / 2];
         match action {
             Action::HangHalfWay => self.copy(half, &client).and_then(|()| hang()),
@@ -199,7 +203,17 @@ impl Link {
     }
 }
 
-fn parse_call(head: &str) -> S3Call {
+pub fn read_head(reader: &mut impl BufRead) -> io::Result<String> {
+    let mut head = String::new();
+    while !head.ends_with("\r\n\r\n") {
+        if reader.read_line(&mut head)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    Ok(head)
+}
+
+pub fn parse_call(head: &str) -> S3Call {
     let mut words = head.split(' ');
     let method = words.next().unwrap();
     let target = words.next().unwrap();
@@ -210,11 +224,13 @@ fn parse_call(head: &str) -> S3Call {
     }
 }
 
-fn content_length(head: &str) -> u64 {
-    let value = head
-        .lines()
-        .find_map(|line| line.strip_prefix("content-length: "));
-    value.map_or(0, |value| value.parse().unwrap())
+pub fn header<'a>(head: &'a str, name: &str) -> Option<&'a str> {
+    head.lines()
+        .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+}
+
+pub fn content_length(head: &str) -> u64 {
+    header(head, "content-length").map_or(0, |value| value.parse().unwrap())
 }
 
 fn make_reply(status: u16, body: &str) -> String {

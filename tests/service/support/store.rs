@@ -30,17 +30,26 @@ pub fn autotune_record(frequencies: &[i64]) -> (String, Vec<u8>) {
 }
 
 impl Store {
+    /// Where a bucket has its records.
+    pub const PREFIX: &str = "some/prefix";
+
     pub fn folder(folder: &TempDir) -> Self {
         let variables = vec![("SOLVERD_STORE", folder.path().display().to_string())];
         Self::new(variables, LocalFileSystem::new_with_prefix(folder).unwrap())
     }
 
     pub fn bucket(minio: &Minio) -> Self {
-        const PREFIX: &str = "some/prefix";
+        Self::bucket_at(&minio.address)
+    }
+
+    pub fn bucket_at(address: &str) -> Self {
         install_tls_provider();
         let variables = vec![
-            ("SOLVERD_STORE", format!("s3://{}/{PREFIX}", Minio::BUCKET)),
-            ("AWS_ENDPOINT_URL", format!("http://{}", minio.address)),
+            (
+                "SOLVERD_STORE",
+                format!("s3://{}/{}", Minio::BUCKET, Self::PREFIX),
+            ),
+            ("AWS_ENDPOINT_URL", format!("http://{address}")),
             ("AWS_ALLOW_HTTP", "true".into()),
             ("AWS_ACCESS_KEY_ID", Minio::KEY.into()),
             ("AWS_SECRET_ACCESS_KEY", Minio::SECRET.into()),
@@ -55,7 +64,7 @@ impl Store {
             variables,
             PrefixStore::new(
                 bucket.with_bucket_name(Minio::BUCKET).build().unwrap(),
-                PREFIX,
+                Self::PREFIX,
             ),
         )
     }
