@@ -342,7 +342,10 @@ paths:
       tags: [autotune]
       operationId: query_autotune
       summary: Answer a batch of queries
-      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/Column'}]
+      parameters:
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Answer'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneAnswers'}
@@ -356,6 +359,7 @@ paths:
         - {$ref: '#/components/parameters/AutotuneQ'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/IfNoneMatch'}
+        - {$ref: '#/components/parameters/Answer'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneAnswers'}
         '304': {$ref: '#/components/responses/NotModified'}
@@ -371,6 +375,7 @@ paths:
         - {$ref: '#/components/parameters/Nth'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Answer'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneExplanations'}
@@ -413,7 +418,9 @@ paths:
       tags: [autotune]
       operationId: solve_autotune
       summary: Answer an instance and its queries, storing nothing
-      parameters: [{$ref: '#/components/parameters/Integers'}]
+      parameters:
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Answer'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneSolve'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneAnswers'}
@@ -424,7 +431,10 @@ paths:
       tags: [autotune]
       operationId: solve_and_explain_autotune
       summary: Explain an instance and its queries, storing nothing
-      parameters: [{$ref: '#/components/parameters/Nth'}, {$ref: '#/components/parameters/Integers'}]
+      parameters:
+        - {$ref: '#/components/parameters/Nth'}
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Answer'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneSolve'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneExplanations'}
@@ -583,6 +593,11 @@ components:
         Reads a text body as a CSV or TSV table, and takes the list from one column: by its header, in any
         letter case, or by its place, from 1. An empty cell there is refused.
       schema: {type: string}
+    Answer:
+      name: answer
+      in: query
+      description: With `nearest`, each answer is the nearest frequency itself. The default is the `shift` to it.
+      schema: {$ref: '#/components/schemas/AnswerKind'}
     As:
       name: as
       in: query
@@ -892,7 +907,7 @@ components:
         text/plain: {schema: {$ref: '#/components/schemas/Text'}, example: "2\n6\n"}
         application/vnd.solverd.i64le: {schema: {$ref: '#/components/schemas/Binary'}}
     AutotuneAnswers:
-      description: What to add to each sample.
+      description: What to add to each sample, or with `answer=nearest` its nearest frequency.
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
@@ -965,6 +980,7 @@ components:
 
   schemas:
     IntegerStyle: {type: string, enum: [number, string]}
+    AnswerKind: {type: string, enum: [shift, nearest]}
     BodyKind: {type: string, enum: [solve, instance, queries]}
     # Each of these may also be a string of digits. Saying so with `type: [integer, string]` would make
     # OpenAPI Generator drop the `int64`.

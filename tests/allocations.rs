@@ -185,15 +185,12 @@ fn check_operations(problem: &'static Problem, list: &[i64], top: i64) {
         });
         let contest = contest.collect::<String>().into_bytes();
         let mut request = Request {
-            problem,
-            shape: Shape::Solve,
             label: Label {
                 compression,
                 ..Label::default()
             },
-            parameter: None,
-            column: None,
             quoted: true,
+            ..Request::new(problem, Shape::Solve)
         };
         let accepted = Accepted(vec![Format::Json]);
         check_operation(Answer { accepted }, &request, &contest);

@@ -15,7 +15,7 @@ use super::{tell, variables};
 use crate::formats::{Format, Shape, Skipped};
 use crate::instances::{Access, Id, Key, Store, record};
 use crate::metrics::Metrics;
-use crate::ops::{self, Accepted, Answer, Explain, Operation, Request, Usage};
+use crate::ops::{self, Accepted, Answer, AnswerKind, Explain, Operation, Request, Usage};
 use crate::parallel::SERIAL_VALUES;
 use crate::solvers::Instance;
 
@@ -25,6 +25,10 @@ type Outcome = Result<(), Box<dyn Error>>;
 pub struct Solve {
     #[command(flatten)]
     input: InputArgs,
+
+    /// What Autotune gives [default: shift]
+    #[arg(long, value_name = "KIND")]
+    answer: Option<AnswerKind>,
 
     /// Give the reason for each answer, as JSON
     #[arg(long)]
@@ -50,7 +54,11 @@ pub struct Create {
 }
 
 pub fn solve(arguments: &Solve, config: &Config) -> Outcome {
-    let request = arguments.input.request(Shape::Solve, None)?;
+    let mut request = arguments.input.request(Shape::Solve, None)?;
+    if arguments.answer.is_some() && !request.problem.answers_with_shifts {
+        return Err(format!("{} takes no --answer", request.problem.name).into());
+    }
+    request.answer = arguments.answer.unwrap_or_default();
     let nth = arguments.nth.map(NonZeroUsize::get);
     let output = if arguments.explain || nth.is_some() {
         run(Explain { nth }, &request, &arguments.input, config)?

@@ -63,8 +63,6 @@ impl InputArgs {
             parameter = Some(formats::integer(name, text)?);
         }
         Ok(Request {
-            problem: self.problem,
-            shape,
             label: Label {
                 format: self.format,
                 compression: self.encoding,
@@ -73,6 +71,7 @@ impl InputArgs {
             parameter,
             column,
             quoted: self.integers == Integers::String,
+            ..Request::new(self.problem, shape)
         })
     }
 

@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::formats::write::{Piece, Writer};
 use crate::formats::{Census, Format, Shape, Skipped};
 use crate::instances::{Download, Key, record};
-use crate::ops::{Body, Description, Label, Need, Operation, Output, Request, Usage, estimate};
+use crate::ops::{Body, Description, Need, Operation, Output, Request, Usage, estimate};
 use crate::parallel::SERIAL_VALUES;
 use crate::report::{Stage, timed};
 use crate::solvers::Solver;
@@ -42,14 +42,7 @@ impl Engine {
     ) -> Result<Reply, Error> {
         let writer = Writer::new(format, quoted);
         if let Some(size) = self.size_if_exported_from_cache(key, format) {
-            let request = Request {
-                problem: key.problem,
-                shape: Shape::Batch,
-                label: Label::default(),
-                parameter: None,
-                column: None,
-                quoted,
-            };
+            let request = Request::new(key.problem, Shape::Batch);
             let operation = Export { size, writer };
             let upload = Upload::from(Vec::new());
             return self.reply(operation, request, Some(key.id), upload).await;

@@ -10,7 +10,7 @@ use super::url::{QUERIES, wrong_value};
 use crate::engine::Reply;
 use crate::error::Error;
 use crate::formats::{Format, Shape};
-use crate::ops::{Accepted, Answer, Explain, Label, Parse, Request};
+use crate::ops::{Accepted, Answer, Explain, Parse, Request};
 use crate::solvers::MAX_COUNT;
 
 /// A batch on a stored instance, or a `solve`.
@@ -21,7 +21,7 @@ pub async fn answer(call: Call) -> Result<Reply, Error> {
     } else {
         &[]
     };
-    let query = call.query_for(shape, more)?;
+    let query = call.query_for_answers(more)?;
     let accepted = call.accepted(&ALL_FORMATS)?;
     let request = call.request(shape, &query)?;
     let id = call.id()?;
@@ -38,7 +38,7 @@ pub async fn explain(call: Call) -> Result<Reply, Error> {
     } else {
         &["nth"]
     };
-    let query = call.query_for(shape, more)?;
+    let query = call.query_for_answers(more)?;
     let nth = query.count("nth", MAX_COUNT)?;
     let request = call.request(shape, &query)?;
     let id = call.id()?;
@@ -50,15 +50,13 @@ pub async fn explain(call: Call) -> Result<Reply, Error> {
 
 /// A batch by GET. Its queries go to the engine as a JSON body.
 pub async fn query_by_url(call: Call) -> Result<Response, Error> {
-    let query = call.query_for(Shape::Batch, &[QUERIES])?;
+    let query = call.query_for_answers(&[QUERIES])?;
     let format = call.accepted(&ALL_FORMATS)?.or(Format::Json);
     let request = Request {
-        problem: call.problem,
-        shape: Shape::Batch,
         parameter: query.parameter(call.problem)?,
         quoted: query.quoted()?,
-        label: Label::default(),
-        column: None,
+        answer: query.choice("answer")?.unwrap_or_default(),
+        ..Request::new(call.problem, Shape::Batch)
     };
     let upload = json!(query.queries()?).to_string().into_bytes().into();
     let operation = Answer {

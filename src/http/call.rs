@@ -82,6 +82,12 @@ impl Call {
         )
     }
 
+    /// The URL's parameters on a route that gives answers, which knows the names in `more` too.
+    pub fn query_for_answers(&self, more: &[&'static str]) -> Result<Query, Error> {
+        let answer = self.problem.answers_with_shifts.then_some("answer");
+        self.query_for(self.shape(), &[more, answer.as_slice()].concat())
+    }
+
     /// The formats that the client likes best among those `offered`.
     pub fn accepted(&self, offered: &[Format]) -> Result<Accepted, Error> {
         negotiate::accepted(&self.parts.headers, offered)
@@ -96,6 +102,7 @@ impl Call {
             quoted: query.quoted()?,
             label: negotiate::label(&self.parts.headers, shape)?,
             column: query.text("column").map(str::to_owned),
+            answer: query.choice("answer")?.unwrap_or_default(),
         })
     }
 }

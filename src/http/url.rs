@@ -1,6 +1,7 @@
 //! A URL's parameters.
 
 use axum::http::request::Parts;
+use clap::ValueEnum;
 
 use crate::error::Error;
 use crate::formats::{self, quote};
@@ -72,6 +73,18 @@ impl Query {
                 &format!("a whole number from 1 to {max}"),
             )),
         }
+    }
+
+    /// One of the values that the flag of the same name takes.
+    pub fn choice<T: ValueEnum>(&self, name: &'static str) -> Result<Option<T>, Error> {
+        let Some(text) = self.text(name) else {
+            return Ok(None);
+        };
+        T::from_str(text, false).map(Some).map_err(|_| {
+            let values = T::value_variants().iter().filter_map(T::to_possible_value);
+            let names = Vec::from_iter(values.map(|value| value.get_name().to_owned()));
+            wrong_value(name, text, &names.join(" or ")).in_field(name, None)
+        })
     }
 
     /// Whether a JSON reply quotes its integers.

@@ -54,8 +54,9 @@ impl Operation for Answer {
         usage.check(|| held + estimate::answering(count, format))?;
         let mut writer = Writer::new(format, request.quoted);
         let answering = || {
-            let solver = answerer.solver();
-            let answers = solver.answer_batch(Isa::best(), input.queries, input.parameter.as_ref());
+            let answers = request.answer.with(answerer.solver(), |solver| {
+                solver.answer_batch(Isa::best(), input.queries, input.parameter.as_ref())
+            });
             answers.map(|answers| writer.list("answers", answers))
         };
         timed(&mut usage.answer, answering).map_err(|rejection| request.refusal(rejection))?;

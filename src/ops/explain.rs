@@ -51,7 +51,8 @@ impl Operation for Explain {
         let solver = answerer.solver();
 
         let chosen = self.choose(input.queries.len())?;
-        let answered = timed(&mut usage.answer, || answer(solver, &input, chosen));
+        let ask = |solver: &dyn Solver| answer(solver, &input, chosen);
+        let answered = timed(&mut usage.answer, || request.answer.with(solver, ask));
         let answered = answered.map_err(|rejection| request.refusal(rejection))?;
         let skipped = std::mem::take(&mut input.skipped);
         drop(input);

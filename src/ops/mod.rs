@@ -21,7 +21,7 @@ pub use create::{Create, Description, build};
 pub use estimate::Need;
 pub use explain::Explain;
 pub use parse::Parse;
-pub use request::{Label, Request};
+pub use request::{AnswerKind, Label, Request};
 pub use usage::{Limit, Usage};
 
 /// One thing that can be done with a body.

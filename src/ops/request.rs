@@ -2,7 +2,7 @@
 
 use crate::error::{Code, Error};
 use crate::formats::{BINARY_ADVICE, Compression, Format, Shape, Source};
-use crate::solvers::{ParameterValue, Problem, Rejection};
+use crate::solvers::{Nearest, ParameterValue, Problem, Rejection, Solver};
 
 /// Everything about a request but its body's bytes.
 #[derive(Clone)]
@@ -17,6 +17,27 @@ pub struct Request {
     pub column: Option<String>,
     /// Whether a JSON reply quotes its integers.
     pub quoted: bool,
+    pub answer: AnswerKind,
+}
+
+/// What a problem that answers with shifts is to give.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum AnswerKind {
+    /// What must be added to the query to reach the nearest value
+    #[default]
+    Shift,
+    /// That value itself
+    Nearest,
+}
+
+impl AnswerKind {
+    /// Calls `ask` with a solver that gives the answers of `solver` in this form.
+    pub(super) fn with<T>(self, solver: &dyn Solver, ask: impl FnOnce(&dyn Solver) -> T) -> T {
+        match self {
+            Self::Shift => ask(solver),
+            Self::Nearest => ask(&Nearest(solver)),
+        }
+    }
 }
 
 /// What the sender says that a body is.
@@ -30,6 +51,19 @@ pub struct Label {
 }
 
 impl Request {
+    /// A request that says nothing about its body, and takes every default.
+    pub fn new(problem: &'static Problem, shape: Shape) -> Self {
+        Self {
+            problem,
+            shape,
+            label: Label::default(),
+            parameter: None,
+            column: None,
+            quoted: false,
+            answer: AnswerKind::default(),
+        }
+    }
+
     /// The plain `bytes` of this request's body, for a reader.
     pub(super) fn source<'a>(&'a self, bytes: &'a [u8]) -> Source<'a> {
         Source {

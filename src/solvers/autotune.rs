@@ -28,6 +28,7 @@ pub static PROBLEM: Problem = Problem {
         min: -MAX_FREQUENCY,
         max: MAX_FREQUENCY,
     },
+    answers_with_shifts: true,
     contest: &[Part::ListCount, Part::QueryCount, Part::List, Part::Queries],
     step: ["frequency", "shift"],
     max_steps: 2,

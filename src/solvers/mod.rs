@@ -8,6 +8,7 @@ mod autotune;
 mod buckets;
 mod circus;
 pub(crate) mod instance;
+mod nearest;
 pub(crate) mod problem;
 mod rejection;
 pub(crate) mod search;
@@ -24,6 +25,7 @@ pub use circus::{Circus, CircusStep};
 pub use wrong_queue::{WrongQueue, WrongQueueStep};
 pub(crate) use {
     instance::Instance,
+    nearest::Nearest,
     problem::{
         Example, Field, MAX_COUNT, MAX_VALUE, Parameter, ParameterValue, Part, Problem, Role,
     },

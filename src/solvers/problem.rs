@@ -27,6 +27,8 @@ pub struct Problem {
     pub parameter: Option<Parameter>,
     /// The values of a batch.
     pub query: Field,
+    /// Whether an answer is what must be added to its query to reach a value of the list.
+    pub answers_with_shifts: bool,
     /// The parts of a contest input, in order.
     pub contest: &'static [Part],
     /// The names of the two numbers in a step of an explanation.

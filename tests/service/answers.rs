@@ -57,6 +57,40 @@ fn solve_answers_and_stores_nothing() {
 }
 
 #[test]
+fn autotune_gives_the_nearest_frequency_if_asked() {
+    let server = Server::start(&[]).with_examples();
+    let ask = |example: Example, rest| post(example.at(rest), "[3, 4]");
+    let widest = json!({"frequencies": [4 * LIMIT], "queries": [-4 * LIMIT]}).to_string();
+    server.check([
+        (ask(AUTOTUNE, "/queries?answer=nearest"), answers(&[2, 6])),
+        (ask(AUTOTUNE, "/queries?answer=shift"), answers(&[-1, 2])),
+        (
+            get(AUTOTUNE.at("/queries?q=3,4&answer=nearest")),
+            answers(&[2, 6]),
+        ),
+        (
+            post("/v1/autotune/solve?answer=nearest", widest),
+            answers(&[4 * LIMIT]),
+        ),
+        (
+            ask(AUTOTUNE, "/queries?answer=near"),
+            Error("malformed", "shift or nearest"),
+        ),
+        (
+            ask(CIRCUS, "/queries?answer=shift"),
+            Error("malformed", "answer"),
+        ),
+    ]);
+    let explained = server.send(&ask(AUTOTUNE, "/explain?answer=nearest"));
+    assert_eq!(explained.json()["explanations"][1]["answer"], 6);
+
+    let samples = Vec::from_iter(-50_000..50_000);
+    let nearest = Vec::from_iter(samples.iter().map(|&at| if at < 4 { 2 } else { 6 }));
+    let many = post(AUTOTUNE.at("/queries?answer=nearest"), lines(&samples));
+    server.check([(many, Text(lines(&nearest)))]);
+}
+
+#[test]
 fn a_batch_is_answered_in_order_or_not_at_all() {
     let ask = |example: Example, body: &str| post(example.at("/queries"), body);
     Server::start(&[]).with_examples().check([

@@ -37,6 +37,11 @@ fn solve_prints_what_the_server_replies() {
         ("solve circus", "circus/solve", CONTEST),
         ("solve circus -", "circus/solve", CONTEST),
         ("solve autotune", "autotune/solve", &large),
+        (
+            "solve autotune --answer nearest",
+            "autotune/solve?answer=nearest",
+            &large,
+        ),
         ("solve circus --explain", "circus/explain", CONTEST),
         ("solve circus --nth 2", "circus/explain?nth=2", CONTEST),
         (
@@ -84,6 +89,7 @@ fn refused_input_exits_1_with_a_reason_that_fits_a_command() {
         ),
         ("solve circus --target 1e30", CONTEST, "target: `1e30`"),
         ("solve circus --pops 1", CONTEST, "--pops"),
+        ("solve circus --answer shift", CONTEST, "takes no --answer"),
         ("solve circus --format binary", CONTEST, "binary"),
         ("solve circus no-such-file", "", "no-such-file"),
         ("solve autotune --explain", &many, "--nth"),

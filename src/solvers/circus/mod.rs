@@ -47,6 +47,7 @@ pub static PROBLEM: Problem = Problem {
         min: 0,
         max: MAX_VALUE,
     },
+    answers_with_shifts: false,
     contest: &[
         Part::ListCount,
         Part::Parameter,

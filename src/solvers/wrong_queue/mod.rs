@@ -50,6 +50,7 @@ pub static PROBLEM: Problem = Problem {
         min: 1,
         max: MAX_VALUE,
     },
+    answers_with_shifts: false,
     contest: &[
         Part::ListCount,
         Part::List,
