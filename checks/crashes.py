@@ -13,7 +13,7 @@ import threading
 import time
 from pathlib import Path
 
-from checks.load import Family, Instance, clients, listed
+from checks.load import Family, Instance, clients, listed, wait_until
 from checks.server import Server
 
 WRITERS = 6
@@ -51,6 +51,7 @@ class Promises:
                     raise
 
         with clients(*[write] * WRITERS):
+            wait_until(lambda: self.stored and self.deleted, "a create and a delete are acknowledged")
             time.sleep(random.uniform(0.02, 0.2))
             killed.set()
             server.kill()
@@ -66,31 +67,27 @@ class Promises:
         self.read_back = present
 
 
-def await_sweep(store: Path) -> None:
-    deadline = time.monotonic() + 10
-    while left := list(store.rglob("*#*")):
-        assert time.monotonic() < deadline, f"old temporary files outlived a restart: {left}"
-        time.sleep(0.01)
+def temporary_files(store: Path) -> list[Path]:
+    return list(store.rglob("*#*"))
 
 
 def check_kills(store: Path, rounds: int) -> None:
     promises = Promises()
     swept = 0
     for life in range(rounds + 1):
-        leftovers = list(store.rglob("*#*"))
+        leftovers = temporary_files(store)
         swept += len(leftovers)
         # Only old files are swept, since another server may be writing a new one.
         for leftover in leftovers:
             os.utime(leftover, (0, 0))
         with Server(store=store) as server:
-            await_sweep(store)
+            wait_until(lambda: not temporary_files(store), "old temporary files are swept")
             promises.check(server)
             if life < rounds:
                 promises.write_until_killed(server)
             else:
                 for instance in promises.stored.values():
                     promises.family.must_answer(server.port, instance)
-    assert promises.stored and promises.deleted, "the kills came before any write: give it more --rounds"
     print(
         f"{rounds} kills: {len(promises.stored)} acknowledged instances kept, {len(promises.deleted)} deletes "
         f"kept, {len(promises.read_back)} records whole, {swept} temporary files swept"

@@ -4,13 +4,12 @@ import os
 import re
 import socket
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from checks.load import Family, Instance, listed, metric, outcome
-from checks.server import Server
+from checks.load import Family, Instance, listed, metric, outcome, wait_until
+from checks.server import PATIENCE, Server
 
 MIB = 2**20
 
@@ -52,11 +51,8 @@ def check_descriptors() -> None:
     ):
         with ExitStack() as connections:
             for _ in range(2 * limit):
-                connections.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=10))
-            deadline = time.monotonic() + 10
-            while "Too many open files" not in server.log():
-                assert time.monotonic() < deadline, "the server never ran out of descriptors"
-                time.sleep(0.05)
+                connections.enter_context(socket.create_connection(("127.0.0.1", server.port), PATIENCE))
+            wait_until(lambda: "Too many open files" in server.log(), "the server runs out of descriptors")
         assert server.request("GET", "/healthz").status == 200
         family.must_answer(server.port, family.must_create(server.port))
     print("after running out of file descriptors, the server accepts connections again")

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from checks.server import BINARY, ROOT, Server
+from checks.server import BINARY, PATIENCE, ROOT, Server
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("fuzz/*.md")])
 FENCED_BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -48,7 +48,7 @@ def run_console(page: Path, block: str, folder: Path, environment: dict[str, str
     # One shell for the block, so that a command can use an earlier one's variables.
     script = "".join(f"{command}\necho '{END}'\n" for command, _ in examples)
     shell = ["bash", "-e", "-o", "pipefail", "-c", script]
-    printed = subprocess.check_output(shell, cwd=folder, env=environment, text=True, timeout=60)
+    printed = subprocess.check_output(shell, cwd=folder, env=environment, text=True, timeout=PATIENCE)
     outputs = printed.split(END + "\n")[:-1]
     for (command, expected), output in zip(examples, outputs, strict=True):
         assert output == expected, f"{page.name}: {command}\nprints {output!r}\nnot {expected!r}"
@@ -71,7 +71,7 @@ def run_examples(page: Path) -> int:
                 count += run_console(page, block, folder, environment)
             elif language == "python":
                 command = [sys.executable, "-c", block]
-                subprocess.run(command, cwd=folder, env=environment, check=True, timeout=60)
+                subprocess.run(command, cwd=folder, env=environment, check=True, timeout=PATIENCE)
                 count += 1
     return count
 

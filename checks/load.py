@@ -146,5 +146,5 @@ def clients(*steps: Callable[[], object], pause: float = 0) -> Iterator[None]:
             yield
         finally:
             done.set()
-        for client in running:
-            client.result()
+            for client in running:
+                client.result()
