@@ -22,6 +22,13 @@ def drill(report: Report) -> None:
     for memory, threads in ((16 * MIB, 2), (16 * MIB, 16), (256 * MIB, 16)):
         explode(report, WIDEST, bomb, memory, threads)
 
+    # Reserving the whole window would evict the instance, which nothing could then rebuild.
+    with Server("--memory", "128MiB", store="none") as server:
+        bystander = calls.store(server, Instance("autotune", 1_000_000))
+        calls.store(server, Instance("autotune", 1000)).batch(20_000, WIDEST).must_succeed(server)
+        reply = bystander.batch(10).send(server)
+    report.check(reply.status == 200, f"after a wide window, a cached instance gave {summary(reply)}")
+
 
 def explode(report: Report, form: Form, bomb: bytes, memory: int, threads: int) -> None:
     flags = ("--memory", f"{memory // MIB}MiB", "--threads", str(threads))

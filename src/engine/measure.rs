@@ -12,8 +12,19 @@ use crate::error::Error;
 use crate::formats::{Census, Compression, MAX_WINDOW, Measured};
 use crate::report::{Stage, timed};
 
-/// The windows that are tried in turn: zstd's usual one, that of its high levels, and its largest.
-const WINDOWS: [usize; 3] = [2 << 20, 16 << 20, MAX_WINDOW];
+/// The limits on the length and on the window that are tried in turn. A decoder takes the lesser
+/// of the two, so a body gets much memory only once it has shown that it needs it.
+const ATTEMPTS: [(usize, usize); 5] = [
+    (SMALL_BYTES, MAX_WINDOW),
+    (usize::MAX, USUAL_WINDOW),
+    (HIGH_WINDOW, MAX_WINDOW),
+    (usize::MAX, HIGH_WINDOW),
+    (usize::MAX, MAX_WINDOW),
+];
+
+/// These hold zstd's window at its default level, and at all that need no `--ultra`.
+const USUAL_WINDOW: usize = 2 << 20;
+const HIGH_WINDOW: usize = 16 << 20;
 
 impl Engine {
     /// Gives `received` the census of what it expands to, which must fit `room`. The count
@@ -27,16 +38,12 @@ impl Engine {
         footprint: Footprint,
         patience: &Patience,
     ) -> Result<Received, Error> {
-        // Each attempt has a limit on the length and on the window. The first is so short that a
-        // small body stays among the small requests.
         let sent = received.body.bytes.len();
         let limit = self.max_body.min(room);
-        let small = (sent <= SMALL_BYTES).then_some((limit.min(SMALL_BYTES), MAX_WINDOW));
-        let attempts = small
-            .into_iter()
-            .chain(WINDOWS.map(|window| (limit, window)));
-
-        for (max_length, max_window) in attempts {
+        // The first attempt keeps a small body among the small requests.
+        let first = usize::from(sent > SMALL_BYTES);
+        for &(max_length, max_window) in &ATTEMPTS[first..] {
+            let max_length = max_length.min(limit);
             let bytes = compression.measuring_bytes(max_length, max_window);
             let length = sent.max(max_length);
             let demand = Demand::to_measure(bytes.min(room), length, &self.memory.limits);
@@ -57,6 +64,7 @@ impl Engine {
                 Measured::TooLong if max_length == limit => {
                     return Err(self.too_long(room, footprint));
                 }
+                Measured::WindowTooLarge if max_window == MAX_WINDOW => break,
                 Measured::TooLong | Measured::WindowTooLarge => {}
             }
         }

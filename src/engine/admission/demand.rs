@@ -44,7 +44,7 @@ impl Demand {
         };
         let empty = Self::in_lane(length, total, large);
         let saves = need.batch == 0;
-        if empty.lane != large && !saves && limits.is_small_work(total) {
+        if !empty.lane.is_large() && !saves && limits.is_small_work(total) {
             return Self {
                 small: total,
                 ..empty
@@ -71,7 +71,7 @@ impl Demand {
     /// For decoding up to `length` bytes.
     pub fn to_measure(bytes: usize, length: usize, limits: &Limits) -> Self {
         let empty = Self::in_lane(length, bytes, Lane::Queries);
-        if empty.lane != Lane::Queries && limits.is_small_work(bytes) {
+        if !empty.lane.is_large() && limits.is_small_work(bytes) {
             Self {
                 small: bytes,
                 ..empty

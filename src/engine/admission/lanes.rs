@@ -28,6 +28,12 @@ pub enum Lane {
     Builds,
 }
 
+impl Lane {
+    pub fn is_large(self) -> bool {
+        matches!(self, Self::Queries | Self::Builds)
+    }
+}
+
 /// A place in a lane. Tiny jobs take one place between them, when they cross to their thread.
 pub struct Place {
     lane: Lane,
@@ -38,6 +44,8 @@ pub struct Place {
 pub struct Permit {
     pub place: Place,
     pub grant: Grant,
+    /// Whether the allocator must give back its free pages first.
+    pub purges: bool,
 }
 
 type Job = Box<dyn FnOnce() + Send>;
@@ -110,10 +118,17 @@ impl Lanes {
         permit: Permit,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<(T, Grant), Error> {
-        let Permit { place, grant } = permit;
+        let Permit {
+            place,
+            grant,
+            purges,
+        } = permit;
         let lane = place.lane;
         let job = move || {
             let _place = place;
+            if purges {
+                mimalloc::collect(true);
+            }
             (job(), grant)
         };
         let outcome = match lane {

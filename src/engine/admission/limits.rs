@@ -9,6 +9,8 @@ const WORK_SIXTEENTHS: usize = 11;
 /// The sizes of the shares, in bytes. Within `work`, a request that is alone in its share may pass it.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
+    /// All of `--memory`.
+    pub total: usize,
     /// For small requests' bodies, and as much again for their work.
     pub small: usize,
     /// For larger bodies and records, while they arrive and wait.
@@ -27,6 +29,7 @@ impl Limits {
     pub fn of(total: usize) -> Self {
         let sixteenth = total / 16;
         Self {
+            total,
             small: sixteenth / 2,
             input: INPUT_SIXTEENTHS * sixteenth,
             work: WORK_SIXTEENTHS * sixteenth,

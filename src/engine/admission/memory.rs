@@ -11,7 +11,7 @@ use tokio::sync::Notify;
 use tokio::time::timeout;
 
 use super::lanes::Lane;
-use super::{Demand, Limits};
+use super::{Demand, Limits, resident};
 use crate::budget::{Budget, Reservation};
 use crate::instances::{Cache, Structure};
 use crate::ops::estimate;
@@ -21,26 +21,39 @@ use crate::sync::lock;
 /// How often a waiter tries again unprompted. No signal comes when a cached structure falls idle.
 const RETRY_PERIOD: Duration = Duration::from_millis(50);
 
-/// The kinds of bytes that come in. Each but `Small` may hold half of the share for input, so that
-/// one kind's slow clients or slow store leave room for the others.
+/// The kinds of bytes that come in. Each large kind may hold half as much as the share for input,
+/// so that its slow clients or slow store leave room for the others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Inflow {
     /// Bodies that are to be answered.
     Queries,
     /// Bodies that are to be stored.
     Instances,
-    /// Records that are to be built.
-    Records,
     /// Records that are passed on to a client.
     Exports,
-    /// Any of those, if it is small. It has a share of its own.
+    /// Records that are to be built. The bodies that fill the share may be waiting for one, so
+    /// they may go beyond it, at the cost of the cache.
+    Records,
+    /// The same, if they are small.
+    SmallRecords,
+    /// Anything else that is small. It has a share of its own.
     Small,
+}
+
+impl Inflow {
+    /// The kind for the same thing if it is small.
+    pub fn small(self) -> Self {
+        match self {
+            Self::Records => Self::SmallRecords,
+            _ => Self::Small,
+        }
+    }
 }
 
 pub struct Memory {
     pub limits: Limits,
     /// One for each [`Inflow`], in order.
-    input: [Arc<Budget>; 5],
+    input: [Arc<Budget>; 6],
     /// Small requests' jobs and replies.
     small: Arc<Budget>,
     // The rest of these make up working memory. Three are for jobs, and two for what jobs leave.
@@ -80,7 +93,14 @@ impl Memory {
         let work = || Budget::signalling(work_freed.clone());
         Self {
             limits,
-            input: [input(), input(), input(), input(), Arc::default()],
+            input: [
+                input(),
+                input(),
+                input(),
+                Arc::default(),
+                Arc::default(),
+                Arc::default(),
+            ],
             small: Arc::default(),
             builds: work(),
             batches: work(),
@@ -100,6 +120,12 @@ impl Memory {
         used(&self.input) + self.small.used() + self.work_used()
     }
 
+    /// Whether the jobs under way could take the process past `--memory`, unless the allocator first
+    /// gives back its free pages. A busy one may otherwise keep them for as long as the load lasts.
+    pub fn needs_purge(&self) -> bool {
+        resident::bytes() + self.jobs_used() > self.limits.total
+    }
+
     /// Raises `held` to `bytes` if that is allowed now. It may later have to be raised to `peak`.
     pub fn try_reserve_input(
         &self,
@@ -116,19 +142,26 @@ impl Memory {
         let peak = peak.max(bytes);
         let _granting = lock(&self.granting_input);
         let same_kind = budget.used() - own;
-        let is_allowed = if inflow == Inflow::Small {
-            fits(same_kind, peak, self.limits.small)
-        } else {
-            let all_kinds = used(&self.input[..Inflow::Small as usize]) - own;
-            // The largest bodies count as less, or any other of their kind would keep them out.
-            let half = self.limits.input / 2;
-            fits(all_kinds, peak, self.limits.input)
-                && fits(same_kind, peak.min(half / 4 * 3), half)
+        // The largest bodies count as less, or any other of their kind would keep them out.
+        let half = self.limits.input / 2;
+        let fits_half = fits(same_kind, peak.min(half / 4 * 3), half);
+        let is_allowed = match inflow {
+            Inflow::Small | Inflow::SmallRecords => fits(same_kind, peak, self.limits.small),
+            Inflow::Records => fits_half,
+            Inflow::Queries | Inflow::Instances | Inflow::Exports => {
+                let others = used(&self.input[..Inflow::Records as usize]) - own;
+                fits_half && fits(others, peak, self.limits.input)
+            }
         };
-        if is_allowed {
-            budget.raise(held, bytes);
+        if !is_allowed {
+            return false;
         }
-        is_allowed
+        budget.raise(held, bytes);
+        let overflow = self.input_overflow();
+        if overflow > 0 {
+            self.cache.evict(self.shortfall(overflow), false);
+        }
+        true
     }
 
     /// Ends when it is worth trying `inflow` again. Call this before the try, to miss nothing.
@@ -253,21 +286,36 @@ impl Memory {
 
     /// Evicts until working memory has room for a demand.
     fn make_room(&self, demand: Demand) -> bool {
-        let shortfall = (self.work_used() + demand.work()).saturating_sub(self.limits.work);
+        let shortfall = self.shortfall(demand.work());
         if shortfall > self.cache.bytes() {
             return false;
         }
-        if shortfall == 0 || demand.may_not_fit {
+        // Such a job evicts as it goes, which is enough only if it has nothing but the cache beside it.
+        if demand.may_not_fit && self.work_used() <= self.cache.bytes() {
             return true;
         }
         // Builds under way will soon free their memory, or leave structures that nobody is using.
         let can_wait = shortfall <= self.builds.used() + self.unsaved.used();
-        self.cache.evict(shortfall, can_wait) >= shortfall
+        let wanted = self.shortfall(demand.work() + self.input_overflow());
+        self.cache.evict(wanted, can_wait) >= shortfall
+    }
+
+    /// How much must be freed before working memory has room for `bytes`.
+    fn shortfall(&self, bytes: usize) -> usize {
+        (self.work_used() + bytes).saturating_sub(self.limits.work)
+    }
+
+    /// How far records have taken the share for input beyond its size.
+    fn input_overflow(&self) -> usize {
+        used(&self.input[..Inflow::Small as usize]).saturating_sub(self.limits.input)
     }
 
     fn work_used(&self) -> usize {
-        let jobs = self.builds.used() + self.batches.used() + self.decoders.used();
-        jobs + self.replies.used() + self.structures.used()
+        self.jobs_used() + self.replies.used() + self.structures.used()
+    }
+
+    fn jobs_used(&self) -> usize {
+        self.builds.used() + self.batches.used() + self.decoders.used()
     }
 }
 

@@ -6,6 +6,7 @@ mod lanes;
 mod limits;
 mod memory;
 mod patience;
+mod resident;
 #[cfg(test)]
 mod tests;
 
@@ -44,7 +45,15 @@ impl Engine {
                 let structure = find().await?;
                 let place = patience.wait(gauge, self.lanes.place(demand.lane)).await?;
                 if let Some(grant) = self.memory.try_grant(demand) {
-                    return Ok((Permit { place, grant }, structure));
+                    let purges = demand.lane.is_large() && self.memory.needs_purge();
+                    return Ok((
+                        Permit {
+                            place,
+                            grant,
+                            purges,
+                        },
+                        structure,
+                    ));
                 }
             }
             patience.wait(gauge, changed).await?;
@@ -67,7 +76,7 @@ impl Engine {
             None => self.memory.limits.undeclared_body(),
         };
         let inflow = if peak <= SMALL_BYTES {
-            Inflow::Small
+            inflow.small()
         } else {
             inflow
         };

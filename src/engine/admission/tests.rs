@@ -75,10 +75,46 @@ fn an_upload_starts_only_if_all_of_it_would_fit() {
 #[test]
 fn one_kind_of_input_leaves_half_of_the_share_to_the_others() {
     let (memory, _) = memory();
-    let downloads = [0; 3].map(|_| upload(&memory, Inflow::Records, 1024, 1024));
-    assert_eq!(downloads.iter().flatten().count(), 2);
+    let creates = [0; 3].map(|_| upload(&memory, Inflow::Instances, 1024, 1024));
+    assert_eq!(creates.iter().flatten().count(), 2);
     let _small = upload(&memory, Inflow::Queries, 100, 100).unwrap();
     assert!(upload(&memory, Inflow::Queries, 1900, 1900).is_some());
+}
+
+#[test]
+fn a_record_never_waits_for_bodies_and_the_cache_makes_room_for_it() {
+    let (memory, cache) = memory();
+    let keys = [1, 2].map(|first| cache_one(&memory, &cache, first, 5));
+    let _body = upload(&memory, Inflow::Queries, 4096, 4096).unwrap();
+    let _small_body = upload(&memory, Inflow::Small, 512, 512).unwrap();
+    let _record = upload(&memory, Inflow::Records, 2048, 2048).unwrap();
+    assert!(upload(&memory, Inflow::Records.small(), 64, 64).is_some());
+    assert!(upload(&memory, Inflow::Records, 1024, 1024).is_none());
+    assert_eq!(keys.map(|key| cache.get(key).is_some()), [false, true]);
+    assert!(memory.reserved() <= 16 * MIB);
+}
+
+#[test]
+fn a_body_never_waits_for_records() {
+    let (memory, _) = memory();
+    let _record = upload(&memory, Inflow::Records, 2048, 2048).unwrap();
+    let _small_record = upload(&memory, Inflow::Records.small(), 512, 512).unwrap();
+    assert!(upload(&memory, Inflow::Queries, 4096, 4096).is_some());
+    assert!(upload(&memory, Inflow::Queries.small(), 64, 64).is_some());
+}
+
+#[test]
+fn a_batch_that_may_not_fit_puts_off_evicting_only_if_it_is_alone() {
+    let (memory, cache) = memory();
+    cache_one(&memory, &cache, 1, 3);
+    let _own = cache.get(cache_one(&memory, &cache, 2, 3));
+    let batch = Demand {
+        may_not_fit: true,
+        ..demand(0, 8)
+    };
+    assert!(memory.try_grant(batch).is_some() && cache.bytes() > 3 * MIB);
+    let _build = memory.try_grant(demand(2, 0)).unwrap();
+    assert!(memory.try_grant(batch).is_none());
 }
 
 #[test]
@@ -185,6 +221,7 @@ async fn run<T: Send + 'static>(
     let permit = Permit {
         place: lanes.place(lane).await,
         grant: memory().0.try_grant(demand(0, 0)).unwrap(),
+        purges: false,
     };
     Some(lanes.run(permit, job).await.ok()?.0)
 }
