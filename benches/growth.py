@@ -5,7 +5,7 @@ import numpy as np
 from checks.load import metric
 from checks.server import Server
 
-from .measure import BINARY, arguments, create, heading, medians, ms, row
+from .measure import BINARY, arguments, create, creating, delete, heading, medians, ms, row
 
 TOP = 10**12
 QUERIES = 1_000_000
@@ -25,14 +25,11 @@ def measure(problem: str, size: int, runs: int) -> None:
         def ask(body: bytes) -> bytes:
             return server.request("POST", path, body, {"Content-Type": BINARY}).body
 
-        def delete(_: object) -> bool:
-            return server.request("DELETE", path.removesuffix("/queries")).status == 204
-
         answers = ask(queries)
         (one,) = medians(101, (lambda: ask(queries[:8]), lambda reply: reply == answers[:8]))
         (million,) = medians(runs, (lambda: ask(queries), lambda reply: reply == answers))
-        delete(path)
-        (build,) = medians(runs, (lambda: create(server, problem, PARAMETERS[problem], values), delete))
+        delete(server, path)
+        (build,) = medians(runs, creating(server, problem, PARAMETERS[problem], values))
     row(
         problem,
         f"{size:,}",

@@ -30,6 +30,12 @@ def medians(runs: int, *contenders: Contender) -> list[float]:
     return [statistics.median(own) for own in times]
 
 
+def agreeing(*actions: Callable[[], bytes]) -> list[Contender]:
+    """Contenders that are right if they give what the first one does."""
+    right = actions[0]()
+    return [(action, lambda result: result == right) for action in actions]
+
+
 def arguments(description: str | None, runs: int) -> argparse.ArgumentParser:
     """The options that the benchmarks of a server share."""
     parser = argparse.ArgumentParser(description=description)
@@ -51,6 +57,16 @@ def create(server: Server, problem: str, parameter: str, values: bytes) -> str:
     if reply.status not in (200, 201):
         raise SystemExit(reply.body.decode())
     return f"/v1/{problem}/instances/{reply.body.decode().strip()}/queries"
+
+
+def delete(server: Server, path: str) -> bool:
+    """Deletes the instance whose queries have this path, and says whether that worked."""
+    return server.request("DELETE", path.removesuffix("/queries")).status == 204
+
+
+def creating(server: Server, problem: str, parameter: str, values: bytes) -> Contender:
+    """Its check deletes the instance, so that the next turn builds it again."""
+    return lambda: create(server, problem, parameter, values), lambda path: delete(server, path)
 
 
 def heading(*names: str) -> None:

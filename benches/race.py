@@ -10,49 +10,47 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from checks.server import BINARY, Server
+from checks.server import Server
 
 from . import workloads
-from .measure import arguments, compile_peer, heading, medians, ms, row
+from .measure import agreeing, arguments, compile_peer, heading, medians, ms, row
 
 FRONTS = ("HTTP", "curl", "command")
+
+
+def output(file: Path, *command: str | Path) -> bytes:
+    """What a process prints for `file` as its standard input."""
+    with file.open("rb") as source:
+        return subprocess.check_output(command, stdin=source)
+
+
+def solve(front: str, server: Server, problem: str, file: Path) -> Callable[[], bytes]:
+    """Something that solves the input in `file` through one of a build's fronts."""
+    route = f"/v1/{problem}/solve"
+    headers = {"Content-Type": "text/plain"}
+    if front == "HTTP":
+        body = file.read_bytes()
+        return lambda: server.request("POST", route, body, headers).body
+    if front == "command":
+        return lambda: output(file, server.binary, "solve", problem)
+    # In a file, the token stays out of the list of processes.
+    header_file = file.with_name(f"headers-{server.port}")
+    header_file.write_text(
+        "".join(f"{name}: {value}\n" for name, value in (headers | server.authorization).items())
+    )
+    curl = ["curl", "-sS", "--noproxy", "*", "-H", f"@{header_file}", "--data-binary", f"@{file}"]
+    return lambda: output(file, *curl, server.url + route)
 
 
 def race(
     server: Server, program: Path, shape: str, fronts: list[str], scale: float, runs: int
 ) -> list[float]:
     """The median seconds of the baseline, and then of each front."""
-    problem = shape.split("/")[0]
-    route = f"/v1/{problem}/solve"
-    headers = {"Content-Type": "text/plain"}
-    body = workloads.generate(shape, scale)
+    problem = workloads.problem_of(shape)
     file = program.with_name("input")
-    file.write_bytes(body)
-    # In a file, the token stays out of the list of processes.
-    header_file = program.with_name("headers")
-    header_file.write_text(
-        "".join(f"{name}: {value}\n" for name, value in (headers | server.authorization).items())
-    )
-
-    def output(*command: str | Path) -> bytes:
-        with file.open("rb") as source:
-            return subprocess.check_output(command, stdin=source)
-
-    curl = ["curl", "-sS", "--noproxy", "*", "-H", f"@{header_file}", "--data-binary", f"@{file}"]
-    actions: dict[str, Callable[[], bytes]] = {
-        "C++": lambda: output(program, problem),
-        "HTTP": lambda: server.request("POST", route, body, headers).body,
-        "curl": lambda: output(*curl, server.url + route),
-        "command": lambda: output(BINARY, "solve", problem),
-    }
-    results: set[bytes] = set()
-
-    def agrees(result: bytes) -> bool:
-        """Whether it is the same as the baseline's, which comes first."""
-        results.add(result)
-        return len(results) == 1
-
-    return medians(runs, *((actions[name], agrees) for name in ["C++", *fronts]))
+    file.write_bytes(workloads.generate(shape, scale))
+    actions = [solve(front, server, problem, file) for front in fronts]
+    return medians(runs, *agreeing(lambda: output(file, program, problem), *actions))
 
 
 def chart(ratios: dict[str, float]) -> str:
@@ -83,9 +81,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="also draw the first front's ratios in this SVG file")
     options = parser.parse_args()
     fronts = options.front or list(FRONTS)
-    shapes = [shape for shape in workloads.SHAPES if any(part in shape for part in options.only or [""])]
-    if not shapes:
-        parser.error(f"the workloads are {', '.join(workloads.SHAPES)}")
+    shapes = workloads.matching(options.only)
 
     ratios: dict[str, dict[str, float]] = {front: {} for front in fronts}
     with tempfile.TemporaryDirectory() as scratch, Server(all_interfaces=True) as server:
@@ -98,8 +94,10 @@ def main() -> None:
                 ratios[front][shape] = theirs / seconds
                 cells += [ms(seconds), f"{theirs / seconds:.1f}x"]
             row(shape, ms(theirs), *cells)
-    means = [statistics.geometric_mean(ratios[front].values()) for front in fronts]
-    row("geometric mean", "", *(cell for mean in means for cell in ("", f"{mean:.1f}x")))
+    for name, group in (("contest", workloads.CONTEST), ("skewed", workloads.SKEWED)):
+        if members := group.keys() & shapes:
+            means = [statistics.geometric_mean(ratios[front][shape] for shape in members) for front in fronts]
+            row(f"geometric mean, {name}", "", *(cell for mean in means for cell in ("", f"{mean:.1f}x")))
     if options.chart:
         options.chart.write_text(chart(ratios[fronts[0]]))
 

@@ -87,6 +87,7 @@ class Server:
             variables["SOLVERD_TOKEN"] = token = secrets.token_hex()
             self.authorization = {"Authorization": f"Bearer {token}"}
         command = [*wrapper, str(binary), "--listen", f"{host}:{port}", "--store", str(store), *flags]
+        self.binary = binary
         self.process = subprocess.Popen(command, stderr=self._log, env=variables)
         deadline = time.monotonic() + PATIENCE
         while not (bound := re.search(rf"listening on http://{re.escape(host)}:(\d+)\D", self.log())):
