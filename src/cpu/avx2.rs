@@ -29,17 +29,6 @@ impl Avx2 {
         });
         *DETECTED
     }
-
-    /// Runs `body`, and whatever is inlined into it, compiled for these instructions.
-    #[inline(always)]
-    pub fn enable<T>(self, body: impl FnOnce() -> T) -> T {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn enabled<T>(body: impl FnOnce() -> T) -> T {
-            body()
-        }
-        // SAFETY: needs the five features, and `self` exists only if `detect` found them.
-        unsafe { enabled(body) }
-    }
 }
 
 /// Reads the processor's family from its CPUID signature. Families 0x15 to 0x18 are AMD's from

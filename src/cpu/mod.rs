@@ -95,10 +95,22 @@ macro_rules! dispatch {
                 $body
             }
             #[cfg(target_arch = "x86_64")]
-            $crate::cpu::Isa::Avx2($cpu) => $cpu.enable(
-                #[inline(always)]
-                || $body,
-            ),
+            $crate::cpu::Isa::Avx2($cpu) => {
+                // Being declared here gives it the caller's name in a profile.
+                #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+                fn avx2<T>(body: impl FnOnce() -> T) -> T {
+                    body()
+                }
+                let body = $crate::cpu::once(
+                    #[inline(always)]
+                    || $body,
+                );
+                // SAFETY: needs the five features, and an `Avx2` exists only if they were found.
+                #[allow(unsafe_code)]
+                unsafe {
+                    avx2(body)
+                }
+            }
             // The compiler already assumes NEON on arm64, so there is nothing to enable.
             #[cfg(target_arch = "aarch64")]
             $crate::cpu::Isa::Neon($cpu) => $body,
@@ -106,3 +118,11 @@ macro_rules! dispatch {
     };
 }
 pub(crate) use dispatch;
+
+/// Makes a closure one that is called once. Any other kind is called through a shim, which is
+/// compiled without the instruction set.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn once<T, F: FnOnce() -> T>(closure: F) -> F {
+    closure
+}
