@@ -5,7 +5,7 @@ use std::iter;
 use std::time::Instant;
 
 use fastrand::Rng;
-use solverd::internals::{BLOCK, Element, Insertions, Instance, Isa, PROBLEMS, Search};
+use solverd::internals::{BLOCK, Element, Insertions, Instance, Isa, PROBLEMS, Search, Sorted};
 use sucds::bit_vectors::Rank9Sel;
 use vers_vecs::WaveletMatrix;
 
@@ -99,7 +99,7 @@ fn search(rng: &mut Rng, size: usize, shape: Shape) {
     let peer = one_by_one(&queries, |&query| {
         narrow.partition_point(|&key| key <= query as u32)
     });
-    let search = Search::new(&keys);
+    let search = Search::new(Sorted::new(keys.clone()));
     let best = in_blocks(&queries, |block| search.ranks(Isa::best(), block));
     let portable = in_blocks(&queries, |block| search.ranks(Isa::Portable, block));
     let [peer, best, portable] = medians([

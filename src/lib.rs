@@ -52,6 +52,7 @@ pub mod internals {
     pub use crate::solvers::instance::Instance;
     pub use crate::solvers::problem::{ParameterValue, Part, Problem};
     pub use crate::solvers::search::Search;
+    pub use crate::solvers::sorted::Sorted;
     pub use crate::solvers::wrong_queue::insertions::{Element, Insertions};
 
     pub const BLOCK: usize = crate::solvers::BLOCK;

@@ -180,6 +180,98 @@ impl Cpu for Avx2 {
         let low = u64::from(groups[4]) * 100_000_000 + u64::from(groups[5]);
         (count, high.wrapping_add(low))
     }
+
+    #[inline(always)]
+    fn last_integers(self, texts: [&[u8; 32]; 4]) -> ([i64; 4], bool) {
+        let [last, middle, first] = self.last_words(texts);
+        let mut reader = WordReader::new(self);
+        let (units, _) = reader.read(last);
+        let (hundred_millions, _) = reader.read(middle);
+        let (top, top_digits) = reader.read(first);
+        // SAFETY: needs AVX2, which `self` proves.
+        unsafe {
+            let times = |lanes, factor| _mm256_mul_epu32(lanes, _mm256_set1_epi64x(factor));
+            let low = _mm256_add_epi64(units, times(hundred_millions, 100_000_000));
+            // A product takes 32 bits from each side, so 10^16 comes as two factors.
+            let magnitudes = _mm256_add_epi64(low, times(times(top, 2_500_000), 4_000_000_000));
+            let is_positive = _mm256_cmpeq_epi64(reader.minuses, _mm256_setzero_si256());
+            let signs = _mm256_xor_si256(is_positive, _mm256_set1_epi8(-1));
+            let integers = _mm256_sub_epi64(_mm256_xor_si256(magnitudes, signs), signs);
+            // The top bit of a lane is set by a 20th digit, or by a magnitude that is too large.
+            let too_long = _mm256_slli_epi64::<32>(top_digits);
+            let too_large = _mm256_and_si256(magnitudes, _mm256_add_epi64(magnitudes, signs));
+            let misfits = _mm256_movemask_pd(cast(_mm256_or_si256(too_long, too_large)));
+            (cast(integers), misfits == 0)
+        }
+    }
+}
+
+impl Avx2 {
+    /// The last three words of eight bytes of each text, from the last to the first. Each text has
+    /// a lane, in which its bytes are reversed too.
+    #[inline(always)]
+    fn last_words(self, [a, b, c, d]: [&[u8; 32]; 4]) -> [__m256i; 3] {
+        let reversed = cast([[7u8, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8]; 2]);
+        let [a, b, c, d]: [__m256i; 4] = [cast(*a), cast(*b), cast(*c), cast(*d)];
+        // SAFETY: needs AVX2, which `self` proves.
+        unsafe {
+            let (even_ab, even_cd) = (_mm256_unpacklo_epi64(a, b), _mm256_unpacklo_epi64(c, d));
+            let (odd_ab, odd_cd) = (_mm256_unpackhi_epi64(a, b), _mm256_unpackhi_epi64(c, d));
+            [
+                _mm256_shuffle_epi8(_mm256_permute2x128_si256::<0x31>(odd_ab, odd_cd), reversed),
+                _mm256_shuffle_epi8(
+                    _mm256_permute2x128_si256::<0x31>(even_ab, even_cd),
+                    reversed,
+                ),
+                _mm256_shuffle_epi8(_mm256_permute2x128_si256::<0x20>(odd_ab, odd_cd), reversed),
+            ]
+        }
+    }
+}
+
+/// Reads four integers backwards, eight bytes of each at a time.
+struct WordReader {
+    _proof: Avx2,
+    /// All ones in each lane that has had nothing but digits so far.
+    open: __m256i,
+    /// Not zero in each lane whose digits ended at a minus sign.
+    minuses: __m256i,
+}
+
+impl WordReader {
+    #[inline(always)]
+    fn new(_proof: Avx2) -> Self {
+        Self {
+            _proof,
+            open: cast([-1i64; 4]),
+            minuses: cast([0i64; 4]),
+        }
+    }
+
+    /// The value of the digits that go on in each lane's lowest bytes, and a mask of those bytes.
+    #[inline(always)]
+    fn read(&mut self, words: __m256i) -> (__m256i, __m256i) {
+        // SAFETY: needs AVX2, which `_proof` proves.
+        unsafe {
+            let others = _mm256_cmpgt_epi8(_mm256_set1_epi8(b'0' as i8), words);
+            // Taking one from a lane sets the bits below its lowest. Adding one back gives that bit.
+            let kept = _mm256_andnot_si256(others, _mm256_add_epi64(others, self.open));
+            let ending = _mm256_sub_epi64(kept, self.open);
+            let minuses = _mm256_cmpeq_epi8(words, _mm256_set1_epi8(b'-' as i8));
+            self.minuses = _mm256_or_si256(self.minuses, _mm256_and_si256(minuses, ending));
+            self.open = _mm256_cmpeq_epi64(kept, _mm256_set1_epi8(-1));
+
+            // Join neighbours into numbers of two digits, then of four, then of eight.
+            let digits = _mm256_and_si256(_mm256_and_si256(words, _mm256_set1_epi8(15)), kept);
+            let twos = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(10 << 8 | 1));
+            let fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(100 << 16 | 1));
+            let side_by_side = _mm256_or_si256(fours, _mm256_srli_epi64::<16>(fours));
+            (
+                _mm256_madd_epi16(side_by_side, _mm256_set1_epi64x(10_000 << 16 | 1)),
+                kept,
+            )
+        }
+    }
 }
 
 #[cfg(test)]

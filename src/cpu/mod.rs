@@ -50,6 +50,22 @@ pub trait Cpu: Copy {
 
     /// How many ASCII digits end `bytes`, and their value, which is right for up to 19 of them.
     fn last_digits(self, bytes: &[u8; 32]) -> (usize, u64);
+
+    /// The integer that ends each of `texts`, with its sign, and whether all four fit. Each text
+    /// must end with a digit, and have no byte above `9`.
+    #[inline(always)]
+    fn last_integers(self, texts: [&[u8; 32]; 4]) -> ([i64; 4], bool) {
+        let mut integers = [0; 4];
+        let mut fit = true;
+        for (integer, text) in integers.iter_mut().zip(texts) {
+            let (digits, magnitude) = self.last_digits(text);
+            let is_negative = text[31usize.wrapping_sub(digits) % 32] == b'-';
+            fit &= (digits <= 19) & (magnitude <= i64::MAX as u64 + u64::from(is_negative));
+            let sign = -i64::from(is_negative);
+            *integer = (magnitude as i64 ^ sign).wrapping_sub(sign);
+        }
+        (integers, fit)
+    }
 }
 
 /// An instruction set that this processor has.

@@ -58,6 +58,28 @@ fn agrees_with_portable(cpu: impl Cpu, rng: &mut Rng) {
         ours == twin || (ours.0 == twin.0 && twin.0 > 19),
         "{text:?}: {ours:?}, not {twin:?}"
     );
+
+    let texts: [[u8; 32]; 4] = array::from_fn(|_| ending_with_integer(rng));
+    let (ours, fit) = cpu.last_integers(texts.each_ref());
+    let (twin, twin_fit) = Portable.last_integers(texts.each_ref());
+    assert!(fit == twin_fit && (!fit || ours == twin), "{texts:?}");
+}
+
+/// Plain text whose last integer has any length, and is often at the edge of the range.
+fn ending_with_integer(rng: &mut Rng) -> [u8; 32] {
+    let magnitude = match rng.u8(..20) {
+        0 => (1 << 63) - 1 + rng.u128(..3),
+        1 => rng.u128(..) >> rng.u32(..70),
+        _ => (rng.u64(..) >> rng.u32(1..64)).into(),
+    };
+    let before: String = (0..32)
+        .filter_map(|_| rng.choice(['7', '-', ' ']))
+        .collect();
+    let gap = [" ", "\n", ",", " -"][rng.usize(..4)];
+    *format!("{before}{gap}{magnitude}")
+        .as_bytes()
+        .last_chunk()
+        .unwrap()
 }
 
 #[test]

@@ -4,6 +4,9 @@
 //! text is cut into pieces between numbers. One pass over each checks its syntax and counts its
 //! numbers, 64 bytes at a time as bit masks, and a second converts them straight into place.
 
+use std::hint::cold_path;
+use std::ops::Range;
+
 use crate::cpu::{Cpu, Isa, dispatch};
 use crate::parallel;
 use crate::solvers::MAX_COUNT;
@@ -24,22 +27,67 @@ pub const MAX_NUMBERS: usize = 2 * MAX_COUNT + 8;
 
 const PIECE_BYTES: usize = 64 * 1024;
 
-/// The numbers of `text`, if there are any and each is `-?[0-9]+`, has no leading zero and fits an `i64`.
+/// The numbers of `text`, if it is [plain](Scanned::new) and they all fit an `i64`.
 pub fn read(text: &[u8], layout: Layout) -> Option<Vec<i64>> {
-    read_text(text, layout).map(|scanned| scanned.values)
+    let scanned = Scanned::new(Isa::best(), text, layout)?;
+    scanned.convert(0..scanned.count)
 }
 
-/// What the scanner found in a text.
-pub struct Scanned {
-    /// As [`read`] gives them.
-    pub values: Vec<i64>,
-    /// Whether some line after the first is empty or starts with white space.
+/// A text whose numbers have been checked and counted, but not yet converted.
+pub struct Scanned<'a> {
+    isa: Isa,
+    /// Each with how many numbers it has.
+    pieces: Vec<(&'a [u8], usize)>,
+    /// How many numbers there are in all.
+    pub count: usize,
+    /// Whether some line after the first is empty or starts with white space. [`Layout::Commas`]
+    /// takes no note of that.
     pub may_have_empty_lines: bool,
 }
 
-/// Like [`read`], for a caller that reports empty lines. [`Layout::Commas`] takes no note of them.
-pub fn read_text(text: &[u8], layout: Layout) -> Option<Scanned> {
-    read_on(Isa::best(), text, layout)
+impl<'a> Scanned<'a> {
+    /// `None` unless `text` has numbers, and each is `-?[0-9]+` with no leading zero.
+    pub fn new(isa: Isa, text: &'a [u8], layout: Layout) -> Option<Self> {
+        let pieces = cut(text)?;
+        let last = pieces.len() - 1;
+        let numbered = pieces.iter().enumerate();
+        let counts = parallel::map(text.len() / 2, numbered, |(number, piece)| {
+            dispatch!(isa, |cpu| count(cpu, piece, layout, number == last))
+        });
+        let counts: Vec<Count> = counts.into_iter().collect::<Option<_>>()?;
+        let numbers = counts.iter().map(|count| count.numbers);
+        let scanned = Self {
+            isa,
+            count: numbers.clone().sum(),
+            pieces: pieces.into_iter().zip(numbers).collect(),
+            may_have_empty_lines: counts.iter().any(|count| count.has_blank_start),
+        };
+        (scanned.count <= MAX_NUMBERS).then_some(scanned)
+    }
+
+    /// The numbers at these places, if they all fit an `i64`.
+    pub fn convert(&self, places: Range<usize>) -> Option<Vec<i64>> {
+        let mut values = vec![0; places.len()];
+        let mut rest = &mut values[..];
+        let mut to_skip = places.start;
+        let mut work = Vec::new();
+        for &(piece, numbers) in &self.pieces {
+            let skipped = to_skip.min(numbers);
+            to_skip -= skipped;
+            let wanted = rest.split_off_mut(..rest.len().min(numbers - skipped))?;
+            if !wanted.is_empty() {
+                work.push((piece, skipped, wanted));
+            }
+        }
+        let fit = parallel::map(places.len(), work, |(piece, skipped, wanted)| {
+            dispatch!(self.isa, |cpu| convert(
+                cpu,
+                skip(cpu, piece, skipped),
+                wanted
+            ))
+        });
+        fit.into_iter().all(|fits| fits).then_some(values)
+    }
 }
 
 /// How many runs of ASCII digits `text` has: no text holds more numbers than that.
@@ -86,40 +134,6 @@ pub fn places_of(cpu: impl Cpu, bytes: [u8; 2], text: &[u8]) -> impl FnMut() -> 
     }
 }
 
-fn read_on(isa: Isa, text: &[u8], layout: Layout) -> Option<Scanned> {
-    let pieces = cut(text)?;
-    let last = pieces.len().checked_sub(1)?;
-    let counts = parallel::map(
-        text.len() / 2,
-        pieces.iter().enumerate(),
-        |(number, piece)| dispatch!(isa, |cpu| count(cpu, piece, layout, number == last)),
-    );
-    let counts: Vec<Count> = counts.into_iter().collect::<Option<_>>()?;
-    let total = counts.iter().map(|count| count.numbers).sum();
-    let may_have_empty_lines = counts.iter().any(|count| count.has_blank_start);
-    if !(1..=MAX_NUMBERS).contains(&total) {
-        return None;
-    }
-
-    let mut values = vec![0; total];
-    let mut rest = &mut values[..];
-    let places = counts
-        .iter()
-        .map_while(|count| rest.split_off_mut(..count.numbers));
-    let work = pieces.into_iter().zip(places).zip(&counts);
-    let fit = parallel::map(text.len() / 2, work, |((piece, place), count)| {
-        if count.has_sign {
-            dispatch!(isa, |cpu| convert::<true>(cpu, piece, place))
-        } else {
-            dispatch!(isa, |cpu| convert::<false>(cpu, piece, place))
-        }
-    });
-    fit.into_iter().all(|fits| fits).then_some(Scanned {
-        values,
-        may_have_empty_lines,
-    })
-}
-
 /// Cuts just before numbers. The last piece ends with the last number.
 fn cut(text: &[u8]) -> Option<Vec<&[u8]>> {
     let end = text.iter().rposition(|byte| !b" \t\r\n".contains(byte))? + 1;
@@ -164,8 +178,6 @@ struct Count {
     numbers: usize,
     /// Whether white space follows a line break.
     has_blank_start: bool,
-    /// Whether any of its numbers has a minus sign.
-    has_sign: bool,
 }
 
 /// Counts the numbers of a piece, if its syntax is plain.
@@ -176,7 +188,6 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<C
     let mut first_zero = Follower::default();
     let mut numbers = 0;
     let mut commas = 0;
-    let mut signs = 0;
     // A bit for each place in a block at which any block has broken a rule.
     let mut unusual = 0;
     let mut line_end = Follower::default();
@@ -207,7 +218,6 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<C
                 blank_starts |= starts & separators & !padding;
                 bytes_left = bytes_left.saturating_sub(64);
             }
-            signs |= minuses;
             numbers += ends.count_ones() as usize;
             unusual |= !(digits | minuses | separators);
             unusual |= (minuses & after_digit) | (minus.after(minuses) & !digits);
@@ -219,59 +229,91 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<C
     (unusual == 0 && ends_well && separated).then_some(Count {
         numbers,
         has_blank_start: blank_starts != 0,
-        has_sign: signs != 0,
     })
 }
 
-/// Converts the numbers of a piece that [`count`] has passed. Returns whether they all fit.
+/// The masks of the bytes that follow a number, for each 64 bytes of `piece`, with where they start.
 #[inline(always)]
-fn convert<const SIGNED: bool>(cpu: impl Cpu, piece: &[u8], values: &mut [i64]) -> bool {
+fn number_ends(cpu: impl Cpu, piece: &[u8]) -> impl Iterator<Item = (usize, u64)> {
+    let (blocks, tail) = piece.as_chunks();
+    let mut last = [b'\n'; 64];
+    last[..tail.len()].copy_from_slice(tail);
+    let mut digit = Follower::default();
+    (0..blocks.len() + 1).map(
+        #[inline(always)]
+        move |number| {
+            let digits = cpu.between(blocks.get(number).unwrap_or(&last), b'0', b'9');
+            (64 * number, digit.after(digits) & !digits)
+        },
+    )
+}
+
+/// What follows the first `numbers` numbers of `piece`.
+#[inline(always)]
+fn skip(cpu: impl Cpu, piece: &[u8], numbers: usize) -> &[u8] {
+    let Some(mut last) = (numbers as u32).checked_sub(1) else {
+        return piece;
+    };
+    for (start, ends) in number_ends(cpu, piece) {
+        if last < ends.count_ones() {
+            return &piece[start + cpu.select(ends, last) as usize..];
+        }
+        last -= ends.count_ones();
+    }
+    &[]
+}
+
+/// Fills `values` with the first numbers of a piece that [`count`] has passed. Returns whether they all fit.
+#[inline(always)]
+fn convert(cpu: impl Cpu, piece: &[u8], values: &mut [i64]) -> bool {
     // First each value's slot gets the position of its end. Eight at a time, whether or not the
     // block has as many, keeps the loop predictable. The next block writes over the excess.
-    let mut digit = Follower::default();
     let mut found = 0;
-    let mut start = 0;
-    for_each_block(
-        piece,
-        #[inline(always)]
-        |block| {
-            let digits = cpu.between(block, b'0', b'9');
-            let mut ends = digit.after(digits) & !digits;
-            let mut at = found;
-            found += ends.count_ones() as usize;
-            while ends != 0 {
-                let mut put = |slot: &mut i64| {
-                    *slot = start + i64::from(ends.trailing_zeros());
-                    ends &= ends.wrapping_sub(1);
-                };
-                match values[at..].first_chunk_mut::<8>() {
-                    Some(eight) => eight.iter_mut().for_each(&mut put),
-                    None => values[at..].iter_mut().for_each(&mut put),
-                }
-                at += 8;
+    for (start, mut ends) in number_ends(cpu, piece) {
+        let mut at = found;
+        found += ends.count_ones() as usize;
+        while ends != 0 && at < values.len() {
+            let mut put = |slot: &mut i64| {
+                *slot = start as i64 + i64::from(ends.trailing_zeros());
+                ends &= ends.wrapping_sub(1);
+            };
+            match values[at..].first_chunk_mut::<8>() {
+                Some(eight) => eight.iter_mut().for_each(&mut put),
+                None => values[at..].iter_mut().for_each(&mut put),
             }
-            start += 64;
-        },
-    );
+            at += 8;
+        }
+        if found >= values.len() {
+            break;
+        }
+    }
 
     // The first numbers have fewer than 32 bytes before their end, so they are read from a padded copy.
     let mut opening = [b'\n'; 64];
-    opening[32..]
-        .iter_mut()
-        .zip(piece)
-        .for_each(|(slot, byte)| *slot = *byte);
-    let mut fit = true;
-    for value in values {
-        let end = *value as usize;
-        let bytes = piece[..end]
-            .last_chunk()
-            .unwrap_or_else(|| &opening[end..].as_chunks().0[0]);
-        let (digits, magnitude) = cpu.last_digits(bytes);
-        fit &= (digits <= 19) & (magnitude <= i64::MAX as u64);
-        let sign = -i64::from(SIGNED && bytes[31usize.wrapping_sub(digits) % 32] == b'-');
-        *value = (magnitude as i64 ^ sign).wrapping_sub(sign);
+    let length = piece.len().min(32);
+    opening[32..32 + length].copy_from_slice(&piece[..length]);
+    let before = |end: i64| -> &[u8; 32] {
+        let end = end as usize;
+        piece[..end].last_chunk().unwrap_or_else(|| {
+            cold_path();
+            &opening[end..].as_chunks().0[0]
+        })
+    };
+
+    let (fours, rest) = values.as_chunks_mut::<4>();
+    let mut all_fit = true;
+    for four in fours {
+        let [a, b, c, d] = *four;
+        let (integers, fit) = cpu.last_integers([before(a), before(b), before(c), before(d)]);
+        *four = integers;
+        all_fit &= fit;
     }
-    fit
+    for value in rest {
+        let (integers, fit) = cpu.last_integers([before(*value); 4]);
+        *value = integers[0];
+        all_fit &= fit;
+    }
+    all_fit
 }
 
 #[cfg(test)]
@@ -298,10 +340,7 @@ mod tests {
                 .collect(),
         };
         let plain = |word: &str| {
-            let value = word
-                .parse::<i64>()
-                .ok()
-                .filter(|&value| value != i64::MIN)?;
+            let value = word.parse::<i64>().ok()?;
             (value.to_string() == word || word == "-0").then_some(value)
         };
         words
@@ -343,6 +382,18 @@ mod tests {
         text
     }
 
+    fn convert_in_two(isa: Isa, text: &str, layout: Layout, rng: &mut Rng) -> Option<Vec<i64>> {
+        let scanned = Scanned::new(isa, text.as_bytes(), layout)?;
+        let middle = rng.usize(..=scanned.count);
+        Some(
+            [
+                scanned.convert(0..middle)?,
+                scanned.convert(middle..scanned.count)?,
+            ]
+            .concat(),
+        )
+    }
+
     #[test]
     fn both_paths_match_a_plain_reader() {
         let mut rng = Rng::with_seed(9);
@@ -364,8 +415,7 @@ mod tests {
                 accepted += usize::from(expected.is_some());
                 for isa in Isa::both() {
                     assert!(
-                        read_on(isa, text.as_bytes(), layout).map(|scanned| scanned.values)
-                            == expected,
+                        convert_in_two(isa, &text, layout, &mut rng) == expected,
                         "{isa:?} {layout:?} {text:?}"
                     );
                 }

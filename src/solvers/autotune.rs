@@ -51,7 +51,7 @@ pub static PROBLEM: Problem = Problem {
 #[derive(Debug)]
 pub struct Autotune {
     instance: Instance,
-    /// The instance's values again, in fewer bytes if they allow it.
+    /// Over the instance's values.
     frequencies: Search,
 }
 
@@ -96,7 +96,7 @@ impl Autotune {
 
     fn build(instance: Instance) -> Self {
         Self {
-            frequencies: Search::new(instance.values()),
+            frequencies: Search::new(instance.shared_values()),
             instance,
         }
     }
@@ -129,7 +129,7 @@ impl Solver for Autotune {
     }
 
     fn bytes(&self) -> usize {
-        size_of_val(self.instance.values()) + self.frequencies.bytes()
+        size_of_val(self.instance.values()) + self.frequencies.bytes_beside_keys()
     }
 
     fn sorts_above_bytes(&self) -> usize {

@@ -3,6 +3,7 @@
 //! Random queries to a structure that is larger than the processor's cache miss it at every step.
 //! Neighbouring queries read the same lines, so answering them together fetches each line once.
 
+use super::scale::Scale;
 use crate::cpu::{Cpu, Isa, dispatch};
 
 const BUCKETS: usize = 1024;
@@ -13,12 +14,9 @@ const SAMPLE_STEP: usize = 61;
 /// How many values a cache line holds.
 const VALUES_PER_LINE: usize = 8;
 
-/// Equal ranges of values, and where each starts in the sorted batch.
+/// Ranges of values, and where each starts in the sorted batch.
 pub struct Buckets {
-    /// Where the first range starts.
-    min: i64,
-    /// Each range is 2^`shift` wide.
-    shift: u32,
+    scale: Scale,
     /// For each bucket, how many values lie in earlier ones.
     starts: [u32; BUCKETS],
 }
@@ -32,10 +30,8 @@ impl Buckets {
             min = min.min(value);
             max = max.max(value);
         }
-        let width = max.abs_diff(min) / BUCKETS as u64;
         let mut buckets = Self {
-            min,
-            shift: u64::BITS - width.leading_zeros(),
+            scale: Scale::fit(values, min..=max, BUCKETS),
             starts: [0; BUCKETS],
         };
 
@@ -67,7 +63,7 @@ impl Buckets {
     /// A value outside the sampled range wraps round to some bucket, which only makes the order rougher.
     #[inline(always)]
     fn of(&self, value: i64) -> usize {
-        (value.wrapping_sub(self.min) as u64 >> self.shift) as usize % BUCKETS
+        self.scale.bucket(value) % BUCKETS
     }
 }
 

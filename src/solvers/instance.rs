@@ -1,6 +1,7 @@
 //! An instance in its canonical form.
 
 use super::sort::sort;
+use super::sorted::Sorted;
 use super::{Field, MAX_COUNT, Problem, Rejection};
 
 /// A list and a parameter that keep a problem's rules. The list is sorted, distinct and not empty.
@@ -8,7 +9,7 @@ use super::{Field, MAX_COUNT, Problem, Rejection};
 pub struct Instance {
     problem: &'static Problem,
     parameter: Option<i64>,
-    values: Vec<i64>,
+    values: Sorted,
 }
 
 impl Instance {
@@ -49,11 +50,10 @@ impl Instance {
             let message = format!("{name} repeats {repeated}, but {noun} may be listed only once");
             return Err(Rejection::invalid(name, None, message));
         }
-        values.shrink_to_fit();
         Ok(Self {
             problem,
             parameter,
-            values,
+            values: Sorted::new(values),
         })
     }
 
@@ -67,5 +67,10 @@ impl Instance {
 
     pub fn values(&self) -> &[i64] {
         &self.values
+    }
+
+    /// The values, for a search to share.
+    pub(super) fn shared_values(&self) -> Sorted {
+        self.values.clone()
     }
 }

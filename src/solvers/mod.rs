@@ -11,9 +11,11 @@ pub(crate) mod instance;
 mod nearest;
 pub(crate) mod problem;
 mod rejection;
+mod scale;
 pub(crate) mod search;
 mod solver;
 mod sort;
+pub(crate) mod sorted;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]

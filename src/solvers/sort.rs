@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! a short list:  compare
-//! a long list:   deal it into equal ranges, and sort each, on any thread
+//! a long list:   deal it into ranges that suit its spread, and sort each, on any thread
 //! otherwise:     order it by its leading bits, in two passes that stay in the cache,
 //!                then sort each of the few runs in which those bits are equal
 //! ```
@@ -12,6 +12,7 @@
 use std::mem;
 use std::ops::Range;
 
+use super::scale::Scale;
 use crate::cpu::{Cpu, Isa, dispatch};
 use crate::parallel::{self, SERIAL_VALUES};
 
@@ -23,6 +24,7 @@ const BUCKET_VALUES: usize = 512;
 
 /// The widest digit. More buckets than this would not stay in the cache while they fill.
 const MAX_BITS: u32 = 10;
+const MAX_BUCKETS: usize = 1 << MAX_BITS;
 
 /// Two digits tell apart about 2^6 times as many values as there are, so that few runs are left.
 const SPARE_BITS: u32 = 6;
@@ -30,7 +32,7 @@ const SPARE_BITS: u32 = 6;
 /// How many values a cache line holds.
 const VALUES_PER_LINE: usize = 8;
 
-/// Sorts in O(N) time for integers of a fixed width. Unless the values already rise or fall, it
+/// Sorts values within ±4·10^18, in O(N) time. Unless the values already rise or fall, it
 /// allocates a second list as long as theirs.
 pub fn sort(values: &mut [i64]) {
     if values.is_sorted_by(|a, b| a >= b) {
@@ -50,27 +52,31 @@ fn sort_with(values: &mut [i64], scratch: &mut [i64]) {
         return;
     }
     if values.len() > SERIAL_VALUES {
-        let bits = (values.len() / BUCKET_VALUES).ilog2().min(MAX_BITS);
-        sort_long(values, scratch, span.digit(0, bits));
+        sort_long(values, scratch, span);
     } else {
         sort_cached(values, scratch, span);
     }
 }
 
-/// Deals the values into buckets by `digit`, and sorts each bucket.
-fn sort_long(values: &mut [i64], scratch: &mut [i64], digit: Digit) {
+/// Deals the values into buckets, and sorts each bucket.
+fn sort_long(values: &mut [i64], scratch: &mut [i64], span: Span) {
     let count = values.len();
+    let buckets = (count / BUCKET_VALUES).min(MAX_BUCKETS);
+    let scale = Scale::fit(values, span.min..=span.max, buckets);
+
     // Each thread deals its share of the values into its share of the scratch.
     let share = count.div_ceil(parallel::threads(count));
     let shares = values.chunks(share).zip(scratch.chunks_mut(share));
-    let ends = parallel::map(count, shares, |(from, to)| digit.deal(from, to));
+    let ends = parallel::map(count, shares, |(from, to)| {
+        deal(from, to, buckets, move |value| scale.bucket(value))
+    });
 
     // A bucket now has a part in each share. They come together in its place among the values.
     let part = |ends: &Ends, bucket: usize| -> Range<usize> {
         let start = bucket.checked_sub(1).map_or(0, |before| ends[before]);
         start as usize..ends[bucket] as usize
     };
-    let sizes: Vec<usize> = (0..digit.buckets())
+    let sizes: Vec<usize> = (0..buckets)
         .map(|bucket| ends.iter().map(|ends| part(ends, bucket).len()).sum())
         .collect();
     parallel::map(
@@ -125,8 +131,8 @@ fn take<'a>(list: &mut &'a mut [i64], size: usize) -> &'a mut [i64] {
 /// Where some values lie.
 #[derive(Clone, Copy)]
 struct Span {
-    /// The least of them.
     min: i64,
+    max: i64,
     /// How many bits hold the distance from `min` to any of them.
     bits: u32,
 }
@@ -141,7 +147,7 @@ impl Span {
                 })
         });
         let bits = u64::BITS - max.abs_diff(min).leading_zeros();
-        Self { min, bits }
+        Self { min, max, bits }
     }
 
     /// The `bits` bits that follow the `skipped` leading ones, or as many of them as there are.
@@ -166,54 +172,61 @@ struct Digit {
     mask: usize,
 }
 
-/// For each value of a digit, where its bucket ends.
-type Ends = [u32; 1 << MAX_BITS];
-
 impl Digit {
     #[inline]
     fn of(self, value: i64) -> usize {
         (value.wrapping_sub(self.min) as u64 >> self.shift) as usize & self.mask
     }
 
-    fn buckets(self) -> usize {
-        self.mask + 1
+    fn deal(self, from: &[i64], to: &mut [i64]) {
+        deal(from, to, self.mask + 1, move |value| self.of(value));
     }
+}
 
-    /// Copies the values in order of this digit. Those with equal digits keep their order.
-    fn deal(self, from: &[i64], to: &mut [i64]) -> Ends {
-        dispatch!(Isa::best(), |cpu| self.deal_on(cpu, from, to))
-    }
+/// For each bucket, where it ends.
+type Ends = [u32; MAX_BUCKETS];
 
-    #[inline(always)]
-    fn deal_on(self, cpu: impl Cpu, from: &[i64], to: &mut [i64]) -> Ends {
-        // Each bucket's size, then where it starts, and in the end where it ends.
-        let mut places = [0; 1 << MAX_BITS];
-        // This spares the loops a check of their own.
-        assert!(self.mask < places.len());
-        for &value in from {
-            places[self.of(value)] += 1;
-        }
-        let mut start = 0;
-        for place in &mut places[..self.buckets()] {
-            start += mem::replace(place, start);
-        }
-        for &value in from {
-            let bucket = self.of(value);
-            let place = places[bucket] as usize;
-            places[bucket] += 1;
-            to[place] = value;
-            // The processor cannot follow this many streams of writes by itself.
-            if let Some(next_line) = to.get(place + VALUES_PER_LINE) {
-                cpu.prefetch(next_line);
-            }
-        }
-        places
+/// Copies the values in order of bucket. Those in one bucket keep their order.
+fn deal(from: &[i64], to: &mut [i64], buckets: usize, bucket_of: impl Fn(i64) -> usize) -> Ends {
+    dispatch!(Isa::best(), |cpu| deal_on(
+        cpu, from, to, buckets, bucket_of
+    ))
+}
+
+#[inline(always)]
+fn deal_on(
+    cpu: impl Cpu,
+    from: &[i64],
+    to: &mut [i64],
+    buckets: usize,
+    bucket_of: impl Fn(i64) -> usize,
+) -> Ends {
+    // Each bucket's size, then where it starts, and in the end where it ends.
+    let mut places = [0; MAX_BUCKETS];
+    for &value in from {
+        places[bucket_of(value) % MAX_BUCKETS] += 1;
     }
+    let mut start = 0;
+    for place in &mut places[..buckets] {
+        start += mem::replace(place, start);
+    }
+    for &value in from {
+        let bucket = bucket_of(value) % MAX_BUCKETS;
+        let place = places[bucket] as usize;
+        places[bucket] += 1;
+        to[place] = value;
+        // The processor cannot follow this many streams of writes by itself.
+        if let Some(next_line) = to.get(place + VALUES_PER_LINE) {
+            cpu.prefetch(next_line);
+        }
+    }
+    places
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::solvers::MAX_VALUE;
     use crate::solvers::testing::{sizes_and_spans, spread};
 
     fn check(mut values: Vec<i64>) {
@@ -236,8 +249,9 @@ mod tests {
     fn values_of_every_magnitude_match_the_standard_sort() {
         let mut rng = fastrand::Rng::with_seed(12);
         for size in [200, 30_000, 200_000] {
-            let mut values: Vec<i64> = (0..size).map(|_| rng.i64(..) >> rng.u32(..64)).collect();
-            values.extend([i64::MAX, i64::MIN]);
+            let max = 4 * MAX_VALUE;
+            let mut values = Vec::from_iter((0..size).map(|_| rng.i64(-max..max) >> rng.u32(..64)));
+            values.extend([max, -max]);
             check(values.clone());
             values.sort_unstable_by(|a, b| b.cmp(a));
             check(values);

@@ -34,11 +34,17 @@ pub fn sizes_and_spans() -> impl Iterator<Item = (usize, i64)> {
         .flat_map(|size| SPANS.map(|span| (size, span)))
 }
 
-/// Both ends of the range, then values that are uniform or in tight clusters, by chance.
+/// Both ends of the range, then values that are uniform, in tight clusters or skewed, by chance.
 pub fn spread(rng: &mut Rng, count: usize, range: RangeInclusive<i64>) -> Vec<i64> {
     let clusters = if rng.bool() { 3 } else { 0 };
     let centres: Vec<i64> = (0..clusters).map(|_| rng.i64(range.clone())).collect();
     let mut values = near(rng, &centres, count, range.clone());
+    if rng.u8(..3) == 0 {
+        let centre = rng.i64(range.clone());
+        for value in &mut values {
+            *value = centre + ((*value - centre) >> rng.u32(..48));
+        }
+    }
     for (value, end) in values.iter_mut().zip([range.start(), range.end()]) {
         *value = *end;
     }

@@ -33,8 +33,7 @@ pub fn configure(memory: usize, threads: usize) {
     mimalloc::option_set(mi_option_arena_purge_min_size, MIN_PURGE_KIB.into());
     mimalloc::option_set(mi_option_arena_purge_immediate_size, MAX_KEPT_KIB.into());
     if memory / threads >= ROOMY_BYTES_PER_THREAD {
-        let delay = std::env::var("PD").map_or(PURGE_DELAY_MILLIS, |v| v.parse().unwrap());
-        mimalloc::option_set(mi_option_purge_delay, delay.into());
+        mimalloc::option_set(mi_option_purge_delay, PURGE_DELAY_MILLIS.into());
     } else {
         mimalloc::option_set(mi_option_purge_delay, TIGHT_PURGE_DELAY_MILLIS.into());
         #[cfg(target_os = "linux")]

@@ -45,7 +45,12 @@ fn one_empty_line_is_found_wherever_the_scanner_cuts_a_text() {
             assert_eq!(skipped(&text, Batch).lines(), [above + 1]);
         }
         let clean = line.repeat(3 * piece);
-        let scanned = scan::read_text(clean.as_bytes(), scan::Layout::Column).unwrap();
+        let scanned = scan::Scanned::new(
+            crate::cpu::Isa::best(),
+            clean.as_bytes(),
+            scan::Layout::Column,
+        )
+        .unwrap();
         assert!(!scanned.may_have_empty_lines);
     }
 }

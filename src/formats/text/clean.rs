@@ -4,11 +4,13 @@
 use memchr::{memchr2, memchr3};
 
 use super::lines::lines;
+use super::values::Values;
 use super::{Layout, Numbers};
+use crate::cpu::Isa;
 use crate::formats::skipped::Gaps;
 use crate::formats::{Shape, Skipped, scan};
 
-pub fn read(text: &[u8], shape: Shape) -> Option<Numbers> {
+pub fn read(text: &[u8], shape: Shape) -> Option<Numbers<'_>> {
     let trimmed = text.trim_ascii();
     let (layout, separators) = match (shape, list_separators(trimmed)) {
         (Shape::Instance | Shape::Batch, Some(separators)) => (Layout::List, separators),
@@ -16,14 +18,18 @@ pub fn read(text: &[u8], shape: Shape) -> Option<Numbers> {
         (Shape::Solve, _) => (Layout::Contest, scan::Layout::Spaced),
         _ => return None,
     };
-    let scanned = scan::read_text(trimmed, separators)?;
-    let skipped = if scanned.may_have_empty_lines {
+    let numbers = scan::Scanned::new(Isa::best(), trimmed, separators)?;
+    let skipped = if numbers.may_have_empty_lines {
         empty_lines(text)
     } else {
         Skipped::default()
     };
+    let values = match shape {
+        Shape::Solve => Values::Scanned { numbers, text },
+        Shape::Instance | Shape::Batch => Values::Converted(numbers.convert(0..numbers.count)?),
+    };
     Some(Numbers {
-        values: scanned.values,
+        values,
         layout,
         skipped,
     })

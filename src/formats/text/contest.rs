@@ -3,17 +3,13 @@
 use std::ops::Range;
 
 use super::lenient::{data_lines, line_of};
+use super::values::Values;
 use crate::formats::refusal::refuse;
 use crate::formats::{Code, Error, Input, Shape};
 use crate::solvers::{MAX_COUNT, ParameterValue, Part, Problem};
 
 /// Reads the `numbers` that were found in `text` as a contest input.
-pub fn read(
-    text: &[u8],
-    numbers: Vec<i64>,
-    shape: Shape,
-    problem: &Problem,
-) -> Result<Input, Error> {
+pub fn read(text: &[u8], numbers: Values, shape: Shape, problem: &Problem) -> Result<Input, Error> {
     let mut reader = Reader {
         text,
         numbers: &numbers,
@@ -40,7 +36,7 @@ pub fn read(
         Shape::Solve => parts.queries,
         Shape::Instance | Shape::Batch => 0..0,
     };
-    let (list, queries) = separate(numbers, parts.list, kept_queries);
+    let (list, queries) = numbers.into_lists(parts.list, kept_queries)?;
     Ok(Input {
         list,
         parameter: parts.parameter.map(ParameterValue::Once),
@@ -82,12 +78,12 @@ struct Parts {
 struct Reader<'a> {
     /// Where a refusal finds its line numbers.
     text: &'a [u8],
-    numbers: &'a [i64],
+    numbers: &'a Values<'a>,
     problem: &'a Problem,
     /// The index of the first number that is not yet taken.
     next: usize,
-    /// The counts taken so far, each with its index.
-    counts: Vec<(Part, usize)>,
+    /// The counts taken so far, each with its index and its value.
+    counts: Vec<(Part, usize, i64)>,
 }
 
 impl Reader<'_> {
@@ -115,24 +111,24 @@ impl Reader<'_> {
     }
 
     fn left(&self) -> usize {
-        self.numbers.len() - self.next
+        self.numbers.count() - self.next
     }
 
     fn number(&mut self, part: Part) -> Result<i64, Error> {
-        let Some(&number) = self.numbers.get(self.next) else {
+        if self.left() == 0 {
             let missing = phrase(part, self.problem);
             let found = self.next;
             return Err(self.broken_promise(&format!(
                 ", but the text ends before {missing}; numbers found in all: {found}"
             )));
-        };
+        }
         self.next += 1;
-        Ok(number)
+        self.numbers.get(self.next - 1)
     }
 
     fn count(&mut self, part: Part, in_header: bool) -> Result<usize, Error> {
         let number = self.number(part)?;
-        self.counts.push((part, self.next - 1));
+        self.counts.push((part, self.next - 1, number));
         let Ok(count) = usize::try_from(number) else {
             return Err(self.broken_promise(", but a count cannot be negative"));
         };
@@ -163,13 +159,10 @@ impl Reader<'_> {
     fn broken_promise(&self, ending: &str) -> Error {
         let mut promises = Vec::new();
         let mut last_line = None;
-        for &(part, index) in &self.counts {
+        for &(part, index, count) in &self.counts {
             let line = line_of(self.text, index);
             let noun = noun(part, self.problem);
-            promises.push(format!(
-                "line {line} promises {} {noun}",
-                self.numbers[index]
-            ));
+            promises.push(format!("line {line} promises {count} {noun}"));
             last_line = Some(line);
         }
         Error {
@@ -177,22 +170,6 @@ impl Reader<'_> {
             ..Error::malformed(promises.join(" and ") + ending)
         }
     }
-}
-
-/// Two ranges of `numbers`. The shorter is copied, and the longer keeps the allocation.
-fn separate(
-    mut numbers: Vec<i64>,
-    first: Range<usize>,
-    second: Range<usize>,
-) -> (Vec<i64>, Vec<i64>) {
-    if first.len() < second.len() {
-        let (second, first) = separate(numbers, second, first);
-        return (first, second);
-    }
-    let copied = numbers[second].to_vec();
-    numbers.truncate(first.end);
-    numbers.drain(..first.start);
-    (numbers, copied)
 }
 
 /// What a contest input of this problem holds, for a refusal.

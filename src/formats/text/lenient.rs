@@ -3,6 +3,7 @@
 
 use super::lines::{Cell, Content, Line, Separator, lines};
 use super::titles::{self, Top};
+use super::values::Values;
 use super::{Layout, Numbers};
 use crate::formats::refusal::refuse;
 use crate::formats::scan::MAX_NUMBERS;
@@ -13,7 +14,7 @@ use crate::solvers::MAX_COUNT;
 const NOT_A_TABLE: &str = "a list is one column or one row, not a table. Keep just the one column, \
     with no thousands separators and no decimal commas";
 
-pub fn read(text: &[u8], shape: Shape) -> Result<Numbers, Error> {
+pub fn read(text: &[u8], shape: Shape) -> Result<Numbers<'_>, Error> {
     let Top { titles, first_data } = titles::read(text)?;
     let Some(first) = first_data else {
         let Some(&title) = titles.first() else {
@@ -38,7 +39,7 @@ pub fn read(text: &[u8], shape: Shape) -> Result<Numbers, Error> {
         check_row(first, rows.first_width, titles.last())?;
     }
     Ok(Numbers {
-        values,
+        values: Values::Converted(values),
         layout,
         skipped,
     })

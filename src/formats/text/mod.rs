@@ -5,18 +5,18 @@ mod contest;
 mod lenient;
 pub mod lines;
 pub mod titles;
+mod values;
 
 use memchr::memchr2;
 
 use super::refusal::refuse;
 use super::{Code, Error, Input, Shape, Skipped, Source, table};
 use crate::solvers::{MAX_COUNT, Problem};
+use values::Values;
 
 /// All the numbers in a text.
-#[derive(Debug, PartialEq)]
-struct Numbers {
-    /// In the order given.
-    values: Vec<i64>,
+struct Numbers<'a> {
+    values: Values<'a>,
     /// What their lines say that they are.
     layout: Layout,
     /// The lines that gave none.
@@ -86,10 +86,10 @@ fn read_numbers(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, E
         None => lenient::read(text, shape)?,
     };
     let input = match numbers.layout {
-        Layout::List if numbers.values.len() > MAX_COUNT => {
+        Layout::List if numbers.values.count() > MAX_COUNT => {
             return Err(Error::too_many(shape.list_name(problem)));
         }
-        Layout::List => Input::from_list(numbers.values, shape),
+        Layout::List => Input::from_list(numbers.values.into_list()?, shape),
         Layout::Contest => contest::read(text, numbers.values, shape, problem)?,
     };
     Ok(Input {
@@ -102,6 +102,10 @@ fn read_numbers(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, E
 mod tests {
     use super::*;
 
+    fn in_full(numbers: Numbers) -> Result<(Vec<i64>, Layout, Skipped), Error> {
+        Ok((numbers.values.into_list()?, numbers.layout, numbers.skipped))
+    }
+
     #[test]
     fn the_clean_and_lenient_readers_agree() {
         let numbers = [
@@ -112,6 +116,7 @@ mod tests {
             "000",
             "1000000000000000000",
             "9223372036854775808",
+            "-9223372036854775808",
             "-0",
             "-",
             "x",
@@ -150,8 +155,8 @@ mod tests {
             for shape in [Shape::Instance, Shape::Batch, Shape::Solve] {
                 if let Some(numbers) = clean::read(text, shape) {
                     assert_eq!(
-                        Ok(numbers),
-                        lenient::read(text, shape),
+                        in_full(numbers),
+                        lenient::read(text, shape).and_then(in_full),
                         "{shape:?} {}",
                         text.escape_ascii()
                     );

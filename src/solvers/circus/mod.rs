@@ -13,6 +13,7 @@ mod tests;
 use std::iter;
 
 use super::search::Search;
+use super::sorted::Sorted;
 use super::{
     BLOCK, Error, Example, Field, Instance, MAX_COUNT, MAX_VALUE, Parameter, Part, Problem, Role,
     Solver, Steps,
@@ -144,7 +145,7 @@ impl Circus {
             instance,
             target,
             next,
-            changes: Search::new(&changes),
+            changes: Search::new(Sorted::new(changes)),
             pairs,
         }
     }

@@ -2,18 +2,17 @@
 
 use std::hint::cold_path;
 use std::marker::PhantomData;
-use std::ops::Sub;
-use std::slice;
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::cpu::Cpu;
+use crate::solvers::sorted::Sorted;
 
 /// A level up to this size is likely in a core's own cache, where a prefetch only costs time.
 const CACHED_BYTES: usize = 512 * 1024;
 
-/// A key as it is stored: an offset that is not negative, in 32 or 64 bits.
-pub trait Key: Pod + Ord + Sub<Output = Self> + Into<i64> {
+/// A key as it is stored: a 32-bit offset that is not negative, or all 64 bits.
+pub trait Key: Pod + Ord + Into<i64> {
     const PER_NODE: usize = size_of::<Node>() / size_of::<Self>();
     /// A coarse table starts each read at a multiple of this many keys. Whole vectors load faster,
     /// but the read then holds fewer keys that matter, and wide keys have none to spare.
@@ -22,6 +21,9 @@ pub trait Key: Pod + Ord + Sub<Output = Self> + Into<i64> {
     const PADDING: Self;
 
     fn from_offset(offset: i64) -> Self;
+
+    /// How far `high` is above `low`. It stops at the largest value, which padding may be past.
+    fn distance(low: Self, high: Self) -> Self;
 
     /// How many of a node's worth of keys are at most `x`.
     fn rank(cpu: impl Cpu, keys: &[Self], x: Self) -> usize;
@@ -34,6 +36,11 @@ impl Key for i32 {
     #[inline(always)]
     fn from_offset(offset: i64) -> Self {
         offset as Self
+    }
+
+    #[inline(always)]
+    fn distance(low: Self, high: Self) -> Self {
+        high - low
     }
 
     #[inline(always)]
@@ -52,6 +59,11 @@ impl Key for i64 {
     }
 
     #[inline(always)]
+    fn distance(low: Self, high: Self) -> Self {
+        high.saturating_sub(low)
+    }
+
+    #[inline(always)]
     fn rank(cpu: impl Cpu, keys: &[Self], x: Self) -> usize {
         cpu.rank_64(&keys.as_chunks().0[0], x)
     }
@@ -59,15 +71,32 @@ impl Key for i64 {
 
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct Node([u8; 64]);
+struct Node([u8; 64]);
 
 /// Sorted keys, followed by at least a node's worth of padding.
 #[derive(Debug)]
 pub struct Level<K> {
-    nodes: Vec<Node>,
+    memory: Memory,
     /// The number of keys, without the padding.
     len: usize,
     key: PhantomData<K>,
+}
+
+#[derive(Debug)]
+enum Memory {
+    Own(Vec<Node>),
+    Shared(Sorted),
+}
+
+impl Level<i64> {
+    /// The leaves of a tree, with no copy.
+    pub fn sharing(keys: Sorted) -> Self {
+        Self {
+            len: keys.len(),
+            memory: Memory::Shared(keys),
+            key: PhantomData,
+        }
+    }
 }
 
 impl<K: Key> Level<K> {
@@ -80,7 +109,7 @@ impl<K: Key> Level<K> {
         }
         padding.fill(K::PADDING);
         Self {
-            nodes,
+            memory: Memory::Own(nodes),
             len,
             key: PhantomData,
         }
@@ -94,7 +123,10 @@ impl<K: Key> Level<K> {
 
     #[inline(always)]
     pub fn padded(&self) -> &[K] {
-        bytemuck::cast_slice(&self.nodes)
+        match &self.memory {
+            Memory::Own(nodes) => bytemuck::cast_slice(nodes),
+            Memory::Shared(keys) => bytemuck::cast_slice(keys.padded()),
+        }
     }
 
     pub fn keys(&self) -> &[K] {
@@ -102,16 +134,11 @@ impl<K: Key> Level<K> {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.nodes[..])
+        size_of_val(self.padded())
     }
 
     pub fn fits_cache(&self) -> bool {
         self.bytes() <= CACHED_BYTES
-    }
-
-    #[inline(always)]
-    pub fn nodes(&self) -> &[Node] {
-        &self.nodes
     }
 
     /// A function of `first` and `x`: how many keys are at most `x`, given that those before
@@ -134,11 +161,11 @@ impl<K: Key> Level<K> {
     /// first key above it.
     #[inline(always)]
     pub fn rank_in_node(&self, cpu: impl Cpu) -> impl Fn(usize, K) -> usize {
-        let nodes = self.nodes();
+        let keys = self.padded();
         #[inline(always)]
         move |node, x| {
-            node * K::PER_NODE
-                + K::rank(cpu, bytemuck::cast_slice(slice::from_ref(&nodes[node])), x)
+            let first = node * K::PER_NODE;
+            first + K::rank(cpu, &keys[first..first + K::PER_NODE], x)
         }
     }
 }

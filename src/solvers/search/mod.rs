@@ -2,25 +2,28 @@
 //!
 //! A static B+ tree whose nodes are cache lines. Each level holds the last key of every full node
 //! of the level below, so a rank on one level is the number of the node to read on the next. A
-//! table of equal ranges of `x` replaces the levels above the lowest one whose keys are spread
+//! table of ranges of `x` replaces the levels above the lowest one whose keys are spread
 //! evenly enough:
 //!
 //! ```text
-//! rank = table[x * buckets / span]
+//! rank = table[bucket of x]
 //! rank += keys at most x, among those of the top level from `rank` on
 //! for each lower level:
 //!     rank = rank * keys in a node + keys at most x, in node number `rank`
 //! ```
 //!
-//! Even keys therefore cost one or two reads at any size, and the worst keys cost about as much as
-//! the whole tree. Keys are 32-bit offsets where their range allows.
+//! Keys that a [`Scale`](super::scale::Scale) spreads evenly therefore cost one or two reads at any
+//! size, and the worst keys cost about as much as the whole tree. Keys are copied as 32-bit offsets
+//! where their range allows. Wider ones are read where they lie.
 
 mod level;
 mod table;
 mod tree;
 
 use super::BLOCK;
+use super::sorted::Sorted;
 use crate::cpu::{Isa, dispatch};
+use level::Level;
 use tree::Tree;
 
 /// A sorted list of keys, which may repeat, within ±4·10^18.
@@ -35,16 +38,17 @@ enum Width {
 
 impl Search {
     /// O(N).
-    pub fn new(keys: &[i64]) -> Self {
-        let range = match keys {
+    pub fn new(keys: Sorted) -> Self {
+        let range = match &keys[..] {
             [] => 0..0,
             [only] => only - 1..*only,
             [first, .., last] => first - 1..*last,
         };
         Self(if range.end - range.start < i32::MAX.into() {
-            Width::Narrow(Tree::new(keys, range))
+            let offsets = keys.iter().map(|key| (key - range.start) as i32);
+            Width::Narrow(Tree::new(Level::new(offsets), range.start, range))
         } else {
-            Width::Wide(Tree::new(keys, range))
+            Width::Wide(Tree::new(Level::sharing(keys), 0, range))
         })
     }
 
@@ -86,6 +90,14 @@ impl Search {
             Width::Wide(tree) => tree.bytes(),
         }
     }
+
+    /// The same, without the list that it was made from, for a caller that holds that too.
+    pub fn bytes_beside_keys(&self) -> usize {
+        match &self.0 {
+            Width::Narrow(tree) => tree.bytes(),
+            Width::Wide(tree) => tree.bytes() - size_of_val(tree.leaves().keys()),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -97,7 +109,7 @@ mod tests {
 
     fn check(rng: &mut Rng, mut keys: Vec<i64>) {
         keys.sort_unstable();
-        let search = Search::new(&keys);
+        let search = Search::new(Sorted::new(keys.clone()));
         assert!((0..keys.len()).all(|index| search.key(index) == keys[index]));
 
         let low = keys.first().unwrap_or(&0) - 2;

@@ -1,12 +1,14 @@
-//! A table of equal ranges of keys, which stands in for the upper levels of the tree.
+//! A table of ranges of keys, which stands in for the upper levels of the tree.
+
+use std::ops::RangeInclusive;
 
 use super::level::Key;
+use crate::solvers::scale::Scale;
 
-/// Cuts the offsets into equal buckets, and knows where to start reading one level for each.
+/// Cuts the offsets into buckets, and knows where to start reading one level for each.
 #[derive(Debug)]
 pub struct Table {
-    /// Buckets for each offset, as a fraction of 2^64.
-    density: u64,
+    scale: Scale,
     /// For each bucket, how many keys lie in earlier ones, rounded down to a multiple of the
     /// alignment, which is a power of two.
     firsts: Vec<u32>,
@@ -14,21 +16,30 @@ pub struct Table {
 
 impl Table {
     /// A table with several keys to a bucket, small enough to stay in the cache.
-    pub fn coarse<K: Key>(keys: &[K], span: i64) -> Option<Self> {
-        Self::new(keys, span, keys.len() / (K::PER_NODE * 3 / 8), K::ALIGNMENT)
+    pub fn coarse<K: Key>(keys: &[K], offsets: &RangeInclusive<i64>) -> Option<Self> {
+        Self::new(
+            keys,
+            offsets,
+            keys.len() / (K::PER_NODE * 3 / 8),
+            K::ALIGNMENT,
+        )
     }
 
     /// A table with a bucket for each key, which copes with keys that are less even.
-    pub fn fine<K: Key>(keys: &[K], span: i64) -> Option<Self> {
-        Self::new(keys, span, keys.len(), 1)
+    pub fn fine<K: Key>(keys: &[K], offsets: &RangeInclusive<i64>) -> Option<Self> {
+        Self::new(keys, offsets, keys.len(), 1)
     }
 
-    /// A table over `keys`, whose offsets run from 0 to `span`. `None` if they are so uneven that
+    /// A table over `keys`, which lie among `offsets`. `None` if they are so uneven that
     /// more than a few would need a second read, or any would need more than nine.
-    fn new<K: Key>(keys: &[K], span: i64, buckets: usize, alignment: u32) -> Option<Self> {
-        let density = ((buckets as u128) << 64) / (span as u128 + 1);
+    fn new<K: Key>(
+        keys: &[K],
+        offsets: &RangeInclusive<i64>,
+        buckets: usize,
+        alignment: u32,
+    ) -> Option<Self> {
         let mut table = Self {
-            density: density.try_into().unwrap_or(u64::MAX),
+            scale: Scale::fit(keys, offsets.clone(), buckets),
             firsts: Vec::new(),
         };
         // A bucket with eight nodes' worth of keys holds one of these runs.
@@ -68,6 +79,6 @@ impl Table {
 
     #[inline(always)]
     fn bucket(&self, offset: impl Key) -> usize {
-        ((u128::from(offset.into() as u64) * u128::from(self.density)) >> 64) as usize
+        self.scale.bucket(offset.into())
     }
 }

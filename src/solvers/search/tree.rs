@@ -17,7 +17,9 @@ const SMALL_TABLE: usize = 4096;
 
 #[derive(Debug)]
 pub struct Tree<K> {
-    /// From just below the first key to the last. Keys are stored as offsets from its start.
+    /// Keys are stored as offsets from this.
+    base: i64,
+    /// From just below the first key to the last.
     range: Range<i64>,
     /// The leaves, then each level above them, up to the one that `table` points into.
     levels: Vec<Level<K>>,
@@ -25,14 +27,13 @@ pub struct Tree<K> {
 }
 
 impl<K: Key> Tree<K> {
-    pub fn new(keys: &[i64], range: Range<i64>) -> Self {
-        let offsets = keys.iter().map(|key| K::from_offset(key - range.start));
-        let mut levels = vec![Level::new(offsets)];
+    pub fn new(leaves: Level<K>, base: i64, range: Range<i64>) -> Self {
+        let mut levels = vec![leaves];
         loop {
             let top = &levels[levels.len() - 1];
-            let span = range.end - range.start;
-            let coarse = || Table::coarse(top.keys(), span);
-            let fine = || Table::fine(top.keys(), span);
+            let offsets = range.start - base..=range.end - base;
+            let coarse = || Table::coarse(top.keys(), &offsets);
+            let fine = || Table::fine(top.keys(), &offsets);
             // Over the leaves, a fine table would take too much memory.
             let table = match levels.len() {
                 1 if top.bytes() <= TABLE_LEAF_BYTES => coarse(),
@@ -42,6 +43,7 @@ impl<K: Key> Tree<K> {
             };
             if let Some(table) = table {
                 return Self {
+                    base,
                     range,
                     levels,
                     table,
@@ -66,24 +68,30 @@ impl<K: Key> Tree<K> {
         let ranks = self.descend(cpu, offsets);
 
         // The descent has just read these keys, so they are in the nearest cache.
-        let leaves = self.levels[0].padded();
+        let leaves = self.leaves().padded();
         let mut neighbours = [[K::zeroed(); 2]; BLOCK];
         for (pair, &rank) in neighbours.iter_mut().zip(&ranks[..offsets.len()]) {
             let below = (rank - 1) as usize;
             pair.copy_from_slice(&leaves[below..below + 2]);
         }
 
-        let start = self.range.start;
+        let base = self.base;
         for ((query, &offset), &[below, above]) in queries.iter_mut().zip(offsets).zip(&neighbours)
         {
-            let nearest = select_unpredictable(above - offset <= offset - below, above, below);
-            *query = start + nearest.into() - *query;
+            let is_above = K::distance(offset, above) <= K::distance(below, offset);
+            let nearest = select_unpredictable(is_above, above, below);
+            *query = base + nearest.into() - *query;
         }
     }
 
     #[inline]
     pub fn key(&self, index: usize) -> i64 {
-        self.range.start + self.levels[0].padded()[index].into()
+        self.base + self.leaves().padded()[index].into()
+    }
+
+    #[inline(always)]
+    pub fn leaves(&self) -> &Level<K> {
+        &self.levels[0]
     }
 
     pub fn bytes(&self) -> usize {
@@ -93,10 +101,9 @@ impl<K: Key> Tree<K> {
     /// The queries as offsets, once each is brought between `min` and the last key.
     #[inline(always)]
     fn offsets(&self, queries: &[i64], min: i64) -> [K; BLOCK] {
-        let Range { start, end } = self.range;
         let mut offsets = [K::zeroed(); BLOCK];
         for (offset, &query) in offsets.iter_mut().zip(queries) {
-            *offset = K::from_offset(query.max(min).min(end) - start);
+            *offset = K::from_offset(query.max(min).min(self.range.end) - self.base);
         }
         offsets
     }
@@ -131,11 +138,11 @@ fn advance<K: Key>(
     step: impl Fn(usize, K) -> usize,
 ) {
     let pairs = ranks.iter_mut().zip(offsets);
-    match below.filter(|below| !below.fits_cache()).map(Level::nodes) {
-        Some(nodes) => {
+    match below.filter(|below| !below.fits_cache()).map(Level::padded) {
+        Some(keys) => {
             for (rank, &offset) in pairs {
                 *rank = step(*rank as usize, offset) as u32;
-                cpu.prefetch(&nodes[*rank as usize]);
+                cpu.prefetch(&keys[*rank as usize * K::PER_NODE]);
             }
         }
         None => {

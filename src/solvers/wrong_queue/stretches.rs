@@ -9,6 +9,7 @@ use super::insertions::Element;
 use crate::cpu::Isa;
 use crate::solvers::BLOCK;
 use crate::solvers::search::Search;
+use crate::solvers::sorted::Sorted;
 
 /// The lists of [`Stretches`], before they can be searched.
 pub struct Cut {
@@ -75,11 +76,9 @@ impl Stretches {
     /// O(N).
     pub fn new(mut cut: Cut) -> Self {
         cut.widths.shrink_to_fit();
-        let starts = Search::new(&cut.starts);
-        drop(cut.starts);
         Self {
-            starts,
-            blocks: Search::new(&cut.blocks),
+            starts: Search::new(Sorted::new(cut.starts)),
+            blocks: Search::new(Sorted::new(cut.blocks)),
             widths: cut.widths,
         }
     }

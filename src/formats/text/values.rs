@@ -1,0 +1,81 @@
+//! The numbers of a text, from whichever reader took it.
+
+use std::ops::Range;
+
+use super::lenient;
+use crate::formats::scan::Scanned;
+use crate::formats::{Error, Shape};
+
+/// In the order given.
+pub enum Values<'a> {
+    Converted(Vec<i64>),
+    /// Those of a clean `solve` are converted on demand, so each goes straight into its own list.
+    Scanned {
+        numbers: Scanned<'a>,
+        text: &'a [u8],
+    },
+}
+
+impl Values<'_> {
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Converted(values) => values.len(),
+            Self::Scanned { numbers, .. } => numbers.count,
+        }
+    }
+
+    /// The one at `index`, which must exist.
+    pub fn get(&self, index: usize) -> Result<i64, Error> {
+        match self {
+            Self::Converted(values) => Ok(values[index]),
+            Self::Scanned { numbers, text } => {
+                let value = numbers.convert(index..index + 1).map(|one| one[0]);
+                value.ok_or_else(|| too_large(text))
+            }
+        }
+    }
+
+    /// All of them.
+    pub fn into_list(self) -> Result<Vec<i64>, Error> {
+        let all = 0..self.count();
+        Ok(self.into_lists(all, 0..0)?.0)
+    }
+
+    /// Two ranges of them, which do not overlap.
+    pub fn into_lists(
+        self,
+        first: Range<usize>,
+        second: Range<usize>,
+    ) -> Result<(Vec<i64>, Vec<i64>), Error> {
+        match self {
+            Self::Converted(values) => Ok(separate(values, first, second)),
+            Self::Scanned { numbers, text } => {
+                let lists = numbers.convert(first).zip(numbers.convert(second));
+                lists.ok_or_else(|| too_large(text))
+            }
+        }
+    }
+}
+
+/// The refusal of a text in which the scanner has met a number that does not fit. Only the lenient
+/// reader can say where that is.
+fn too_large(text: &[u8]) -> Error {
+    let outcome = lenient::read(text, Shape::Solve);
+    outcome.err().unwrap_or_else(Error::internal)
+}
+
+/// Two ranges of `values`. The shorter is copied, and the longer keeps the allocation.
+fn separate(
+    mut values: Vec<i64>,
+    first: Range<usize>,
+    second: Range<usize>,
+) -> (Vec<i64>, Vec<i64>) {
+    if first.len() < second.len() {
+        let (second, first) = separate(values, second, first);
+        return (first, second);
+    }
+    let copied = values[second].to_vec();
+    values.truncate(first.end);
+    values.drain(..first.start);
+    (values, copied)
+}
