@@ -187,18 +187,22 @@ impl Cpu for Avx2 {
         let mut reader = WordReader::new(self);
         let (units, _) = reader.read(last);
         let (hundred_millions, _) = reader.read(middle);
-        let (top, top_digits) = reader.read(first);
         // SAFETY: needs AVX2, which `self` proves.
         unsafe {
             let times = |lanes, factor| _mm256_mul_epu32(lanes, _mm256_set1_epi64x(factor));
-            let low = _mm256_add_epi64(units, times(hundred_millions, 100_000_000));
-            // A product takes 32 bits from each side, so 10^16 comes as two factors.
-            let magnitudes = _mm256_add_epi64(low, times(times(top, 2_500_000), 4_000_000_000));
+            let mut magnitudes = _mm256_add_epi64(units, times(hundred_millions, 100_000_000));
+            // The top bit of a lane is set by a 20th digit, or by a magnitude that is too large.
+            let mut too_long = _mm256_setzero_si256();
+            if _mm256_movemask_pd(cast(reader.open)) != 0 {
+                let (top, digits) = reader.read(first);
+                // A product takes 32 bits from each side, so 10^16 comes as two factors.
+                let high = times(times(top, 2_500_000), 4_000_000_000);
+                magnitudes = _mm256_add_epi64(magnitudes, high);
+                too_long = _mm256_slli_epi64::<32>(digits);
+            }
             let is_positive = _mm256_cmpeq_epi64(reader.minuses, _mm256_setzero_si256());
             let signs = _mm256_xor_si256(is_positive, _mm256_set1_epi8(-1));
             let integers = _mm256_sub_epi64(_mm256_xor_si256(magnitudes, signs), signs);
-            // The top bit of a lane is set by a 20th digit, or by a magnitude that is too large.
-            let too_long = _mm256_slli_epi64::<32>(top_digits);
             let too_large = _mm256_and_si256(magnitudes, _mm256_add_epi64(magnitudes, signs));
             let misfits = _mm256_movemask_pd(cast(_mm256_or_si256(too_long, too_large)));
             (cast(integers), misfits == 0)

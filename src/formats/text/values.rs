@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lenient;
 use crate::formats::scan::Scanned;
 use crate::formats::{Error, Shape};
+use crate::parallel;
 
 /// In the order given.
 pub enum Values<'a> {
@@ -50,8 +51,12 @@ impl Values<'_> {
         match self {
             Self::Converted(values) => Ok(separate(values, first, second)),
             Self::Scanned { numbers, text } => {
-                let lists = numbers.convert(first).zip(numbers.convert(second));
-                lists.ok_or_else(|| too_large(text))
+                let (first, second) = parallel::join(
+                    numbers.count,
+                    || numbers.convert(first),
+                    || numbers.convert(second),
+                );
+                first.zip(second).ok_or_else(|| too_large(text))
             }
         }
     }
