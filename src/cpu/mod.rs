@@ -16,6 +16,9 @@ mod tests;
 
 pub use portable::Portable;
 
+/// How many 64-bit values a cache line holds.
+pub const VALUES_PER_LINE: usize = 8;
+
 /// Eight counters or bit masks, each below 2^31 where it is compared.
 pub type Lanes = [u32; 8];
 

@@ -4,15 +4,12 @@
 //! Neighbouring queries read the same lines, so answering them together fetches each line once.
 
 use super::scale::Scale;
-use crate::cpu::{Cpu, Isa, dispatch};
+use crate::cpu::{Cpu, Isa, VALUES_PER_LINE, dispatch};
 
 const BUCKETS: usize = 1024;
 
 /// The range of the values is taken from one in this many. A prime, to miss the period of most patterns.
 const SAMPLE_STEP: usize = 61;
-
-/// How many values a cache line holds.
-const VALUES_PER_LINE: usize = 8;
 
 /// Ranges of values, and where each starts in the sorted batch.
 pub struct Buckets {

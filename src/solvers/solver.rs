@@ -2,7 +2,7 @@
 
 use super::buckets::Buckets;
 use super::{Error, Instance, ParameterValue, Rejection};
-use crate::cpu::Isa;
+use crate::cpu::{Cpu, Isa, VALUES_PER_LINE, dispatch};
 use crate::parallel::{self, PIECE};
 
 /// How many queries move through a structure together, so that their cache misses overlap.
@@ -106,7 +106,10 @@ pub trait Solver: Send + Sync {
                 Some(ParameterValue::Each(values)) => &values[index..],
                 _ => &shared[..],
             };
-            // Checking a block at a time reads each query from memory only once.
+            // Checking a block at a time reads each query from memory only once. The next block is
+            // fetched while this one is answered.
+            let next = later.iter().take(BLOCK).step_by(VALUES_PER_LINE);
+            dispatch!(isa, |cpu| next.for_each(|query| cpu.prefetch(query)));
             field.check_all(index, block, ceiling)?;
             if let Err(at) = self.answer_block(isa, block, parameters) {
                 // An invalid query is reported ahead of an overflow.

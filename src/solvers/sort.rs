@@ -13,7 +13,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::scale::Scale;
-use crate::cpu::{Cpu, Isa, dispatch};
+use crate::cpu::{Cpu, Isa, VALUES_PER_LINE, dispatch};
 use crate::parallel::{self, SERIAL_VALUES};
 
 /// Up to this many values are sorted faster by comparison.
@@ -28,9 +28,6 @@ const MAX_BUCKETS: usize = 1 << MAX_BITS;
 
 /// Two digits tell apart about 2^6 times as many values as there are, so that few runs are left.
 const SPARE_BITS: u32 = 6;
-
-/// How many values a cache line holds.
-const VALUES_PER_LINE: usize = 8;
 
 /// Sorts values within ±4·10^18, in O(N) time. Unless the values already rise or fall, it
 /// allocates a second list as long as theirs.
