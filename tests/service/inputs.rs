@@ -85,7 +85,9 @@ fn each_refusal_names_the_real_cause() {
     for (path, name, words) in rows {
         let reply = server.send(&file(path, name));
         reply.assert(Error("malformed", words));
-        assert!(!reply.text().contains("curl"), "{name}");
+        // Advice suits any client, and curl's flags come only as an aside.
+        let advice = reply.text().replace("(curl: ", "");
+        assert!(!advice.contains("curl"), "{name}");
     }
     server.check([(file(queries, "float64.bin"), Error("invalid", "floats"))]);
 }
