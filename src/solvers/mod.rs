@@ -7,6 +7,7 @@
 mod autotune;
 mod buckets;
 mod circus;
+mod deal;
 pub(crate) mod instance;
 mod nearest;
 pub(crate) mod problem;

@@ -12,8 +12,9 @@
 use std::mem;
 use std::ops::Range;
 
+use super::deal::{Ends, MAX_BUCKETS, deal};
 use super::scale::Scale;
-use crate::cpu::{Cpu, Isa, VALUES_PER_LINE, dispatch};
+use crate::cpu::{Isa, dispatch};
 use crate::parallel::{self, SERIAL_VALUES};
 
 /// Up to this many values are sorted faster by comparison.
@@ -22,9 +23,8 @@ const SHORT: usize = 128;
 /// A long list is dealt into buckets of about this many values, if they are spread evenly.
 const BUCKET_VALUES: usize = 512;
 
-/// The widest digit. More buckets than this would not stay in the cache while they fill.
-const MAX_BITS: u32 = 10;
-const MAX_BUCKETS: usize = 1 << MAX_BITS;
+/// The widest digit.
+const MAX_BITS: u32 = MAX_BUCKETS.ilog2();
 
 /// Two digits tell apart about 2^6 times as many values as there are, so that few runs are left.
 const SPARE_BITS: u32 = 6;
@@ -178,46 +178,6 @@ impl Digit {
     fn deal(self, from: &[i64], to: &mut [i64]) {
         deal(from, to, self.mask + 1, move |value| self.of(value));
     }
-}
-
-/// For each bucket, where it ends.
-type Ends = [u32; MAX_BUCKETS];
-
-/// Copies the values in order of bucket. Those in one bucket keep their order.
-fn deal(from: &[i64], to: &mut [i64], buckets: usize, bucket_of: impl Fn(i64) -> usize) -> Ends {
-    dispatch!(Isa::best(), |cpu| deal_on(
-        cpu, from, to, buckets, bucket_of
-    ))
-}
-
-#[inline(always)]
-fn deal_on(
-    cpu: impl Cpu,
-    from: &[i64],
-    to: &mut [i64],
-    buckets: usize,
-    bucket_of: impl Fn(i64) -> usize,
-) -> Ends {
-    // Each bucket's size, then where it starts, and in the end where it ends.
-    let mut places = [0; MAX_BUCKETS];
-    for &value in from {
-        places[bucket_of(value) % MAX_BUCKETS] += 1;
-    }
-    let mut start = 0;
-    for place in &mut places[..buckets] {
-        start += mem::replace(place, start);
-    }
-    for &value in from {
-        let bucket = bucket_of(value) % MAX_BUCKETS;
-        let place = places[bucket] as usize;
-        places[bucket] += 1;
-        to[place] = value;
-        // The processor cannot follow this many streams of writes by itself.
-        if let Some(next_line) = to.get(place + VALUES_PER_LINE) {
-            cpu.prefetch(next_line);
-        }
-    }
-    places
 }
 
 #[cfg(test)]
