@@ -45,6 +45,9 @@ paths:
         - {$ref: '#/components/parameters/Target'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/CircusInstance'}
       responses:
         '200': {$ref: '#/components/responses/CircusStored'}
@@ -66,7 +69,12 @@ paths:
       tags: [circus]
       operationId: query_circus
       summary: Answer a batch of queries
-      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/Column'}]
+      parameters:
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/CircusQueries'}
       responses:
         '200': {$ref: '#/components/responses/CircusAnswers'}
@@ -95,6 +103,9 @@ paths:
         - {$ref: '#/components/parameters/Nth'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/CircusQueries'}
       responses:
         '200': {$ref: '#/components/responses/CircusExplanations'}
@@ -167,6 +178,9 @@ paths:
         - {$ref: '#/components/parameters/Target'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/CircusParse'}
       responses:
         '200': {$ref: '#/components/responses/CircusFields'}
@@ -182,6 +196,9 @@ paths:
         - {$ref: '#/components/parameters/Pops'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueInstance'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueStored'}
@@ -207,6 +224,9 @@ paths:
         - {$ref: '#/components/parameters/BatchPops'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueQueries'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueAnswers'}
@@ -237,6 +257,9 @@ paths:
         - {$ref: '#/components/parameters/Nth'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueQueries'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueExplanations'}
@@ -309,6 +332,9 @@ paths:
         - {$ref: '#/components/parameters/Pops'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueParse'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueFields'}
@@ -320,7 +346,12 @@ paths:
       tags: [autotune]
       operationId: create_autotune
       summary: Build and store an instance
-      parameters: [{$ref: '#/components/parameters/Integers'}, {$ref: '#/components/parameters/Column'}]
+      parameters:
+        - {$ref: '#/components/parameters/Integers'}
+        - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneInstance'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneStored'}
@@ -346,6 +377,9 @@ paths:
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
         - {$ref: '#/components/parameters/Answer'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneAnswers'}
@@ -376,6 +410,9 @@ paths:
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
         - {$ref: '#/components/parameters/Answer'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneExplanations'}
@@ -449,6 +486,9 @@ paths:
         - {$ref: '#/components/parameters/As'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
+        - {$ref: '#/components/parameters/Delimiter'}
+        - {$ref: '#/components/parameters/Header'}
+        - {$ref: '#/components/parameters/Comment'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneParse'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneFields'}
@@ -593,6 +633,25 @@ components:
         Reads a text body as a CSV or TSV table, and takes the list from one column: by its header, in any
         letter case, or by its place, from 1. An empty cell there is refused.
       schema: {type: string}
+    Delimiter:
+      name: delimiter
+      in: query
+      description: |
+        With `column`, what divides the cells: `space` is any run of blanks. By default it is the one that makes
+        sense, and a table that two would read differently is refused.
+      schema: {$ref: '#/components/schemas/Delimiter'}
+    Header:
+      name: header
+      in: query
+      description: With `column`, whether the first row below any comments is the header, whatever it holds.
+      schema: {type: boolean}
+    Comment:
+      name: comment
+      in: query
+      description: |
+        With `column`, whether a line that starts with `#` is a comment, which may still be the header. By
+        default it is a row if it has the cells of one.
+      schema: {type: boolean}
     Answer:
       name: answer
       in: query
@@ -981,6 +1040,7 @@ components:
   schemas:
     IntegerStyle: {type: string, enum: [number, string]}
     AnswerKind: {type: string, enum: [shift, nearest]}
+    Delimiter: {type: string, enum: [comma, semicolon, tab, pipe, space]}
     BodyKind: {type: string, enum: [solve, instance, queries]}
     # Each of these may also be a string of digits. Saying so with `type: [integer, string]` would make
     # OpenAPI Generator drop the `int64`.

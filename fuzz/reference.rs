@@ -21,6 +21,7 @@ pub fn source(bytes: &[u8], format: Format) -> Source<'_> {
         bytes,
         format,
         column: None,
+        table: Default::default(),
         may_be_joined: false,
     }
 }

@@ -94,6 +94,7 @@ fn check_reading(problem: &Problem, list: &[i64]) {
             bytes,
             format: *format,
             column: *column,
+            table: Default::default(),
             may_be_joined: false,
         };
         let bound = estimate::reading(&source, *shape);
@@ -194,7 +195,10 @@ fn check_operations(problem: &'static Problem, list: &[i64], top: i64) {
         };
         let accepted = Accepted(vec![Format::Json]);
         check_operation(Answer { accepted }, &request, &contest);
-        check_operation(Explain { nth: Some(1) }, &request, &contest);
+        for as_lines in [false, true] {
+            let nth = Some(1);
+            check_operation(Explain { nth, as_lines }, &request, &contest);
+        }
         check_operation(Parse, &request, &contest);
         request.shape = Shape::Instance;
         request.parameter = Some(parameter);

@@ -1,26 +1,78 @@
-//! Tables: other columns may hold anything, and no row is lost in silence.
+//! Tables: other columns may hold anything, no row is lost in silence, and appending loses no byte.
 #![no_main]
 
-use solverd::internals::{Format, Input, PROBLEMS, Shape, Source};
+use solverd::internals::{
+    Delimiter, Error, Format, Input, PROBLEMS, Rows, Shape, Source, TableOptions,
+};
 use solverd_fuzz::{is_blank, read, source};
 
+const DELIMITERS: [(Delimiter, u8); 5] = [
+    (Delimiter::Comma, b','),
+    (Delimiter::Semicolon, b';'),
+    (Delimiter::Tab, b'\t'),
+    (Delimiter::Pipe, b'|'),
+    (Delimiter::Space, b' '),
+];
+
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let Some((&choice, bytes)) = data.split_first() else {
+        return;
+    };
+    let choice = usize::from(choice);
+    let switch = |choice: usize| [None, Some(true), Some(false)][choice % 3];
+    let options = TableOptions {
+        delimiter: DELIMITERS.get(choice % 8).map(|(delimiter, _)| *delimiter),
+        header: switch(choice / 8),
+        comment: switch(choice / 24),
+    };
     for column in ["hz", "1", "2"] {
-        if let Some(input) = read_column(data, column) {
-            check_every_line_is_accounted_for(data, &input);
+        let source = picked(bytes, column, options);
+        if let Some(input) = read_batch(source) {
+            check_every_line_is_accounted_for(bytes, &input);
+            check_appending_only_adds(source, &input);
         }
     }
-    if let Some((&choice, remarks)) = data.split_first() {
-        check_a_written_table_is_read_back(choice.into(), remarks);
-    }
+    check_a_written_table_is_read_back(choice, bytes);
 });
 
-fn read_column(bytes: &[u8], column: &str) -> Option<Input> {
-    let source = Source {
+fn picked<'a>(bytes: &'a [u8], column: &'a str, options: TableOptions) -> Source<'a> {
+    Source {
         column: Some(column),
+        table: options,
         ..source(bytes, Format::Text)
-    };
+    }
+}
+
+fn read_batch(source: Source) -> Option<Input> {
     read(source, Shape::Batch, PROBLEMS[0]).ok()
+}
+
+/// The table with `answer` beside every value, under the heading `n`.
+fn append(source: Source, answer: i64) -> Result<Vec<u8>, Error> {
+    let (input, rows) = Rows::read(&source, PROBLEMS[0])?;
+    let mut output = Vec::new();
+    rows.append(&source, &vec![answer; input.queries.len()], "n", |piece| {
+        output.extend(piece);
+        Ok::<(), Error>(())
+    })?;
+    Ok(output)
+}
+
+/// Every byte is still there and in order, and each value has one answer.
+fn check_appending_only_adds(source: Source, input: &Input) {
+    if str::from_utf8(source.bytes).is_err() {
+        return;
+    }
+    let Ok(output) = append(source, 7) else {
+        return assert!(
+            source.bytes.contains(&b'"'),
+            "only an open quote is refused"
+        );
+    };
+    let mut rest = output.iter();
+    assert!(source.bytes.iter().all(|byte| rest.any(|own| own == byte)));
+    let sevens = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'7').count();
+    assert_eq!(sevens(&output), sevens(source.bytes) + input.queries.len());
 }
 
 /// With no quotes, each line that says anything gives a value, is a comment, or is listed.
@@ -41,7 +93,7 @@ fn check_every_line_is_accounted_for(bytes: &[u8], input: &Input) {
 
 /// Writes a row for each of the `remarks`, which the byte 0xff divides, as a spreadsheet would.
 fn check_a_written_table_is_read_back(choice: usize, remarks: &[u8]) {
-    let delimiter = b",;\t|"[choice % 4];
+    let (named, delimiter) = DELIMITERS[choice % 4];
     let ending = ["\n", "\r\n", "\r"][choice / 4 % 3].as_bytes();
     let mut table = [b"remark", &[delimiter][..], b"hz", ending].concat();
     let mut values = Vec::new();
@@ -58,11 +110,24 @@ fn check_a_written_table_is_read_back(choice: usize, remarks: &[u8]) {
         table.extend([&[delimiter], value.to_string().as_bytes(), ending].concat());
         values.push(value);
     }
-    let input = read_column(&table, "hz").expect("a well-formed table is refused");
+    let told = TableOptions {
+        delimiter: Some(named),
+        header: Some(true),
+        comment: Some(false),
+    };
+    let input = read_batch(picked(&table, "2", told)).expect("a described table is refused");
     assert_eq!(input.queries, values);
     assert_eq!(input.skipped.lines(), [1]);
-    // By place, the remarks may make another delimiter likelier. That must not give other values.
-    if let Some(input) = read_column(&table, "2") {
-        assert_eq!(input.queries, values);
+    // A remark that starts with `#` may be a comment, unless the option says otherwise.
+    let untold = TableOptions {
+        comment: remarks.contains(&b'#').then_some(false),
+        ..TableOptions::default()
+    };
+    let input = read_batch(picked(&table, "hz", untold)).expect("a sound table is refused");
+    assert_eq!(input.queries, values);
+    // By place, the remarks may make another delimiter as likely. That must not give other values,
+    // unless they put a tab in every row.
+    if let Some(input) = read_batch(picked(&table, "2", untold)) {
+        assert!(input.queries == values || remarks.contains(&b'\t'));
     }
 }

@@ -61,7 +61,15 @@ pub fn solve(arguments: &Solve, config: &Config) -> Outcome {
     request.answer = arguments.answer.unwrap_or_default();
     let nth = arguments.nth.map(NonZeroUsize::get);
     let output = if arguments.explain || nth.is_some() {
-        run(Explain { nth }, &request, &arguments.input, config)?
+        run(
+            Explain {
+                nth,
+                as_lines: false,
+            },
+            &request,
+            &arguments.input,
+            config,
+        )?
     } else {
         let accepted = Accepted(arguments.accept.into_iter().collect());
         run(Answer { accepted }, &request, &arguments.input, config)?

@@ -10,7 +10,7 @@ pub const BINARY_ADVICE: &str = "If that is not the number that you meant, the b
 /// The body's own memory becomes the list.
 pub fn read(body: Buffer, shape: Shape, problem: &Problem) -> Result<Input, Error> {
     let length = body.len();
-    if !length.is_multiple_of(size_of::<i64>()) || is_npy(&body) {
+    if !length.is_multiple_of(size_of::<i64>()) || has_header(&body) {
         return Err(mistakes::other_file(&body).unwrap_or_else(|| {
             Error::malformed(format!(
                 "the input has {length} bytes, but binary needs a multiple of 8: 64-bit integers"
@@ -26,7 +26,9 @@ pub fn read(body: Buffer, shape: Shape, problem: &Problem) -> Result<Input, Erro
     Ok(Input::from_list(values, shape))
 }
 
-/// Integers can start like any other file, but the text of a `.npy` header is out of range.
-fn is_npy(body: &[u8]) -> bool {
-    body.starts_with(b"\x93NUMPY") && body.get(10..12) == Some(b"{'")
+/// Integers can start like any other file, so only the long headers of `.npy` and of a store's
+/// record count.
+fn has_header(body: &[u8]) -> bool {
+    let is_npy = body.starts_with(b"\x93NUMPY") && body.get(10..12) == Some(b"{'");
+    is_npy || body.starts_with(mistakes::RECORD_START)
 }

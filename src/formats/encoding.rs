@@ -16,6 +16,23 @@ pub fn decode(body: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(text.into_owned().into_bytes())
 }
 
+/// The byte order mark that `body` starts with, if any.
+pub fn mark(body: &[u8]) -> &[u8] {
+    let length = Encoding::for_bom(body).map_or(0, |(_, length)| length);
+    &body[..length]
+}
+
+/// Undoes [`decode`] for a part of the text of `body`.
+pub fn encode_like<'a>(body: &[u8], text: &'a [u8]) -> Cow<'a, [u8]> {
+    let to_bytes = match mark(body) {
+        [0xff, 0xfe] => u16::to_le_bytes,
+        [0xfe, 0xff] => u16::to_be_bytes,
+        _ => return Cow::Borrowed(text),
+    };
+    let text = String::from_utf8_lossy(text);
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
 /// Enough of the text to tell what kind it is, with next to nothing allocated.
 pub fn decode_start(body: &[u8]) -> Cow<'_, [u8]> {
     const UTF16_BYTES: usize = 4096;

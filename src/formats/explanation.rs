@@ -1,4 +1,4 @@
-//! Explanations as JSON, written step by step with no tree in between.
+//! Explanations as JSON or as lines, written step by step with no tree in between.
 
 use std::fmt::Write;
 
@@ -66,6 +66,25 @@ pub fn json<'a>(
     text + "]}\n"
 }
 
+/// The same for a person to read: each query on a line, and its steps below it. It is no longer.
+pub fn lines<'a>(
+    explained: impl Iterator<Item = Explained<'a>>,
+    [first, second]: [&str; 2],
+    capacity: usize,
+) -> String {
+    let mut text = String::with_capacity(capacity);
+    for mut one in explained {
+        writeln!(text, "query {}: answer {}", one.query, one.answer).ok();
+        for [a, b] in one.steps.by_ref().take(MAX_STEPS) {
+            writeln!(text, "  {first} {a}, {second} {b}").ok();
+        }
+        if one.steps.next().is_some() {
+            text += "  and more steps\n";
+        }
+    }
+    text
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -81,6 +100,9 @@ mod tests {
                     steps: Box::new(std::iter::repeat_n([i64::MIN; 2], steps)),
                 });
                 let text = json(explained.clone(), problem.step, true, 0);
+                let plain = lines(explained.clone(), problem.step, 0);
+                assert!(plain.len() <= text.len());
+                assert_eq!(plain.ends_with("more steps\n"), steps > MAX_STEPS);
                 assert!((text.len()..=max_bytes(3, steps)).contains(&bytes(explained)));
                 let value: serde_json::Value = serde_json::from_str(&text).unwrap();
                 assert_eq!(value["explanations"][2]["truncated"], steps > MAX_STEPS);

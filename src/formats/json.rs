@@ -212,7 +212,7 @@ impl<'a> Reader<'a> {
             return Err(self.expected(format_args!("{place} to be an integer")));
         }
         let value = number::json(text).map_err(|flaw| match flaw {
-            Flaw::Word => self.expected(format_args!(
+            Flaw::Word if !number::is_date(text) => self.expected(format_args!(
                 "{place} to be a JSON number, such as 440 or -12"
             )),
             _ => flaw.at(place, text),

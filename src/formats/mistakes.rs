@@ -9,6 +9,9 @@ use super::{Error, Source, encoding, number, quote};
 /// How much of a body is looked at.
 const START_BYTES: usize = 1024;
 
+/// How a record in a store starts.
+pub const RECORD_START: &[u8] = b"SOLVERD1";
+
 /// The refusal of a body that is a file of another kind.
 pub fn other_file(body: &[u8]) -> Option<Error> {
     let start = &body[..body.len().min(START_BYTES)];
@@ -18,6 +21,10 @@ pub fn other_file(body: &[u8]) -> Option<Error> {
         _ if start.starts_with(b"\x93NUMPY") => {
             "a .npy file. Use array.astype('<i8').tobytes(), with Content-Type: \
              application/vnd.solverd.i64le or --format binary"
+        }
+        _ if start.starts_with(RECORD_START) => {
+            "a store's own record, not a list of values; copy it to the same path in the other \
+             store, or export the instance's values"
         }
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             "a workbook or a zip archive; save it as CSV"

@@ -31,7 +31,7 @@ pub use compression::{Compression, MAX_WINDOW, Measured};
 pub use number::integer;
 pub use refusal::quote;
 pub use skipped::Skipped;
-pub use table::scratch_bytes as table_scratch_bytes;
+pub use table::{Delimiter, Rows, TableOptions, line_of, scratch_bytes as table_scratch_bytes};
 
 use crate::error::{Code, Error};
 use crate::solvers::{Field, ParameterValue, Problem};
@@ -52,10 +52,24 @@ impl Format {
     /// The format of a carelessly labelled body. Binary is never guessed.
     pub fn guess(body: &[u8]) -> Self {
         match blanks::trim_lines_start(&encoding::decode_start(body)) {
-            [b'{' | b'[', ..] => Self::Json,
+            [b'{', ..] => Self::Json,
+            text @ [b'[', ..] if !starts_with_unit(text) => Self::Json,
             _ => Self::Text,
         }
     }
+}
+
+/// Whether a text starts with a header such as `[s],[Hz]`. An array of integers has no such letters
+/// or signs on its first line, and nothing after its first `]`.
+fn starts_with_unit(text: &[u8]) -> bool {
+    const HEADER_BYTES: usize = 256;
+    let start = text.iter().take(HEADER_BYTES);
+    let mut line = start.take_while(|byte| !b"\r\n".contains(byte));
+    let Some(close) = line.clone().position(|&byte| byte == b']') else {
+        return false;
+    };
+    let is_in_arrays = |byte: &u8| byte.is_ascii_digit() || b"[],.+-eE\" \t".contains(byte);
+    !line.all(is_in_arrays) && !blanks::trim_lines_start(&text[close + 1..]).is_empty()
 }
 
 /// What a route expects of a body.
@@ -97,6 +111,8 @@ pub struct Source<'a> {
     pub format: Format,
     /// The name or place of the column to read, if the body is a table.
     pub column: Option<&'a str>,
+    /// How the table is written.
+    pub table: TableOptions,
     /// Whether its sender may have removed its line breaks, as `curl -d` does.
     pub may_be_joined: bool,
 }
@@ -144,6 +160,11 @@ pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, E
 }
 
 impl Source<'_> {
+    /// Whether anything is said that only a table can have.
+    fn is_table(&self) -> bool {
+        self.column.is_some() || self.table != TableOptions::default()
+    }
+
     /// Refuses a body that is empty, or that has no columns to pick from.
     pub fn check(&self, shape: Shape, problem: &Problem) -> Result<(), Error> {
         if self.bytes.is_empty() && (self.format, shape) != (Format::Binary, Shape::Batch) {
@@ -151,12 +172,12 @@ impl Source<'_> {
             refuse!("the input is empty; it must hold the {name}");
         }
         let reason = match self.format {
-            _ if self.column.is_none() => return Ok(()),
+            _ if !self.is_table() => return Ok(()),
             _ if shape == Shape::Solve => "an instance and its queries cannot be one column",
             Format::Json => "the input is JSON",
             Format::Binary => "the input is binary",
             Format::Text => return Ok(()),
         };
-        refuse!("column picks a list from a CSV or TSV table, but {reason}; leave it out")
+        refuse!("column and its options are for a CSV or TSV table, but {reason}; leave them out")
     }
 }

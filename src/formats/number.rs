@@ -24,9 +24,9 @@ pub enum Flaw {
 }
 
 impl Flaw {
-    /// The refusal of `text`, which stands at `place`.
-    pub fn at(self, place: impl Display, text: &[u8]) -> Error {
-        let cause = match self {
+    /// What is wrong and what would be right, as the end of a sentence.
+    pub fn cause(self) -> &'static str {
+        match self {
             Self::Word => "is not a number; write integers in plain digits, such as 440 or -12",
             Self::Missing => "is a missing value; leave it out or fill it in",
             Self::Fraction => {
@@ -42,6 +42,16 @@ impl Flaw {
             Self::Huge => {
                 "is out of range; values lie within ±10^18, and Autotune's within ±4·10^18"
             }
+        }
+    }
+
+    /// The refusal of `text`, which stands at `place`.
+    pub fn at(self, place: impl Display, text: &[u8]) -> Error {
+        let cause = if is_date(text) {
+            "is a date or a time; turn it into an integer, as the README shows under \"ISO \
+             timestamps\""
+        } else {
+            self.cause()
         };
         let shown = match text {
             [] => "an empty entry".to_owned(),
@@ -140,6 +150,22 @@ pub fn is_missing(text: &[u8]) -> bool {
     };
     let is_word = |known: &str| word.eq_ignore_ascii_case(known.as_bytes());
     text.is_empty() || WORDS.split_ascii_whitespace().any(is_word) || is_spreadsheet_error(text)
+}
+
+/// Whether the text starts as a date or a time of day does: `2026-01-05T10:00Z`, `5/1/26`, `10:00`.
+pub fn is_date(text: &[u8]) -> bool {
+    let (first, [mark, rest @ ..]) = split_digits(text) else {
+        return false;
+    };
+    let (second, rest) = split_digits(rest);
+    let (third, _) = split_digits(rest.strip_prefix(&[*mark]).unwrap_or_default());
+    matches!(
+        (mark, first.len(), second.len(), third.len()),
+        (b'-' | b'/' | b'.', 4, 1..=2, 1..=2)
+            | (b'-' | b'/' | b'.', 1..=2, 1..=2, 2 | 4)
+            | (b':', 1..=2, 2, _)
+            | (b'T', 8, 2.., _)
+    )
 }
 
 fn is_spreadsheet_error(text: &[u8]) -> bool {

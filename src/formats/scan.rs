@@ -110,30 +110,6 @@ pub fn count_numbers_after(previous: Option<&u8>, text: &[u8]) -> usize {
     starts
 }
 
-/// A function that gives, in order, each place in `text` that holds one of `bytes`, none of which
-/// may be zero. Where those are close together, it is several times faster than `memchr`.
-#[inline(always)]
-pub fn places_of(cpu: impl Cpu, bytes: [u8; 2], text: &[u8]) -> impl FnMut() -> Option<usize> {
-    let (blocks, tail) = text.as_chunks();
-    let mut last = [0; 64];
-    last[..tail.len()].copy_from_slice(tail);
-    let mut taken = 0;
-    let mut found = 0;
-    #[inline(always)]
-    move || {
-        while found == 0 {
-            if taken > blocks.len() {
-                return None;
-            }
-            found = cpu.any_of(blocks.get(taken).unwrap_or(&last), bytes);
-            taken += 1;
-        }
-        let place = 64 * (taken - 1) + found.trailing_zeros() as usize;
-        found &= found - 1;
-        Some(place)
-    }
-}
-
 /// Cuts just before numbers. The last piece ends with the last number.
 fn cut(text: &[u8]) -> Option<Vec<&[u8]>> {
     let end = text.iter().rposition(|byte| !b" \t\r\n".contains(byte))? + 1;

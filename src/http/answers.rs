@@ -9,19 +9,14 @@ use super::reply::EntityTag;
 use super::url::{QUERIES, wrong_value};
 use crate::engine::Reply;
 use crate::error::Error;
-use crate::formats::{Format, Shape};
+use crate::formats::{Format, Shape, TableOptions};
 use crate::ops::{Accepted, Answer, Explain, Parse, Request};
 use crate::solvers::MAX_COUNT;
 
 /// A batch on a stored instance, or a `solve`.
 pub async fn answer(call: Call) -> Result<Reply, Error> {
     let shape = call.shape();
-    let more: &[_] = if shape == Shape::Batch {
-        &["column"]
-    } else {
-        &[]
-    };
-    let query = call.query_for_answers(more)?;
+    let query = call.query_for_answers(table_names(shape))?;
     let accepted = call.accepted(&ALL_FORMATS)?;
     let request = call.request(shape, &query)?;
     let id = call.id()?;
@@ -33,18 +28,17 @@ pub async fn answer(call: Call) -> Result<Reply, Error> {
 
 pub async fn explain(call: Call) -> Result<Reply, Error> {
     let shape = call.shape();
-    let more: &[_] = if shape == Shape::Batch {
-        &["column", "nth"]
-    } else {
-        &["nth"]
-    };
-    let query = call.query_for_answers(more)?;
+    let query = call.query_for_answers(&[table_names(shape), &["nth"]].concat())?;
     let nth = query.count("nth", MAX_COUNT)?;
     let request = call.request(shape, &query)?;
     let id = call.id()?;
+    let operation = Explain {
+        nth,
+        as_lines: false,
+    };
     call.app
         .engine
-        .reply(Explain { nth }, request, id, call.upload)
+        .reply(operation, request, id, call.upload)
         .await
 }
 
@@ -71,7 +65,7 @@ pub async fn query_by_url(call: Call) -> Result<Response, Error> {
 }
 
 pub async fn parse(call: Call) -> Result<Reply, Error> {
-    let more = &["as", "column"];
+    let more = &[&["as"], &TableOptions::NAMES[..]].concat();
     let shape = match call.query_for(Shape::Solve, more)?.text("as") {
         Some("solve") => Shape::Solve,
         Some("instance") => Shape::Instance,
@@ -91,4 +85,12 @@ pub async fn parse(call: Call) -> Result<Reply, Error> {
         .engine
         .reply(Parse, request, None, call.upload)
         .await
+}
+
+/// The URL parameters about tables. An instance and its queries cannot be one.
+fn table_names(shape: Shape) -> &'static [&'static str] {
+    match shape {
+        Shape::Solve => &[],
+        Shape::Instance | Shape::Batch => &TableOptions::NAMES,
+    }
 }

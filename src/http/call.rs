@@ -102,6 +102,7 @@ impl Call {
             quoted: query.quoted()?,
             label: negotiate::label(&self.parts.headers, shape)?,
             column: query.text("column").map(str::to_owned),
+            table: query.table()?,
             answer: query.choice("answer")?.unwrap_or_default(),
         })
     }

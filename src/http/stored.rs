@@ -12,7 +12,7 @@ use super::negotiate::ALL_FORMATS;
 use super::reply::{self, EntityTag};
 use super::url::{Query, wrong_value};
 use crate::error::Error;
-use crate::formats::{Format, Shape};
+use crate::formats::{Format, Shape, TableOptions};
 use crate::instances::Id;
 use crate::ops::Description;
 use crate::report;
@@ -21,7 +21,7 @@ const DEFAULT_PAGE: usize = 100;
 const MAX_PAGE: usize = 1000;
 
 pub async fn create(call: Call) -> Result<Response, Error> {
-    let query = call.query_for(Shape::Instance, &["column"])?;
+    let query = call.query_for(Shape::Instance, &TableOptions::NAMES)?;
     let request = call.request(Shape::Instance, &query)?;
     let format = call
         .accepted(&[Format::Json, Format::Text])?

@@ -4,7 +4,7 @@ use axum::http::request::Parts;
 use clap::ValueEnum;
 
 use crate::error::Error;
-use crate::formats::{self, quote};
+use crate::formats::{self, TableOptions, quote};
 use crate::solvers::Problem;
 
 /// The one parameter that may be repeated: the queries of a batch by GET.
@@ -85,6 +85,24 @@ impl Query {
             let names = Vec::from_iter(values.map(|value| value.get_name().to_owned()));
             wrong_value(name, text, &names.join(" or ")).in_field(name, None)
         })
+    }
+
+    /// How the table in the body is written.
+    pub fn table(&self) -> Result<TableOptions, Error> {
+        Ok(TableOptions {
+            delimiter: self.choice("delimiter")?,
+            header: self.boolean("header")?,
+            comment: self.boolean("comment")?,
+        })
+    }
+
+    fn boolean(&self, name: &'static str) -> Result<Option<bool>, Error> {
+        let parse = |text: &str| {
+            // Python writes `True`.
+            let value = text.to_ascii_lowercase().parse();
+            value.map_err(|_| wrong_value(name, text, "true or false").in_field(name, None))
+        };
+        self.text(name).map(parse).transpose()
     }
 
     /// Whether a JSON reply quotes its integers.

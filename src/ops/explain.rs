@@ -18,6 +18,8 @@ const MAX_EXPLAINED: usize = 1000;
 pub struct Explain {
     /// The one query to explain, counted from 1.
     pub nth: Option<usize>,
+    /// Whether to write lines for a person, in place of JSON.
+    pub as_lines: bool,
 }
 
 /// A query that has been answered, and so can be explained.
@@ -60,12 +62,17 @@ impl Operation for Explain {
         let explained = || explanations(solver, &answered);
         let bytes = timed(&mut usage.answer, || explanation::bytes(explained()));
         usage.check(|| answerer.bytes() + bytes)?;
-        let text = timed(&mut usage.answer, || {
-            explanation::json(explained(), request.problem.step, request.quoted, bytes)
+        let names = request.problem.step;
+        let (format, text) = timed(&mut usage.answer, || {
+            if self.as_lines {
+                return (Format::Text, explanation::lines(explained(), names, bytes));
+            }
+            let json = explanation::json(explained(), names, request.quoted, bytes);
+            (Format::Json, json)
         });
         usage.answered = answered.len();
         Ok(Output {
-            format: Format::Json,
+            format,
             pieces: vec![text.into()],
             skipped,
         })

@@ -1,7 +1,9 @@
 //! What is said beside a body, in a URL and headers or in flags.
 
 use crate::error::{Code, Error};
-use crate::formats::{BINARY_ADVICE, Compression, Format, Shape, Source};
+use crate::formats::{
+    self, BINARY_ADVICE, Buffer, Compression, Format, Shape, Source, TableOptions,
+};
 use crate::solvers::{Nearest, ParameterValue, Problem, Rejection, Solver};
 
 /// Everything about a request but its body's bytes.
@@ -15,6 +17,7 @@ pub struct Request {
     pub parameter: Option<i64>,
     /// The name or place of the column to read, if the body is a table.
     pub column: Option<String>,
+    pub table: TableOptions,
     /// Whether a JSON reply quotes its integers.
     pub quoted: bool,
     pub answer: AnswerKind,
@@ -59,6 +62,7 @@ impl Request {
             label: Label::default(),
             parameter: None,
             column: None,
+            table: TableOptions::default(),
             quoted: false,
             answer: AnswerKind::default(),
         }
@@ -70,7 +74,29 @@ impl Request {
             bytes,
             format: self.label.format.unwrap_or_else(|| Format::guess(bytes)),
             column: self.column.as_deref(),
+            table: self.table,
             may_be_joined: self.label.may_be_joined,
+        }
+    }
+
+    /// The plain bytes of `body`, which has not been measured.
+    pub fn expand(&self, body: Buffer) -> Result<Buffer, Error> {
+        match self.label.compression {
+            Some(compression) => compression.expand(&body, None),
+            None => Ok(body),
+        }
+    }
+
+    /// Adds the line to the refusal of a value, if the plain `bytes` of the body are a table.
+    pub fn locate(&self, error: Error, bytes: &[u8]) -> Error {
+        let line_of = |index| formats::line_of(&self.source(bytes), index);
+        let Some(line) = error.index.and_then(line_of) else {
+            return error;
+        };
+        Error {
+            line: Some(line),
+            detail: format!("line {line}: {error}"),
+            ..error
         }
     }
 

@@ -91,3 +91,48 @@ fn each_refusal_names_the_real_cause() {
     }
     server.check([(file(queries, "float64.bin"), Error("invalid", "floats"))]);
 }
+
+/// Sends a table as curl does, to learn how it is read. `options` starts with the column.
+fn parse_table(table: &str, options: &str) -> Call {
+    let path = format!("/v1/autotune/parse?as=queries&column={options}");
+    post(&path, table.to_owned()).typed("application/x-www-form-urlencoded")
+}
+
+#[test]
+fn the_options_of_a_table_are_taken_from_the_url() {
+    let server = Server::start(&[]);
+    let marked = "city,km\nOslo,12\n# Rome,7\nLima,30\n";
+    let numbered = ",1\nx,12\ny,30\n";
+    let rows: [(&str, &str, &[i64], &str); 7] = [
+        (marked, "km", &[12, 7, 30], "1"),
+        (marked, "km&comment=true", &[12, 30], "1"),
+        (numbered, "2&header=true", &[12, 30], "1"),
+        (numbered, "2&header=False", &[1, 12, 30], ""),
+        ("a,5,b|12\nc,6,d|30\n", "2&delimiter=pipe", &[12, 30], ""),
+        ("[h];[km]\n1;12\n2;30\n", "2", &[12, 30], "1"),
+        ("city,km\n", "km", &[], "1"),
+    ];
+    for (table, options, expected, skipped) in rows {
+        let reply = server.send(&parse_table(table, options));
+        reply.assert(Json(json!({"queries": expected})));
+        assert_eq!(reply.header("solverd-skipped-lines"), skipped, "{table:?}");
+    }
+}
+
+#[test]
+fn the_refusal_of_a_table_has_the_option_as_its_field() {
+    let server = Server::start(&[]);
+    let table = ",1\nx,12\ny,30\n";
+    for (table, options, field, words) in [
+        ("a,5,b|12\nc,6,d|30\n", "2", "delimiter", "Use ?delimiter="),
+        (table, "2&delimiter=colon", "delimiter", "semicolon or tab"),
+        (table, "2", "header", "Use ?header=true"),
+        (table, "2&header=1", "header", "true or false"),
+        (table, "km&header=false", "header", "by its place"),
+        ("km,a\n1,b\n# 2,c\n", "km", "comment", "Use ?comment=true"),
+    ] {
+        let reply = server.send(&parse_table(table, options));
+        reply.assert(Error("malformed", words));
+        assert_eq!(reply.json()["field"], field, "{options}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Bodies and what must come of them.
 
 mod reports;
+mod table_rules;
 mod tables;
 
 use super::*;
@@ -28,6 +29,7 @@ fn guessed(body: &(impl AsRef<[u8]> + ?Sized)) -> Source<'_> {
         bytes: body.as_ref(),
         format: Format::guess(body.as_ref()),
         column: None,
+        table: Default::default(),
         may_be_joined: false,
     }
 }
@@ -181,7 +183,7 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         (",pitch\n0,4\n", "a table…`pitch`"),
         ("\tpitch\n0\t4\n", "a table…`pitch`"),
         ("\"\",\"x\"\n\"1\",4\n", "a table…`x`"),
-        ("time pitch\n\n0 4\n", "line 3…header"),
+        ("time pitch\n\n0 4\n", "a table…`time`, `pitch`…?column="),
         ("\"a, b\";c\n0;4\n", "a table…`a, b`, `c`"),
         ("time,pitch,note\n0,4,\n", "a table…`note`"),
         ("name,hz\nann,4\nbob,5\n", "a table…`name`, `hz`"),

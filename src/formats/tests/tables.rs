@@ -157,7 +157,7 @@ fn a_table_offers_its_columns() {
         (picked(table, "hz"), "several columns `hz`", &names),
         (guessed("0.5;440\n1.5;494\n"), "no header", &["1", "2"]),
         (picked("440\n494\n", "hz"), "no header", &["1"]),
-        (picked("id hz\n1 440\n", "hz"), "only commas", &["id hz"]),
+        (picked("id:hz\n1:440\n", "hz"), "only commas", &["id:hz"]),
     ];
     for (source, words, columns) in rows {
         check(source, Batch, AUTOTUNE, &Malformed(words));
@@ -196,7 +196,7 @@ fn a_column_is_refused_where_it_cannot_apply() {
         (picked("1 1\n2\n3\n", "1"), Solve, "cannot be one column"),
         (picked("0,4\n1,5\n", "0"), Batch, "counted from 1"),
         (picked("a,\n1,5\n", ""), Batch, "counted from 1"),
-        (picked("t,hz\n", "hz"), Batch, "no row"),
+        (picked("t,hz\n", "hz"), Instance, "no row"),
         (joined, Batch, "--data-binary"),
     ];
     for (source, shape, words) in rows {

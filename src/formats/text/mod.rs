@@ -36,8 +36,8 @@ pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Re
     if source.may_be_joined && memchr2(b'\n', b'\r', text).is_none() {
         return read_maybe_joined(text, source, shape, problem);
     }
-    if let Some(column) = source.column {
-        return table::read(text, column, shape, problem);
+    if source.is_table() {
+        return table::read(text, source, shape, problem);
     }
     read_numbers(text, shape, problem).map_err(|error| match shape {
         Shape::Instance | Shape::Batch => table::ask_for_column(text).unwrap_or(error),

@@ -1,0 +1,295 @@
+//! The rules by which a table's delimiter, header and comments are found, and their options.
+
+use clap::ValueEnum;
+use fastrand::Rng;
+
+use super::*;
+
+/// A table, with its column and options as `2 header=true`.
+fn table<'a>(body: &'a (impl AsRef<[u8]> + ?Sized), options: &'a str) -> Source<'a> {
+    let mut words = options.split(' ');
+    let mut source = Source {
+        column: words.next(),
+        ..guessed(body)
+    };
+    for (name, value) in words.filter_map(|word| word.split_once('=')) {
+        match name {
+            "delimiter" => source.table.delimiter = Delimiter::from_str(value, false).ok(),
+            "header" => source.table.header = value.parse().ok(),
+            _ => source.table.comment = value.parse().ok(),
+        }
+    }
+    source
+}
+
+fn outcome(source: Source) -> Result<Input, Error> {
+    read(&source, Batch, PROBLEMS[AUTOTUNE])
+}
+
+fn appended(source: Source, name: &str) -> Result<Vec<u8>, Error> {
+    let (input, rows) = Rows::read(&source, PROBLEMS[AUTOTUNE])?;
+    let answers = Vec::from_iter(input.queries.iter().map(|query| -query));
+    let mut output = Vec::new();
+    rows.append(&source, &answers, name, |piece| {
+        output.extend(piece);
+        Ok::<(), Error>(())
+    })?;
+    Ok(output)
+}
+
+/// Each is a table that holds 440 and 494, its options, and the lines that are skipped.
+#[rustfmt::skip]
+const READ: &[(&str, &str, &[usize])] = &[
+    // Titles and comments have no say in the delimiter.
+    ("track name=a color=255,0,0\nc\t440\t9\t255,0,0\nc\t494\t9\t0,128,0\n", "2", &[1]),
+    ("track about=\"a,b,c\"\nc\t440\t9\t255,0,0\nc\t494\t9\t0,128,0\n", "2", &[1]),
+    ("at c:1,000-2,000\ntrack\nc\t440\t2\t5,6,\nc\t494\t2\t7,8,\n", "2", &[1, 2]),
+    ("Left, loud\na;440;1,5\nb;494;2,5\n", "2", &[1]),
+    ("Take\t1\tof\t2\nSide;1\nname,hz\na,440\nb,494\n", "hz", &[1, 2, 3]),
+    ("# a;1\n# b;2\n# c;3\na,440\nb,494\n", "2", &[]),
+    ("a;440,00\nb;494,00\n", "2", &[]),
+    ("a,440,x;1\nb,494,y;2\n", "2 delimiter=comma", &[]),
+    ("a,1,x;440\nb,2,y;494\n", "2 delimiter=semicolon", &[]),
+    ("\u{feff}\"sep=|\"\r\na,1|440\r\nb,2|494\r\n", "2", &[1]),
+    ("SEP=,\nx,2024\na,440\nb,494\n", "2 header=true", &[1, 2]),
+    // Blanks.
+    ("  t   hz\n 0.1  440\n10.2  494 \n", "hz", &[1]),
+    ("# made by a, b\n# hz t\n4.400000000000000000e+02 1.0e-01\n4.94e+02 2\n", "hz", &[2]),
+    ("\"note\" \"hz\"\n\"1\" \"a, b\" 440\n\"2\" \"c\" 494\n", "hz", &[1]),
+    ("0.5 440\n# a gap\n1.5 494\n", "2", &[]),
+    ("a,b 440\nc \t494\n", "2 delimiter=space", &[]),
+    // Widths.
+    ("name,hz\na,440,\nb,494,\n", "hz", &[1]),
+    ("name,hz,\na,440,\nb,494,\n", "2", &[1]),
+    // Comments.
+    ("name,hz\n#1,440\n# b,494\n", "hz", &[1]),
+    ("# a,440\nb,494\n", "2", &[]),
+    ("# a,1\n#b,2\nc,440\n#d,3\ne,494\n", "2 comment=true", &[]),
+    ("#name,hz\na,440\n# b,3\nc,494\n", "hz comment=true", &[1]),
+    ("hz\n440\n# a \"note\n494\n", "hz comment=true", &[1]),
+    ("# a,440\n#,494\n", "2 comment=false", &[]),
+    ("# rate,44100\nt,hz\n0,440\n1,494\n", "2", &[1, 2]),
+    ("##v 3\nc\t.\t440\n###\n##region c 1 9\n#note\nc\t.\t494\n###\n", "3", &[]),
+    // Headers.
+    (",0\na,440\nb,494\n", "2 header=true", &[1]),
+    ("# a note\n0\n440\n494\n", "1 header=true", &[2]),
+    (",440\nb,494\n", "2 header=false", &[]),
+    ("[s];[Hz]\r\n0;440\r\n1;494\r\n", "[hz]", &[1]),
+    ("[Hz]\n440\n494\n", "1", &[1]),
+    ("\u{feff}\"a\",\"hz\"\n1,440\n\u{feff}\"a\",\"hz\"\r\n2,494\n\"a\",\"hz\"\n", "2", &[1, 3, 5]),
+    ("hz\n440\nhz\n494\n", "hz", &[1, 3]),
+    // Counts and totals.
+    ("hz\n440\n494\n(2 rows)\n", "hz", &[1, 4]),
+    ("a|hz\nx|440\n(1 row)\na|hz\ny|494\n(1 row)\n", "2", &[1, 3, 4, 6]),
+    ("a,hz\nx,440\ny,494\n\n(2 row(s) affected)\n", "hz", &[1, 4, 5]),
+    ("a,hz\nx,440\nTotal,494\n", "hz", &[1]),
+    // Numbers that are kept as text.
+    ("=\"a\",=\"hz\"\n=\"x\",=\"440\"\ny,\"=\"\"494\"\"\"\n", "hz", &[1]),
+    ("a,hz\nx,'440\ny,\"\t494\"\n", "hz", &[1]),
+];
+
+#[test]
+fn the_one_reading_that_makes_sense_is_taken() {
+    for &(text, options, skipped) in READ {
+        let found = outcome(table(text, options)).map(|input| (input.queries, input.skipped));
+        let (values, lines) = found.unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!(values, [440, 494], "{text:?}");
+        assert_eq!(lines.lines(), skipped, "{text:?}");
+    }
+}
+
+/// Each is a table, its options, the line of its refusal, and words of the cause.
+#[rustfmt::skip]
+const REFUSED: &[(&str, &str, usize, &str)] = &[
+    ("name,hz,note\nA,1,500,\nB,900,\n", "hz", 2, "4 cells"),
+    ("hz,note\n900,x\n1,500,\n", "hz", 3, "3 cells"),
+    ("name,hz\nA,440,\nB,1,500,\n", "hz", 3, "4 cells"),
+    ("t hz\n1 440\n494\n", "t", 3, "1 cells"),
+    ("a,hz\nx,440\ny,494\n\nGRAND TOTAL:,934\n", "hz", 5, "totals"),
+    ("hz;a;b\n440;x;y\n494;x;z\n934;Both;Summe\n", "1", 4, "totals"),
+    ("a,hz\nAll,934\nx,440\ny,494\n", "hz", 2, "totals"),
+    ("a,hz\nx,1\ny,2\nSubtotal,3\nz,9\n", "hz", 4, "totals"),
+    ("a|hz\nx|440\n(2 rows)\n", "hz", 3, "does not match"),
+    ("hz\n440\n\n(2 rows)\n", "hz", 4, "does not match"),
+    ("a,hz\nx,440\nhz,a\n494,y\n", "hz", 3, "not a number"),
+    ("a,hz\nx,=\"\"\n", "hz", 2, "missing"),
+    ("a,hz\nx,440\n", "2 header=false", 1, "not a number"),
+    ("a,hz\nx,440\n# a note\n", "hz comment=false", 3, "missing"),
+    ("ts,a\n2026-01-05T10:00:00Z,x\n", "ts", 2, "ISO timestamps"),
+    ("ts\n2026-01-05 10:00:00\n", "1", 2, "ISO timestamps"),
+];
+
+#[test]
+fn a_row_that_may_be_misread_is_refused() {
+    for &(text, options, line, words) in REFUSED {
+        let source = table(text, options);
+        check(source, Batch, AUTOTUNE, &Malformed(words));
+        assert_eq!(outcome(source).unwrap_err().line, Some(line), "{text:?}");
+    }
+}
+
+#[test]
+fn of_two_readings_neither_is_taken_and_the_option_is_named() {
+    for (text, column, option) in [
+        ("a,1,x;2\nb,3,y;4\n", "2", "delimiter"),
+        ("a|1|x;2\nb|3|y;4\n", "2", "delimiter"),
+        ("1 500\n2 300\n", "1", "delimiter"),
+        ("t hz\n0,5 440\n1,5 494\n", "hz", "delimiter"),
+        (",0\n0,440\n1,494\n", "2", "header"),
+        ("\t0\t1\na\t440\t5\n", "3", "header"),
+        (",2025,2026\na,440,5\nb,494,6\n", "2", "header"),
+        ("time,0\n1,440\n2,494\n", "2", "header"),
+        ("hz,name\n440,a\n# 494,b\n", "hz", "comment"),
+    ] {
+        let error = outcome(table(text, column)).expect_err(text);
+        assert_eq!(error.field, Some(option), "{text:?}: {error}");
+        let (_, remedy) = error.detail.rsplit_once(". ").unwrap();
+        assert!(remedy.starts_with(&format!("Use ?{option}=")), "{error}");
+    }
+}
+
+#[test]
+fn a_header_alone_is_an_empty_batch() {
+    for text in [
+        "a,hz\n",
+        "a;hz",
+        "a hz\n",
+        "Take two\na\thz\n\n",
+        "a|hz\n(0 rows)\n",
+    ] {
+        for column in ["hz", "2"] {
+            let source = table(text, column);
+            check(source, Batch, AUTOTUNE, &Reads(&[], None, &[]));
+            check(source, Instance, AUTOTUNE, &Malformed("no row"));
+        }
+    }
+}
+
+#[test]
+fn comments_do_not_count_as_titles() {
+    let directives = "##contig=<ID=a,length=5>\n".repeat(5000);
+    let text = directives + "#CHROM\tPOS\tALT\na\t440\tC,G\na\t494\tT,A\n";
+    for column in ["pos", "2"] {
+        let both = Reads(&[], None, &[440, 494]);
+        check(table(&text, column), Batch, AUTOTUNE, &both);
+    }
+    let columns = outcome(guessed(&text)).unwrap_err().columns;
+    assert_eq!(columns, ["#CHROM", "POS", "ALT"]);
+}
+
+#[test]
+fn an_option_needs_a_column() {
+    let mut source = table("0\n440\n", "1 header=true");
+    source.column = None;
+    assert_eq!(outcome(source).unwrap_err().columns, ["0"]);
+}
+
+#[test]
+fn appending_changes_no_other_byte() {
+    #[rustfmt::skip]
+    let rows = [
+        ("hz\n4", "hz", "n", "hz,n\n4,-4"),
+        ("a;hz\n", "hz", "n;\"", "a;hz;\"n;\"\"\"\n"),
+        ("a|4\r# b\r\rc|5\r", "2", "n", "a|4|-4\r# b\r\rc|5|-5\r"),
+        ("hz,a,b\n4\n,,\n5,x,y\n", "hz", "n", "hz,a,b,n\n4,,,-4\n,,\n5,x,y,-5\n"),
+        ("hz,a\n4,x,\n5,y,\n", "hz", "n", "hz,a,,n\n4,x,,-4\n5,y,,-5\n"),
+        ("hz\n4\nhz\n5\n(2 rows)\n", "hz", "n", "hz,n\n4,-4\nhz,n\n5,-5\n(2 rows)\n"),
+        ("# hz t\n4  0.5\n", "1", "a b", "# hz t \"a b\"\n4  0.5 -4\n"),
+        ("\u{feff}sep=;\r\nhz\r\n4\r\n", "hz", "é", "\u{feff}sep=;\r\nhz;é\r\n4;-4\r\n"),
+    ];
+    for (text, column, name, expected) in rows {
+        let output = appended(table(text, column), name).unwrap();
+        assert_eq!(str::from_utf8(&output).unwrap(), expected);
+    }
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let text = utf16("\u{feff}🎵\thz\né\t4\n", bytes);
+        let expected = utf16("\u{feff}🎵\thz\tn\né\t4\t-4\n", bytes);
+        assert_eq!(appended(table(&text, "hz"), "n").unwrap(), expected);
+    }
+    let open = appended(table("hz,a\n4,\"x\n", "hz"), "n").unwrap_err();
+    assert_eq!(open.line, Some(2));
+}
+
+/// A table as some program may write it, the same with minus each value appended, and the values.
+fn written(rng: &mut Rng, delimiter: char, has_header: bool) -> (String, String, Vec<i64>) {
+    const NOTES: [&str; 10] = [
+        "t\t9",
+        "a",
+        "",
+        "b c",
+        "1,5",
+        "x;2",
+        "7|8",
+        "5\" nail",
+        "two\nlines",
+        "3",
+    ];
+    const COMMENTS: [&str; 3] = ["# a, b, c, d; 1; 2; 3", "##v=\"3", "#"];
+    let ending = ["\n", "\r\n", "\r"][rng.usize(..3)];
+    let mut text = String::new();
+    let mut expected = String::new();
+    let mut add = |line: &str, cell: Option<String>| {
+        let more = cell.map(|cell| format!("{delimiter}{cell}"));
+        text.extend([line, ending]);
+        expected.extend([line, &more.unwrap_or_default(), ending]);
+    };
+    for _ in 0..rng.usize(..3) {
+        add(COMMENTS[rng.usize(..3)], None);
+    }
+    if has_header {
+        let names = ["id", "hz", "note"].join(&delimiter.to_string());
+        add(&names, Some("n".to_owned()));
+    }
+    // A few tables are long enough to be cut into parts.
+    let count = if rng.usize(..200) == 0 {
+        20_000
+    } else {
+        rng.usize(1..6)
+    };
+    let values = Vec::from_iter((0..count).map(|_| rng.i64(..) >> rng.u32(2..64)));
+    for (id, value) in values.iter().enumerate() {
+        // A tab in every row would be the delimiter.
+        let mut note = NOTES[rng.usize(usize::from(id == 0)..NOTES.len())].to_owned();
+        if note.contains([delimiter, '"', '\n']) || rng.bool() {
+            note = format!("\"{}\"", note.replace('"', "\"\""));
+        }
+        let row = format!("r{id}{delimiter}{value}{delimiter}{note}");
+        add(&row, Some((-value).to_string()));
+        if rng.usize(..2 * count) == 0 {
+            add(COMMENTS[rng.usize(..3)], None);
+        }
+    }
+    (text, expected, values)
+}
+
+#[test]
+fn a_written_table_is_read_back_and_appended_to() {
+    let mut rng = Rng::with_seed(5);
+    let delimiters = [
+        (',', "comma"),
+        (';', "semicolon"),
+        ('\t', "tab"),
+        ('|', "pipe"),
+    ];
+    for _ in 0..2000 {
+        let (delimiter, name) = delimiters[rng.usize(..4)];
+        let has_header = rng.bool();
+        let (text, expected, values) = written(&mut rng, delimiter, has_header);
+        let shown = quote(text.as_bytes());
+        let told = format!("2 delimiter={name} header={has_header} comment=true");
+        for options in ["2", &told].into_iter().chain(has_header.then_some("hz")) {
+            let source = table(&text, options);
+            match outcome(source) {
+                Ok(input) => assert!(input.queries == values, "{text:?} {options}"),
+                // With no header, the notes may make a second reading.
+                Err(error) if !has_header && options == "2" => {
+                    assert_eq!(error.field, Some("delimiter"), "{text:?}: {error}");
+                    continue;
+                }
+                Err(error) => panic!("{text:?} {options}: {error}"),
+            }
+            let output = appended(source, "n").unwrap();
+            assert!(output == expected.as_bytes(), "{shown} {options}");
+        }
+    }
+}
