@@ -12,7 +12,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tracing::Level;
 
-use super::commands::{Create, Solve};
+use super::commands::{Create, List, Query, Solve};
 use crate::engine;
 use crate::http::{self, TokenSource};
 use crate::instances::{Access, Location};
@@ -37,7 +37,7 @@ pub struct Config {
     pub store: Location,
 
     /// Never write to the store, and refuse to create or delete
-    #[arg(long, env = "SOLVERD_READ_ONLY")]
+    #[arg(long, env = "SOLVERD_READ_ONLY", global = true)]
     #[arg(value_parser = BoolishValueParser::new())]
     pub read_only: bool,
 
@@ -109,8 +109,12 @@ pub struct Config {
 pub enum Command {
     /// Print the answers to a contest input, or to an instance and its queries in JSON
     Solve(Solve),
+    /// Print the answers to queries on an instance in a file or in --store
+    Query(Box<Query>),
     /// Write an instance to --store, and print its id
     Create(Create),
+    /// Print the id, size and time posted of each instance in --store
+    List(List),
     /// Exit 0 if the server at --listen is ready
     Healthcheck,
 }

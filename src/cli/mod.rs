@@ -4,8 +4,8 @@
 
 mod commands;
 pub mod config;
+mod flags;
 mod healthcheck;
-mod input;
 mod log;
 mod serve;
 mod variables;
@@ -15,9 +15,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
-
-use config::{Command, Config};
+use config::Command;
 
 /// Does what the `solverd` command does with these arguments, the first of which is its name.
 ///
@@ -28,7 +26,8 @@ use config::{Command, Config};
 /// let exit_code = solverd::run(["solverd", "--listen", "127.0.0.1:9000", "--store", "none"]);
 /// ```
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
-    let config = match Config::try_parse_from(arguments) {
+    let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
+    let config = match flags::parse(&arguments) {
         Ok(config) => config,
         Err(usage) => {
             usage.print().ok();
@@ -37,8 +36,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     };
     match &config.command {
         None => serve::run(config),
-        Some(Command::Solve(arguments)) => exit_code(commands::solve(arguments, &config)),
-        Some(Command::Create(arguments)) => exit_code(commands::create(arguments, &config)),
+        Some(Command::Solve(command)) => exit_code(command.run(&config)),
+        Some(Command::Query(command)) => exit_code(command.run(&config)),
+        Some(Command::Create(command)) => exit_code(command.run(&config)),
+        Some(Command::List(command)) => exit_code(command.run(&config)),
         Some(Command::Healthcheck) => exit_code(healthcheck::run(config.listen)),
     }
 }

@@ -6,7 +6,7 @@ use crate::cpu::Isa;
 use crate::error::Error;
 use crate::formats::{Census, Skipped};
 use crate::instances::Id;
-use crate::solvers::{Instance, Problem, Solver};
+use crate::solvers::{Instance, ParameterValue, Problem, Solver};
 
 /// Reads an instance, and checks and sorts it. Its estimate leaves room to [`build`] it too.
 pub struct Create;
@@ -57,10 +57,21 @@ impl Operation for Create {
         _: Option<&dyn Solver>,
         usage: &mut Usage,
     ) -> Result<Self::Output, Error> {
-        let (mut input, _) = input::read(request, body, usage)?;
-        let instance = input::take_instance(request, &mut input, usage)?;
-        Ok((instance, input.skipped))
+        read_instance(request, body, None, usage)
     }
+}
+
+/// Reads, checks and sorts an instance. Its parameter is `default` if the request gives none.
+pub fn read_instance(
+    request: &Request,
+    body: Body,
+    default: Option<i64>,
+    usage: &mut Usage,
+) -> Result<(Instance, Skipped), Error> {
+    let (mut input, _) = input::read(request, body, usage)?;
+    input.parameter = input.parameter.or(default.map(ParameterValue::Once));
+    let instance = input::take_instance(request, &mut input, usage)?;
+    Ok((instance, input.skipped))
 }
 
 /// Builds the structure that answers queries on `instance`.

@@ -4,6 +4,7 @@
 //! Nothing here waits. The commands call these directly, and the server's engine wraps them.
 
 mod answer;
+mod append;
 mod create;
 pub mod estimate;
 mod explain;
@@ -17,7 +18,8 @@ use crate::formats::write::{Piece, Writer};
 use crate::formats::{Buffer, Census, Format, Skipped};
 use crate::solvers::Solver;
 pub use answer::{Accepted, Answer};
-pub use create::{Create, Description, build};
+pub use append::Table;
+pub use create::{Create, Description, build, read_instance};
 pub use estimate::Need;
 pub use explain::Explain;
 pub use parse::Parse;

@@ -1,4 +1,4 @@
-//! `solverd solve` and `solverd create`.
+//! The commands that work on files and on a store.
 
 use std::io::{Read, Write};
 use std::process::{Child, Command, Output, Stdio};
@@ -22,6 +22,48 @@ fn start(command: &mut Command, input: &[u8]) -> Child {
 fn run(arguments: &str, input: impl AsRef<[u8]>) -> Output {
     let child = start(solverd().args(arguments.split(' ')), input.as_ref());
     child.wait_with_output().unwrap()
+}
+
+/// A folder with these files, in which commands are run.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &[u8])]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, bytes) in files {
+            std::fs::write(folder.path().join(name), bytes).unwrap();
+        }
+        Self(folder)
+    }
+
+    /// The words before the command, such as `SOLVERD_STORE=a`, are variables.
+    fn run(&self, line: &str, input: &str) -> Output {
+        let variables = Vec::from_iter(line.split(' ').map_while(|word| word.split_once('=')));
+        let mut command = solverd();
+        command.env_remove("SOLVERD_STORE").current_dir(&self.0);
+        command.args(line.split(' ').skip(variables.len()));
+        let child = start(command.envs(variables), input.as_bytes());
+        child.wait_with_output().unwrap()
+    }
+
+    #[track_caller]
+    fn prints(&self, line: &str, input: &str) -> String {
+        let output = self.run(line, input);
+        assert!(output.status.success(), "{line}: {output:?}");
+        text(&output.stdout).to_owned()
+    }
+
+    #[track_caller]
+    fn refuses(&self, line: &str, input: &str, words: &str) {
+        let output = self.run(line, input);
+        let outcome = (output.status.code(), text(&output.stdout));
+        assert_eq!(outcome, (Some(1), ""), "{line}");
+        assert!(text(&output.stderr).contains(words), "{line}: {output:?}");
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.path().join(name).exists()
+    }
 }
 
 fn text(bytes: &[u8]) -> &str {
@@ -183,4 +225,199 @@ fn create_says_when_it_may_not_have_stored_where_it_was_meant_to() {
     let notices = text(&output.stderr);
     assert!(notices.contains("SOLVERD_STOER"), "{notices}");
     assert!(notices.contains("nothing was stored"), "{notices}");
+}
+
+const JOIN: &str = "--instance-column ts --column ts --answer nearest --append quote_ts";
+
+#[test]
+fn query_joins_two_tables() {
+    let trades = "ts,note\n3,\"a, b\"\n5,c\n";
+    let folder = Folder::with(&[
+        ("quotes.csv.gz", &gzip(b"ts\n2\n6\n")),
+        ("trades.csv", trades.as_bytes()),
+        (
+            "trades.zst",
+            &zstd::encode_all(trades.as_bytes(), 1).unwrap(),
+        ),
+        ("zstd.gz", &zstd::encode_all(trades.as_bytes(), 1).unwrap()),
+    ]);
+    for queries in ["trades.csv", "trades.zst", "zstd.gz --encoding zstd", "-"] {
+        let line = format!("query autotune quotes.csv.gz {queries} {JOIN}");
+        let joined = folder.prints(&line, trades);
+        assert_eq!(joined, "ts,note,quote_ts\n3,\"a, b\",2\n5,c,6\n");
+    }
+    assert!(!folder.has("solverd-data"));
+}
+
+#[test]
+fn a_large_join_is_exact_on_any_number_of_threads() {
+    const START: i64 = 1_700_000_000_000_000_001;
+    let quotes = lines(&Vec::from_iter((0..=20_000).map(|step| START + 10 * step)));
+    let mut trades = "id,ts\r\n".to_owned();
+    let mut expected = "id,ts,quote_ts\r\n".to_owned();
+    for id in 0..200_000 {
+        let offset = id * 7 % 200_000;
+        let row = format!("{id},{}", START + offset);
+        trades += &format!("{row}\r\n");
+        expected += &format!("{row},{}\r\n", START + (offset + 5) / 10 * 10);
+    }
+    let folder = Folder::with(&[
+        ("quotes", format!("ts\n{quotes}").as_bytes()),
+        ("trades", trades.as_bytes()),
+    ]);
+    for threads in [1, 3] {
+        let line = format!("query autotune quotes trades {JOIN} --threads {threads}");
+        assert!(folder.prints(&line, "") == expected);
+    }
+}
+
+#[test]
+fn query_prints_what_the_server_replies_for_a_file_or_an_id() {
+    let server = Server::start(&[]).with_examples();
+    for (example, flags, route) in [
+        (CIRCUS, "", "/queries"),
+        (CIRCUS, " --nth 2", "/explain?nth=2"),
+        (
+            WRONG_QUEUE,
+            " --integers string",
+            "/queries?integers=string",
+        ),
+        (WRONG_QUEUE, " --pops 7", "/queries?pops=7"),
+        (AUTOTUNE, " --answer nearest", "/queries?answer=nearest"),
+    ] {
+        let Example { problem, id, .. } = example;
+        let folder = Folder::with(&[("instance", example.instance.as_bytes())]);
+        folder.prints(&format!("create {problem} instance"), "");
+        for queries in [lines(&example.queries), json!(example.queries).to_string()] {
+            let reply = server.send(&post(example.at(route), queries.clone()).typed(TEXT));
+            for instance in ["instance", id, &id.to_uppercase()] {
+                let line = format!("query {problem} {instance}{flags}");
+                assert_eq!(folder.prints(&line, &queries), reply.text(), "{line}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_flag_gives_the_parameter_that_an_instance_lacks() {
+    let folder = Folder::with(&[("ropes", b"0\n3\n6\n"), ("indices", b"2\n5\n")]);
+    let depths = folder.prints("query circus ropes --target 8", "4\n5\n");
+    assert_eq!(depths, "2\n3\n");
+    let numbers = folder.prints("query wrong-queue indices --pops 2", "1\n3\n");
+    assert_eq!(numbers, "1\n6\n");
+}
+
+#[test]
+fn a_refusal_names_its_file_and_line() {
+    let folder = Folder::with(&[
+        ("good.csv", b"ts\n2\n"),
+        ("date.csv", b"ts\n2\n2026-01-05\n"),
+        ("huge.csv", b"Take 2\nts\n2\n5000000000000000000\n"),
+        ("series.csv", b",0\n0,440\n1,494\n"),
+        ("plain.gz", b"ts\n2\n"),
+    ]);
+    for (files, words) in [
+        ("date.csv good.csv", "date.csv: line 3: `2026-01-05`"),
+        ("good.csv date.csv", "date.csv: line 3: `2026-01-05`"),
+        ("huge.csv good.csv", "huge.csv: line 4: frequencies[1]"),
+        ("good.csv huge.csv", "huge.csv: line 4: queries[1]"),
+        ("good.csv -", "standard input: line 2"),
+        (
+            "plain.gz good.csv",
+            "plain.gz: the input is not the whole gzip",
+        ),
+        ("absent.csv good.csv", "cannot read absent.csv"),
+        ("- -", "both be standard input"),
+    ] {
+        folder.refuses(&format!("query autotune {files} {JOIN}"), "ts\nx\n", words);
+    }
+    let series = "query autotune series.csv --instance-column 2";
+    folder.refuses(series, "1\n", "--instance-header true");
+    let told = folder.prints(&format!("{series} --instance-header true"), "1\n");
+    assert_eq!(told, "439\n");
+}
+
+#[test]
+fn list_and_query_only_read_the_store() {
+    let folder = Folder::with(&[]);
+    let query = format!("query autotune {}", AUTOTUNE.id);
+    for line in ["list autotune", &query] {
+        folder.refuses(line, "3\n", "solverd-data");
+        folder.refuses(&format!("{line} --store none"), "3\n", "--store is none");
+    }
+    assert!(!folder.has("solverd-data"));
+
+    let created = ["1\n", "1\n2\n3\n"].map(|values| folder.prints("create autotune", values));
+    folder.refuses(&query, "3\n", "there is no autotune instance");
+    assert_eq!(folder.prints("list circus", ""), "");
+    let listed = folder.prints("list autotune", "");
+    assert!(listed.lines().count() == 2 && listed.lines().is_sorted());
+    for (id, size) in created.iter().zip([1, 3]) {
+        let start = format!("{}\t{size}\t", id.trim());
+        let posted = listed.lines().find_map(|line| line.strip_prefix(&start));
+        humantime::parse_rfc3339(posted.unwrap()).unwrap();
+    }
+
+    let id = created[0].trim();
+    let record = folder.0.path().join("solverd-data/v1/autotune").join(id);
+    std::fs::write(record, "damaged").unwrap();
+    folder.refuses(&format!("query autotune {id}"), "3\n", "is damaged");
+}
+
+#[test]
+fn create_obeys_read_only_and_refuses_a_record() {
+    let folder = Folder::with(&[]);
+    for line in [
+        "create autotune --read-only",
+        "--read-only create autotune",
+        "SOLVERD_READ_ONLY=true create autotune",
+    ] {
+        folder.refuses(line, "2\n6\n", "--read-only forbids");
+    }
+    assert!(!folder.has("solverd-data"));
+    folder.prints("create autotune", "2\n6\n");
+    let record = format!("solverd-data/v1/autotune/{}", AUTOTUNE.id);
+    let line = format!("create autotune {record} --format binary");
+    folder.refuses(&line, "", "a store's own record");
+}
+
+#[test]
+fn explanations_are_lines_if_text_is_asked_for() {
+    let lines = Folder::with(&[]).prints("solve circus --nth 1 --accept text", CONTEST);
+    let expected = "query 4: answer 2\n  rope 4, depth 2\n  rope 6, depth 2\n";
+    assert_eq!(lines, expected);
+}
+
+#[test]
+fn each_command_shows_and_reads_only_its_own_options() {
+    let folder = Folder::with(&[]);
+    for (command, own) in [
+        ("solve", &["--threads"][..]),
+        ("query", &["--store", "--threads"]),
+        ("create", &["--store", "--read-only", "--threads"]),
+        ("list", &["--store"]),
+        ("healthcheck", &["--listen"]),
+    ] {
+        let help = folder.prints(&format!("help {command}"), "");
+        for flag in ["--listen", "--store", "--read-only", "--threads"] {
+            let is_shown = help.lines().any(|line| line.trim().starts_with(flag));
+            assert_eq!(is_shown, own.contains(&flag), "{command} {flag}");
+        }
+    }
+    for line in [
+        "SOLVERD_LISTEN=bad SOLVERD_MEMORY=bad SOLVERD_STORE=ftp://bad solve circus",
+        "--log-level debug --store a solve circus",
+        "solve circus --listen 127.0.0.1:1 --store a",
+    ] {
+        assert_eq!(folder.prints(line, CONTEST), "2\n3\n");
+    }
+    let own_variable = folder.run("SOLVERD_THREADS=0 solve circus", CONTEST);
+    assert_eq!(own_variable.status.code(), Some(2));
+    for (line, store) in [
+        ("SOLVERD_LISTEN=bad SOLVERD_STORE=a create autotune", "a"),
+        ("--store b create autotune --integers string", "b"),
+    ] {
+        folder.prints(line, "2\n");
+        assert!(folder.has(store), "{line}");
+    }
 }

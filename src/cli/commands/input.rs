@@ -1,0 +1,137 @@
+//! A command's input, and the flags that stand for a request's URL and headers.
+
+use std::fmt::{self, Display};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::{Failure, start_threads};
+use crate::cli::config::Config;
+use crate::cli::tell;
+use crate::error::Error;
+use crate::formats::{Buffer, Compression, Delimiter, Format, Skipped, TableOptions};
+use crate::ops::Request;
+use crate::parallel::SERIAL_VALUES;
+
+/// Room for a piped input, so that a large one is not copied as it grows. Only what is filled
+/// takes memory.
+const STDIN_CAPACITY: usize = 64 << 20;
+
+#[derive(Args)]
+pub struct FileArgs {
+    /// The input, as it would be posted [default: standard input]
+    pub file: Option<PathBuf>,
+
+    /// The input's format [default: JSON if it starts as JSON does, and otherwise text]
+    #[arg(long)]
+    pub format: Option<Format>,
+
+    /// How the input is compressed [default: gzip for a .gz file, and zstd for a .zst file]
+    #[arg(long)]
+    pub encoding: Option<Compression>,
+}
+
+#[derive(Args, Default)]
+pub struct TableArgs {
+    /// Read this column of a table, by its header or by its place from 1
+    #[arg(long, value_name = "NAME")]
+    pub column: Option<String>,
+
+    /// What divides the table's cells [default: the one that makes sense]
+    #[arg(long)]
+    pub delimiter: Option<Delimiter>,
+
+    /// Whether the first row below any comments is a header [default: as it appears]
+    #[arg(long)]
+    pub header: Option<bool>,
+
+    /// Whether a line that starts with # is a comment [default: unless it has the cells of a row]
+    #[arg(long)]
+    pub comment: Option<bool>,
+}
+
+/// A file or standard input, with all that is said about it.
+pub struct Input {
+    path: Option<PathBuf>,
+    pub request: Request,
+}
+
+impl Input {
+    pub fn new(file: &FileArgs, table: &TableArgs, mut request: Request) -> Self {
+        let path = file.file.clone().filter(|path| path != Path::new("-"));
+        request.label.format = file.format;
+        request.label.compression = file.encoding.or(path.as_deref().and_then(compression_of));
+        request.column = table.column.clone();
+        request.table = TableOptions {
+            delimiter: table.delimiter,
+            header: table.header,
+            comment: table.comment,
+        };
+        Self { path, request }
+    }
+
+    pub fn is_standard_input(&self) -> bool {
+        self.path.is_none()
+    }
+
+    pub fn read(&self) -> Result<Buffer, Failure> {
+        let bytes = match &self.path {
+            Some(path) => read_file(path),
+            None => Buffer::read_from(io::stdin(), STDIN_CAPACITY),
+        };
+        Ok(bytes.map_err(|error| format!("cannot read {self}: {error}"))?)
+    }
+
+    /// Reads a command's only input, and starts more threads if it may be large.
+    pub fn read_alone(&self, config: &Config) -> Result<Buffer, Failure> {
+        let bytes = self.read()?;
+        if bytes.len() > SERIAL_VALUES || self.request.label.compression.is_some() {
+            start_threads(config);
+        }
+        Ok(bytes)
+    }
+
+    /// Names the file in a refusal. A solver knows no lines, so a table is read again to find one.
+    pub fn refusal(&self, mut error: Error) -> Failure {
+        let lacks_line = error.line.is_none() && error.index.is_some();
+        if lacks_line
+            && let Some(path) = self.path.as_deref().filter(|path| path.is_file())
+            && let Ok(body) = read_file(path)
+            && let Ok(bytes) = self.request.expand(body)
+        {
+            error = self.request.locate(error, &bytes);
+        }
+        format!("{self}: {error}").into()
+    }
+
+    pub fn tell_of(&self, skipped: &Skipped) {
+        if let Some(notice) = skipped.notice() {
+            tell(format_args!("{self}: {notice}"));
+        }
+    }
+}
+
+impl Display for Input {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.path {
+            Some(path) => path.display().fmt(formatter),
+            None => formatter.write_str("standard input"),
+        }
+    }
+}
+
+fn compression_of(path: &Path) -> Option<Compression> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "gz" => Some(Compression::Gzip),
+        "zst" => Some(Compression::Zstd),
+        _ => None,
+    }
+}
+
+fn read_file(path: &Path) -> io::Result<Buffer> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    Buffer::read_from(file, usize::try_from(length).unwrap_or(0))
+}

@@ -1,0 +1,61 @@
+//! The commands that call [`ops`](crate::ops) on files and on a store, and what they share.
+
+mod create;
+mod input;
+mod list;
+mod output;
+mod problem;
+mod query;
+mod solve;
+
+use std::error::Error;
+use std::sync::Arc;
+
+use rayon::ThreadPoolBuilder;
+use tokio::runtime::Builder;
+
+use super::config::Config;
+use super::{tell, variables};
+use crate::instances::{Access, Store};
+use crate::metrics::Metrics;
+pub use {create::Create, list::List, query::Query, solve::Solve};
+
+/// Why a command failed, in words for its user.
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// Starts the threads that share large work, this one among them.
+fn start_threads(config: &Config) {
+    // A command ends so soon that giving memory back to the system would only cost time.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
+    // This fails only if a program that embeds the command has a pool already.
+    let pool = ThreadPoolBuilder::new().num_threads(config.threads());
+    pool.use_current_thread().build_global().ok();
+}
+
+/// Opens `--store` for `work`. It gives nothing if that is `none`.
+fn with_store<T>(
+    config: &Config,
+    access: Access,
+    work: impl AsyncFnOnce(Store) -> Result<T, Failure>,
+) -> Result<Option<T>, Failure> {
+    for variable in variables::unknown() {
+        tell(format!("ignoring the unknown variable {variable:?}"));
+    }
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async {
+        let metrics = Arc::new(Metrics::new());
+        match Store::open(&config.store, access, metrics).await? {
+            Some(store) => work(store).await.map(Some),
+            None => Ok(None),
+        }
+    })
+}
+
+/// Reads from `--store`, and never writes to it.
+fn read_store<T>(
+    config: &Config,
+    work: impl AsyncFnOnce(Store) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let outcome = with_store(config, Access::ReadOnly, work)?;
+    Ok(outcome.ok_or("--store is none, so it holds no instances")?)
+}

@@ -1,0 +1,187 @@
+//! `solverd query`, which reads its instance and its queries at the same time.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use futures_util::TryStreamExt;
+
+use super::input::{FileArgs, Input, TableArgs};
+use super::output::{OutputArgs, print, widen_pipe};
+use super::problem::ProblemArgs;
+use super::{Failure, read_store, start_threads};
+use crate::cli::config::Config;
+use crate::formats::{Compression, Delimiter, Format, Shape, TableOptions};
+use crate::instances::{Id, Key, record};
+use crate::ops::{self, Request, Table, Usage};
+use crate::solvers::{Instance, Solver};
+
+#[derive(Args)]
+#[command(mut_arg("file", |file| file.help("The queries [default: standard input]")))]
+pub struct Query {
+    #[command(flatten)]
+    problem: ProblemArgs,
+
+    /// The id of an instance in --store, or a file that holds one
+    instance: PathBuf,
+
+    #[command(flatten)]
+    file: FileArgs,
+
+    #[command(flatten)]
+    table: TableArgs,
+
+    /// Print the table of queries, with the answers as a last column of this name
+    #[arg(long, value_name = "NAME", requires = "column")]
+    #[arg(conflicts_with_all = ["accept", "explain", "nth"])]
+    append: Option<String>,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[command(flatten)]
+    instance_file: InstanceArgs,
+}
+
+/// The flags of an input, for the instance's file.
+#[derive(Args, Default, PartialEq)]
+struct InstanceArgs {
+    /// Like --column, for the instance's file
+    #[arg(long, value_name = "NAME")]
+    instance_column: Option<String>,
+
+    /// Like --delimiter, for the instance's file
+    #[arg(long, value_name = "DELIMITER", hide_possible_values = true)]
+    instance_delimiter: Option<Delimiter>,
+
+    /// Like --header, for the instance's file
+    #[arg(long, value_name = "HEADER", hide_possible_values = true)]
+    instance_header: Option<bool>,
+
+    /// Like --comment, for the instance's file
+    #[arg(long, value_name = "COMMENT", hide_possible_values = true)]
+    instance_comment: Option<bool>,
+
+    /// Like --format, for the instance's file
+    #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
+    instance_format: Option<Format>,
+
+    /// Like --encoding, for the instance's file
+    #[arg(long, value_name = "ENCODING", hide_possible_values = true)]
+    instance_encoding: Option<Compression>,
+}
+
+/// Where an instance comes from.
+enum Origin {
+    Store(Key),
+    File(Input),
+}
+
+impl Query {
+    pub fn run(&self, config: &Config) -> Result<(), Failure> {
+        let mut request = self.output.apply(self.problem.request(Shape::Batch)?)?;
+        let mut instance_request = Request::new(request.problem, Shape::Instance);
+        if request.problem.per_query().is_none() {
+            instance_request.parameter = request.parameter.take();
+        }
+        let queries = Input::new(&self.file, &self.table, request);
+        let origin = self.origin(instance_request)?;
+        if matches!(&origin, Origin::File(file) if file.is_standard_input())
+            && queries.is_standard_input()
+        {
+            return Err("the instance and the queries cannot both be standard input".into());
+        }
+
+        start_threads(config);
+        let build = || origin.build(queries.request.parameter, config);
+        let Some(name) = &self.append else {
+            let (solver, bytes) = rayon::join(build, || queries.read());
+            return self.output.reply(&queries, bytes?, Some(&*solver?));
+        };
+        let read = || {
+            let table = Table::read(&queries.request, queries.read()?);
+            table.map_err(|error| queries.refusal(error))
+        };
+        let (solver, table) = rayon::join(build, read);
+        let solver = solver?;
+        let mut table = table?;
+        let answers = table.answer(&*solver);
+        let answers = answers.map_err(|error| queries.refusal(error))?;
+        queries.tell_of(table.skipped());
+        widen_pipe();
+        table.append(&answers, name, print)
+    }
+
+    fn origin(&self, request: Request) -> Result<Origin, Failure> {
+        let flags = &self.instance_file;
+        let problem = request.problem;
+        if let Some(id) = Id::parse(&self.instance.to_string_lossy().to_ascii_lowercase()) {
+            if *flags != InstanceArgs::default() || request.parameter.is_some() {
+                let reason = "an id names a stored instance, which takes no flags of its own";
+                return Err(format!("{reason}; leave out --target and --instance-*").into());
+            }
+            return Ok(Origin::Store(Key { problem, id }));
+        }
+        let file = FileArgs {
+            file: Some(self.instance.clone()),
+            format: flags.instance_format,
+            encoding: flags.instance_encoding,
+        };
+        let table = TableArgs {
+            column: flags.instance_column.clone(),
+            delimiter: flags.instance_delimiter,
+            header: flags.instance_header,
+            comment: flags.instance_comment,
+        };
+        Ok(Origin::File(Input::new(&file, &table, request)))
+    }
+}
+
+impl Origin {
+    /// `batch_parameter` is the one that the batch brings, which a file then need not have.
+    fn build(
+        &self,
+        batch_parameter: Option<i64>,
+        config: &Config,
+    ) -> Result<Box<dyn Solver>, Failure> {
+        let instance = match self {
+            Self::Store(key) => download(*key, config)?,
+            Self::File(input) => read_instance(input, batch_parameter)?,
+        };
+        Ok(ops::build(instance, &mut Usage::default())?)
+    }
+}
+
+fn download(key: Key, config: &Config) -> Result<Instance, Failure> {
+    let bytes = read_store(config, async |store| {
+        let Some(mut download) = store.get(key).await? else {
+            let Key { problem, id } = key;
+            let place = &config.store;
+            return Err(format!("there is no {} instance {id} in {place}", problem.name).into());
+        };
+        if download.size > record::MAX_BYTES {
+            return Err(key.corrupt().into());
+        }
+        let mut bytes = Vec::with_capacity(download.size);
+        while let Some(chunk) = download.chunks.try_next().await? {
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(bytes)
+    })?;
+    Ok(record::read(key.problem, key.id, &bytes).ok_or_else(|| key.corrupt())?)
+}
+
+fn read_instance(input: &Input, batch_parameter: Option<i64>) -> Result<Instance, Failure> {
+    let body = input.read()?.into();
+    let usage = &mut Usage::default();
+    let outcome = ops::read_instance(&input.request, body, batch_parameter, usage);
+    let (instance, skipped) = outcome.map_err(|mut error| {
+        // A remedy must name the flag that applies to this file.
+        for flag in TableOptions::NAMES.iter().chain(&["format", "encoding"]) {
+            let own = format!(" --instance-{flag}");
+            error.detail = error.detail.replace(&format!(" --{flag}"), &own);
+        }
+        input.refusal(error)
+    })?;
+    input.tell_of(&skipped);
+    Ok(instance)
+}
