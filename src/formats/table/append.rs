@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::body::{Body, Kind};
 use super::options::Delimiter;
-use super::split::{Position, Quotes, Row};
+use super::row::{Position, Row};
+use super::split::Quotes;
 use super::values::{PART_BYTES, Part};
 use crate::cpu::{Cpu, Isa, dispatch};
 use crate::error::Error;

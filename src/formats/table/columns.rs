@@ -2,7 +2,7 @@
 
 use super::cell;
 use super::layout::Layout;
-use super::split::Row;
+use super::row::Row;
 use crate::error::Error;
 use crate::formats::refusal::refuse;
 use crate::formats::{blanks, quote};

@@ -7,15 +7,14 @@
 //!    But a tab in every row wins over the others, and any delimiter wins over decimal commas.
 //! 4. If several are left that put no word in the column, the table is refused.
 
-use memchr::memchr;
-
 use super::cell;
-use super::columns::{self, Column};
+use super::columns::Column;
 use super::layout::Layout;
 use super::options::{Delimiter, TableOptions};
-use super::reading::{Doubt, Reading};
+use super::reading::Reading;
+use super::row::{Dialect, Position};
 use super::sample::Sample;
-use super::split::{Dialect, Position};
+use super::spaces;
 use crate::error::Error;
 use crate::formats::quote;
 
@@ -26,14 +25,11 @@ pub fn choose<'a>(
     options: TableOptions,
 ) -> Result<Layout<'a>, Error> {
     let (declared, start) = declared_delimiter(text);
-    let read = |delimiter| {
-        let dialect = Dialect {
-            delimiter,
-            comment: options.comment,
-        };
-        let sample = Sample::take(text, start, dialect);
-        Reading::of(&sample, Some(column), options.header)
+    let sample = |delimiter| {
+        let comment = options.comment;
+        Sample::take(text, start, Dialect { delimiter, comment })
     };
+    let read = |delimiter| Reading::of(&sample(delimiter), Some(column), options.header);
     if let Some(delimiter) = options.delimiter.or(declared) {
         return Ok(read(delimiter).layout);
     }
@@ -46,36 +42,14 @@ pub fn choose<'a>(
     if best.divides && (best.index.is_some() || column.index().is_some()) {
         return Ok(best.layout);
     }
-    or_blanks(best, &read(Delimiter::Space))
-}
-
-/// The layout of a text that has several rows of several columns, and so is no list.
-pub fn find_table(mut text: &[u8]) -> Option<Layout<'_>> {
-    /// Enough to know a table by.
-    const START_BYTES: usize = 16 * 1024;
-    // Directives may run to thousands of lines.
-    while text.starts_with(b"##") {
-        text = &text[memchr(b'\n', text)? + 1..];
-    }
-    let text = &text[..text.len().min(START_BYTES)];
-    let (_, start) = declared_delimiter(text);
-    let read = |delimiter| {
-        let sample = Sample::take(text, start, Dialect::of(delimiter));
-        Reading::of(&sample, None, None)
-    };
-    let readings = Delimiter::CHARACTERS.map(read);
-    let best = finalists(&readings).first().copied();
-    if let Some(reading) = best.filter(|reading| reading.is_no_list) {
-        return Some(reading.layout);
-    }
-    // With no header, numbers between blanks are more likely a contest input.
-    let spaced = read(Delimiter::Space);
-    let is_headed = spaced.layout.header.is_some() && spaced.doubt.is_none();
-    (is_headed && spaced.is_even && spaced.is_no_list).then_some(spaced.layout)
+    let sample = sample(Delimiter::Space);
+    let spaced = Reading::of(&sample, Some(column), options.header);
+    let is_spaced = spaces::are_delimiter(&sample, &spaced, best)?;
+    Ok(if is_spaced { &spaced } else { best }.layout)
 }
 
 /// The delimiter that a first line such as `sep=;` declares for Excel, and where the rest starts.
-fn declared_delimiter(text: &[u8]) -> (Option<Delimiter>, Position) {
+pub fn declared_delimiter(text: &[u8]) -> (Option<Delimiter>, Position) {
     let declares = |delimiter: Delimiter| {
         let row = Dialect::of(delimiter).rows(text, Position::START).next()?;
         let line = row.text.strip_prefix(b"\"").unwrap_or(row.text);
@@ -90,7 +64,7 @@ fn declared_delimiter(text: &[u8]) -> (Option<Delimiter>, Position) {
 
 /// The readings that divide the rows and that no other beats. There are several only if each could
 /// give values.
-fn finalists<'r, 'a>(readings: &'r [Reading<'a>]) -> Vec<&'r Reading<'a>> {
+pub fn finalists<'r, 'a>(readings: &'r [Reading<'a>]) -> Vec<&'r Reading<'a>> {
     // By name, a reading that lacks the name is no rival. By place, one that lacks the place is.
     let is_named = readings.iter().any(|reading| reading.layout.has_name);
     let is_rival = |reading: &&Reading| reading.divides && reading.layout.has_name == is_named;
@@ -119,24 +93,6 @@ fn fallback<'r, 'a>(readings: &'r [Reading<'a>; 4]) -> &'r Reading<'a> {
     readings.iter().fold(&readings[0], better)
 }
 
-/// Decides between blanks and the `best` of the other delimiters, which is not convincing.
-fn or_blanks<'a>(best: &Reading<'a>, spaced: &Reading<'a>) -> Result<Layout<'a>, Error> {
-    let is_only_header = spaced.layout.first_row.is_none();
-    let is_spaced = match (spaced.index, best.index) {
-        (None, Some(_)) => false,
-        // With no reading that has the column, the refusal lists the likelier columns.
-        (None, None) => spaced.divides && best.layout.width == 1,
-        (Some(_), Some(_)) if !spaced.divides => false,
-        (Some(_), None) if !spaced.divides && !is_only_header => false,
-        (Some(_), rival) => match (spaced.doubt, rival) {
-            (None, _) | (Some(Doubt::GroupedDigits), None) => true,
-            (Some(Doubt::OtherDelimiter), Some(_)) => false,
-            (Some(doubt), _) => return Err(doubtful(doubt, &spaced.layout)),
-        },
-    };
-    Ok(if is_spaced { spaced } else { best }.layout)
-}
-
 fn ambiguous(first: &Reading, second: &Reading) -> Error {
     let line = first.layout.first_row.map_or(1, |row| row.start.line);
     let [one, other] = [first, second].map(|reading| reading.first_cell().unwrap_or_default());
@@ -151,18 +107,4 @@ fn ambiguous(first: &Reading, second: &Reading) -> Error {
         Err(flaw) => Error::at_line(line, format_args!("{problem}, and that {}", flaw.cause())),
     };
     error.settled_by("delimiter", name, &format!("to say which, or {other_name}"))
-}
-
-fn doubtful(doubt: Doubt, layout: &Layout) -> Error {
-    let cause = match doubt {
-        Doubt::OtherDelimiter => "has blanks between cells, but the rows hold other delimiters",
-        Doubt::GroupedDigits => "may be one number with grouped digits, or several cells",
-    };
-    let first_row = layout.first_row;
-    let (line, text) = first_row.map_or((1, &[][..]), |row| (row.start.line, row.text));
-    let error = Error {
-        columns: columns::list(layout),
-        ..Error::at_line(line, format_args!("{} {cause}", quote(text)))
-    };
-    error.settled_by("delimiter", "space", "if blanks divide the cells")
 }

@@ -9,8 +9,8 @@ use std::cmp::Reverse;
 use super::cell;
 use super::columns::{Column, Name};
 use super::options::Delimiter;
+use super::row::{Dialect, Position, Row};
 use super::sample::Sample;
-use super::split::{Dialect, Position, Row};
 use crate::formats::number;
 use crate::formats::text::titles::looks_like_a_value;
 

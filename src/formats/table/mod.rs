@@ -3,12 +3,13 @@
 //!
 //! | step | file |
 //! | --- | --- |
-//! | cut the text into rows and cells | `split` |
+//! | cut the text into rows and cells | `split`, `row`, `cell` |
 //! | take the first rows, once for each delimiter | `sample` |
 //! | tell their titles, header and values apart | `layout` |
-//! | choose the delimiter | `delimiter`, by each one's `reading` |
+//! | choose the delimiter, by each one's `reading` | `delimiter`, `spaces` |
+//! | find the column | `columns` |
 //! | say what each row below the header is | `body` |
-//! | gather the values, on several threads | `values` |
+//! | gather the values, on several threads or row by row | `values`, `reader` |
 //! | refuse a row of totals | `totals` |
 //! | write the table again, with the answers | `append` |
 
@@ -19,14 +20,19 @@ mod columns;
 mod delimiter;
 mod layout;
 mod options;
+mod reader;
 mod reading;
+mod row;
 mod sample;
+mod spaces;
 mod split;
 mod totals;
+mod unasked;
 mod values;
 
 pub use append::Rows;
 pub use options::{Delimiter, TableOptions};
+pub use unasked::ask_for_column;
 
 use super::refusal::refuse;
 use super::{Input, Shape, Source, encoding};
@@ -68,14 +74,4 @@ pub fn line_of(source: &Source, index: usize) -> Option<usize> {
     let body = Body::of(&text, source).ok()?;
     let (row, _) = body.values_from(body.layout.start?).nth(index)?;
     Some(row.start.line)
-}
-
-/// The refusal of a text that was sent as a list, if it is a table.
-pub fn ask_for_column(text: &[u8]) -> Option<Error> {
-    let layout = delimiter::find_table(text)?;
-    let mut problem = "the text is a table, but a list is one column or one row".to_owned();
-    if layout.header.is_none() && layout.dialect.delimiter == Delimiter::Comma {
-        problem += ". If the commas are inside numbers, write whole units with no separators";
-    }
-    Some(columns::offer(&problem, &layout))
 }

@@ -4,9 +4,8 @@ use super::cell;
 use super::columns::Column;
 use super::layout::{self, Layout};
 use super::options::Delimiter;
+use super::row::Row;
 use super::sample::Sample;
-use super::split::Row;
-use crate::formats::number;
 
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
@@ -19,23 +18,8 @@ pub struct Reading<'a> {
     pub divides: bool,
     /// Whether it divides every row.
     divides_all: bool,
-    /// Whether every row is as wide as the table.
-    pub is_even: bool,
-    /// Whether enough rows hold several things for the text not to be a list.
-    pub is_no_list: bool,
     /// The line of the header if that fits the rows, or else of the first row.
     top: usize,
-    /// Why blanks, if they are the delimiter of this reading, may not be the table's.
-    pub doubt: Option<Doubt>,
-}
-
-/// Why the blanks of a table may not be its delimiter.
-#[derive(Clone, Copy)]
-pub enum Doubt {
-    /// Another delimiter stands outside quotes.
-    OtherDelimiter,
-    /// Each row could be one number, such as `1 500`.
-    GroupedDigits,
 }
 
 impl<'a> Reading<'a> {
@@ -56,19 +40,13 @@ impl<'a> Reading<'a> {
         });
         let top = fitting_header.chain(rows).find(|row| !sample.is_prose(row));
 
-        // Under a header of several names, a row's empty cells are nulls, and count as columns.
-        let has_names = layout.header.is_some_and(|header| header.filled() > 1);
-        let is_wide = |row: &&Row| !row.is_empty_from(1) || has_names && row.width == layout.width;
         Self {
             layout,
             index: column.and_then(|column| column.first_index_in(&layout)),
             sets_number_apart,
             divides: sets_number_apart && layout.width > 1 && divided > undivided,
             divides_all: undivided == 0,
-            is_even: rows.iter().all(|row| row.width == layout.width),
-            is_no_list: with_header().filter(is_wide).count() >= 2 + 2 * undivided,
             top: top.map_or(usize::MAX, |row| row.start.line),
-            doubt: doubt_about_blanks(&layout, rows),
         }
     }
 
@@ -108,28 +86,5 @@ impl<'a> Reading<'a> {
         let mut cells = self.layout.first_row.iter().flat_map(Row::cells);
         let is_whole = |cell: &[u8]| !cell.contains(&b',') || cell::value(cell).is_ok();
         cells.all(is_decimal) && self.first_cell().is_none_or(is_whole)
-    }
-}
-
-fn doubt_about_blanks(layout: &Layout, rows: &[Row]) -> Option<Doubt> {
-    let has_delimiter = |row: &Row| {
-        let mut bare_cells = row.raw_cells().filter(|cell| !cell.starts_with(b"\""));
-        row.text.contains(&b'\t')
-            || bare_cells.any(|cell| cell.iter().any(|byte| b",;|".contains(byte)))
-    };
-    let is_one_number = |row: &Row| {
-        let mut groups = row.text.trim_ascii().split(|&byte| byte == b' ');
-        let (_, leading) = number::split_sign(groups.next().unwrap_or_default());
-        number::is_leading_group(leading)
-            && groups.all(|group| number::split_digits(group).0.len() == 3)
-    };
-    if layout.dialect.delimiter != Delimiter::Space {
-        None
-    } else if rows.iter().any(has_delimiter) {
-        Some(Doubt::OtherDelimiter)
-    } else if layout.header.is_none() && rows.iter().all(is_one_number) {
-        Some(Doubt::GroupedDigits)
-    } else {
-        None
     }
 }

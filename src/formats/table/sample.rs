@@ -1,7 +1,7 @@
 //! The first rows of a text, as one delimiter cuts them. The layout is judged by these alone.
 
 use super::cell;
-use super::split::{Dialect, MAX_ROW_BYTES, Position, Row};
+use super::row::{Dialect, MAX_ROW_BYTES, Position, Row};
 use crate::formats::text::titles::MAX_TITLES;
 use crate::solvers::MAX_COUNT;
 

@@ -5,7 +5,7 @@
 
 use super::body::Body;
 use super::cell;
-use super::split::Row;
+use super::row::Row;
 use super::values::{Found, Part};
 use crate::error::Error;
 use crate::formats::quote;

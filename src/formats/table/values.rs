@@ -9,14 +9,12 @@ use std::ops::Range;
 
 use memchr::memchr2;
 
-use super::body::{Body, Kind};
-use super::split::{Position, Row};
+use super::body::Body;
+use super::reader::Reader;
+use super::row::Position;
 use crate::cpu::{Cpu, Isa, dispatch};
 use crate::error::Error;
-use crate::formats::refusal::refuse;
-use crate::formats::skipped::Gaps;
-use crate::formats::text::titles::MAX_TITLES;
-use crate::formats::{Skipped, quote, scan};
+use crate::formats::{Skipped, scan};
 use crate::parallel;
 use crate::solvers::MAX_COUNT;
 
@@ -53,44 +51,25 @@ pub fn read(body: &Body, field: &'static str) -> Result<Found, Error> {
     let mut reader = Reader::new(body, field);
     reader.pass_titles()?;
     let ranges = cut(body.text, reader.next.offset);
-    let work = body.text.len() / 8;
-    let rooms = parallel::map(work, &ranges, |range| {
-        most_values(&body.text[range.clone()])
-    });
-    let mut values = vec![0; rooms.iter().sum::<usize>().min(MAX_COUNT)];
-
-    let mut free = &mut values[..];
-    let slots = rooms.iter().map(|&room| {
-        let room = room.min(free.len());
-        free.split_off_mut(..room).unwrap_or_default()
-    });
-    let tries = parallel::map(work, ranges.iter().zip(slots), |(range, slots)| {
-        dispatch!(Isa::best(), |cpu| try_part(cpu, body, range.clone(), slots))
-    });
+    let (mut values, tries) = try_parts(body, &ranges);
 
     let mut parts = Vec::with_capacity(ranges.len());
-    let mut first_slot = 0;
-    for ((range, room), tried) in ranges.into_iter().zip(rooms).zip(tries) {
+    for (range, tried) in ranges.into_iter().zip(tries) {
         let start = reader.next;
         let first_value = reader.count;
-        match tried {
-            Some(tried) if start.offset == range.start && reader.first_empty.is_none() => {
-                if first_slot != first_value {
-                    values.copy_within(first_slot..first_slot + tried.rows, first_value);
-                }
-                let next = Position {
-                    offset: range.end,
-                    line: start.line + tried.lines,
-                };
-                reader.pass_values(tried.rows, next);
+        if let Some(tried) = tried.filter(|_| reader.is_at(range.start)) {
+            let next = Position {
+                offset: range.end,
+                line: start.line + tried.lines,
+            };
+            reader.pass_values(tried.values.len(), next);
+            if tried.values.start != first_value {
+                values.copy_within(tried.values, first_value);
             }
-            _ => dispatch!(Isa::best(), |cpu| reader.read_rows(
-                cpu,
-                range.end,
-                &mut values
-            ))?,
+        } else {
+            let end = range.end;
+            dispatch!(Isa::best(), |cpu| reader.read_rows(cpu, end, &mut values))?;
         }
-        first_slot += room;
         parts.push(Part {
             start,
             end: reader.next.offset,
@@ -122,6 +101,57 @@ fn cut(text: &[u8], mut start: usize) -> Vec<Range<usize>> {
     ranges
 }
 
+/// A part that held only usual rows.
+struct Tried {
+    /// Where its values were put.
+    values: Range<usize>,
+    lines: usize,
+}
+
+/// Tries all the parts at once. Each has a stretch of one list, with room for its values.
+fn try_parts(body: &Body, ranges: &[Range<usize>]) -> (Vec<i64>, Vec<Option<Tried>>) {
+    let work = body.text.len() / 8;
+    let rooms = parallel::map(work, ranges, |range| most_values(&body.text[range.clone()]));
+    let total = rooms.iter().sum::<usize>().min(MAX_COUNT);
+    let mut values = vec![0; total];
+
+    let mut free = &mut values[..];
+    let stretches = rooms.into_iter().map(|room| {
+        let first = total - free.len();
+        let stretch = free.split_off_mut(..room.min(free.len()));
+        (first, stretch.unwrap_or_default())
+    });
+    let parts = ranges.iter().cloned().zip(stretches);
+    let tries = parallel::map(work, parts, |(range, (first, stretch))| {
+        let (rows, lines) = dispatch!(Isa::best(), |cpu| try_part(cpu, body, range, stretch))?;
+        let values = first..first + rows;
+        Some(Tried { values, lines })
+    });
+    (values, tries)
+}
+
+/// Puts the values of a part into `stretch` if its rows are all usual, and counts its rows and lines.
+#[inline(always)]
+fn try_part(
+    cpu: impl Cpu,
+    body: &Body,
+    range: Range<usize>,
+    stretch: &mut [i64],
+) -> Option<(usize, usize)> {
+    let mut next = Position {
+        offset: range.start,
+        line: 0,
+    };
+    let mut rows = 0;
+    while next.offset < range.end {
+        let (row, value) = body.row_at(cpu, next, range.end);
+        *stretch.get_mut(rows)? = value?;
+        rows += 1;
+        next = row.next;
+    }
+    Some((rows, next.line))
+}
+
 /// Each value takes a line and a run of digits.
 fn most_values(part: &[u8]) -> usize {
     let lines = dispatch!(Isa::best(), |cpu| count_lines(cpu, part));
@@ -142,208 +172,4 @@ fn count_lines(cpu: impl Cpu, part: &[u8]) -> usize {
         follows_break = breaks >> 63;
     }
     lines
-}
-
-/// A part that held only usual rows.
-#[derive(Clone, Copy)]
-struct Tried {
-    rows: usize,
-    lines: usize,
-}
-
-/// Puts the values of a part into `slots`, if its rows are all usual.
-#[inline(always)]
-fn try_part(cpu: impl Cpu, body: &Body, range: Range<usize>, slots: &mut [i64]) -> Option<Tried> {
-    let mut next = Position {
-        offset: range.start,
-        line: 0,
-    };
-    let mut rows = 0;
-    while next.offset < range.end {
-        let (row, value) = body.row_at(cpu, next, range.end);
-        *slots.get_mut(rows)? = value?;
-        rows += 1;
-        next = row.next;
-    }
-    Some(Tried {
-        rows,
-        lines: next.line,
-    })
-}
-
-/// Goes down a table, and judges what depends on the rows above.
-struct Reader<'a> {
-    body: &'a Body<'a>,
-    field: &'static str,
-    /// Where the next row starts.
-    next: Position,
-    /// How many values there have been.
-    count: usize,
-    /// How many of them a line such as `(2 rows)` has counted.
-    counted: usize,
-    /// How many rows have been judged one by one.
-    passed: usize,
-    /// Where the last row that held anything ended.
-    after_filled: Position,
-    /// The first empty line below the last value or title.
-    first_empty: Option<usize>,
-    /// The empty lines to report, once there is a value above them.
-    gaps: Option<Gaps>,
-    skipped: Skipped,
-    widest: usize,
-}
-
-impl<'a> Reader<'a> {
-    fn new(body: &'a Body<'a>, field: &'static str) -> Self {
-        Self {
-            body,
-            field,
-            next: Position::START,
-            count: 0,
-            counted: 0,
-            passed: 0,
-            after_filled: Position::START,
-            first_empty: None,
-            gaps: None,
-            skipped: Skipped::default(),
-            widest: body.row_width,
-        }
-    }
-
-    /// Passes the titles and the header. A comment is reported as skipped only if it could be a
-    /// row of values, or if it has the column's name.
-    fn pass_titles(&mut self) -> Result<(), Error> {
-        let layout = &self.body.layout;
-        let header_start = layout.header.map(|header| header.start);
-        let mut titles = 0;
-        for row in self.body.top_rows() {
-            if !self.pass(&row)? {
-                continue;
-            }
-            self.first_empty = None;
-            let is_reported = if header_start == Some(row.start) {
-                layout.has_name || !row.text.starts_with(b"# ")
-            } else if row.may_be_comment() {
-                layout.dialect.comment.is_none() && row.width == layout.width && row.has_number()
-            } else {
-                titles += 1;
-                row.filled() > 0
-            };
-            if titles > MAX_TITLES {
-                refuse!("at most {MAX_TITLES} titles may stand above the first value");
-            }
-            if is_reported {
-                self.skipped.add_title(row.start.line);
-            }
-        }
-        Ok(())
-    }
-
-    /// Moves below a row, and returns whether it holds anything.
-    fn pass(&mut self, row: &Row) -> Result<bool, Error> {
-        row.check_whole(self.after_filled)?;
-        self.passed += 1;
-        if self.passed > self.count + MAX_COUNT {
-            return Err(Error::too_many("rows with no value"));
-        }
-        self.next = row.next;
-        if row.is_empty() {
-            self.first_empty.get_or_insert(row.start.line);
-            if !row.text.is_empty() {
-                self.after_filled = row.next;
-            }
-            return Ok(false);
-        }
-        self.after_filled = row.next;
-        Ok(true)
-    }
-
-    /// Moves to `next`, past rows that each had a value.
-    #[inline(always)]
-    fn pass_values(&mut self, rows: usize, next: Position) {
-        self.count += rows;
-        self.next = next;
-        self.after_filled = next;
-        self.gaps = Some(Gaps::from_line(next.line));
-    }
-
-    /// Reads the rows that start before `end`.
-    #[inline(always)]
-    fn read_rows(&mut self, cpu: impl Cpu, end: usize, values: &mut [i64]) -> Result<(), Error> {
-        while self.next.offset < end {
-            let (row, usual) = self.body.row_at(cpu, self.next, self.body.text.len());
-            let value = match usual {
-                Some(value) if self.first_empty.is_none() => value,
-                _ => match self.read_unusual(&row)? {
-                    Some(value) => value,
-                    None => continue,
-                },
-            };
-            let Some(slot) = values.get_mut(self.count) else {
-                return Err(Error::too_many(self.field));
-            };
-            *slot = value;
-            self.pass_values(1, row.next);
-        }
-        Ok(())
-    }
-
-    /// The value of a row, if it has one.
-    fn read_unusual(&mut self, row: &Row) -> Result<Option<i64>, Error> {
-        if !self.pass(row)? {
-            return Ok(None);
-        }
-        let kind = self.body.kind(row);
-        let line = row.start.line;
-        if kind == Ok(Kind::Comment) {
-            if let Some(gaps) = &mut self.gaps {
-                gaps.pass_comment(line);
-            }
-            return Ok(None);
-        }
-        let is_value = !matches!(kind, Ok(Kind::Header | Kind::Count(_)));
-        let is_one_column = self.body.layout.width == 1 || is_value && row.width == 1;
-        if let Some(empty) = self.first_empty.take().filter(|_| is_one_column)
-            && !matches!(kind, Ok(Kind::Count(_)))
-        {
-            let problem = "an empty line in a table of one column is a missing value; leave it \
-                out or fill it in";
-            return Err(self.about_value(Error::at_line(empty, problem)));
-        }
-        if let Some(gaps) = &mut self.gaps {
-            gaps.pass_value(line, &mut self.skipped);
-        }
-        match kind.map_err(|error| self.about_value(error))? {
-            Kind::Value(value) => {
-                self.widest = self.widest.max(row.width);
-                return Ok(Some(value));
-            }
-            Kind::Count(count) => self.check_count(row, count)?,
-            Kind::Header | Kind::Empty | Kind::Comment => {}
-        }
-        self.skipped.add_title(line);
-        Ok(None)
-    }
-
-    fn check_count(&mut self, row: &Row, count: usize) -> Result<(), Error> {
-        let found = self.count - self.counted;
-        self.counted = self.count;
-        if found == count {
-            return Ok(());
-        }
-        let problem = format_args!(
-            "{} does not match the rows above it, which give {found}; look for a missing value \
-             or a lost row",
-            quote(row.text)
-        );
-        Err(Error::at_line(row.start.line, problem))
-    }
-
-    /// Names the value that a refusal is about, unless it names an option.
-    fn about_value(&self, error: Error) -> Error {
-        match error.field {
-            Some(_) => error,
-            None => error.in_field(self.field, Some(self.count)),
-        }
-    }
 }
