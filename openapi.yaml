@@ -1019,6 +1019,11 @@ components:
         Accept-Encoding:
           description: With a 415 for the `Content-Encoding`, the encodings that the server reads.
           schema: {type: string}
+        WWW-Authenticate:
+          description: |
+            `Bearer`, with `error="invalid_token"` for a wrong token, or `error="insufficient_scope"` for a
+            read token's 403.
+          schema: {type: string}
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Error'}

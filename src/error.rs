@@ -10,7 +10,11 @@ use crate::solvers;
 pub enum Code {
     Malformed,
     Unauthorized,
+    #[serde(rename = "unauthorized")]
+    InvalidToken,
     Forbidden,
+    #[serde(rename = "forbidden")]
+    InsufficientScope,
     NotFound,
     MethodNotAllowed,
     NotAcceptable,

@@ -33,6 +33,8 @@ tokio::task_local! {
 
 #[derive(Debug, Default)]
 pub struct Report {
+    /// The hash of the token that the request offered, valid or not.
+    pub token: Option<blake3::Hash>,
     /// The stored instance that the request created or used.
     pub instance: Option<Id>,
     /// The size of the batch.

@@ -66,7 +66,7 @@ pub struct Config {
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     pub token: Option<String>,
 
-    /// Like --token, for each line of this file
+    /// Like --token, for each line of this file. SIGHUP reads it again
     #[arg(long, env = "SOLVERD_TOKEN_FILE", value_name = "FILE")]
     pub token_file: Option<PathBuf>,
 
@@ -75,7 +75,7 @@ pub struct Config {
     #[arg(value_name = "TOKEN", value_parser = NonEmptyStringValueParser::new())]
     pub read_token: Option<String>,
 
-    /// Like --read-token, for each line of this file
+    /// Like --read-token, for each line of this file. SIGHUP reads it again
     #[arg(long, env = "SOLVERD_READ_TOKEN_FILE", value_name = "FILE")]
     pub read_token_file: Option<PathBuf>,
 

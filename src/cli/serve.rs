@@ -6,6 +6,8 @@ use std::pin::pin;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use futures_util::{Stream, stream};
+
 use super::config::Config;
 use super::{log, variables};
 use crate::http::Server;
@@ -31,8 +33,9 @@ fn serve(config: Config, metrics: Arc<Metrics>) -> Result<(), Box<dyn Error>> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let mut stop = pin!(stop_signal()?);
+        let reloads = reload_signals()?;
         tokio::select! {
-            server = Server::start(settings, metrics) => server?.serve_until(stop).await,
+            server = Server::start(settings, metrics) => server?.serve(reloads, stop).await,
             () = &mut stop => {}
         }
         Ok(())
@@ -59,4 +62,17 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+/// Listens from the moment it is called, so that SIGHUP does not kill a server that is starting.
+#[cfg(unix)]
+fn reload_signals() -> io::Result<impl Stream<Item = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut hangup = signal(SignalKind::hangup())?;
+    Ok(stream::poll_fn(move |context| hangup.poll_recv(context)))
+}
+
+#[cfg(not(unix))]
+fn reload_signals() -> io::Result<impl Stream<Item = ()>> {
+    Ok(stream::empty())
 }

@@ -15,8 +15,8 @@ const MAX_BODY: usize = 1000;
 fn status(code: Code) -> StatusCode {
     match code {
         Code::Malformed => StatusCode::BAD_REQUEST,
-        Code::Unauthorized => StatusCode::UNAUTHORIZED,
-        Code::Forbidden => StatusCode::FORBIDDEN,
+        Code::Unauthorized | Code::InvalidToken => StatusCode::UNAUTHORIZED,
+        Code::Forbidden | Code::InsufficientScope => StatusCode::FORBIDDEN,
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         Code::NotAcceptable => StatusCode::NOT_ACCEPTABLE,
@@ -73,7 +73,12 @@ impl IntoResponse for Error {
         let body = problem_json(status, &mut self);
         let mut response = (status, [(CONTENT_TYPE, PROBLEM_JSON)], body).into_response();
         let remedy = match self.code {
+            // RFC 6750 names no error for a request that has no token.
             Code::Unauthorized => Some((WWW_AUTHENTICATE, "Bearer")),
+            Code::InvalidToken => Some((WWW_AUTHENTICATE, r#"Bearer error="invalid_token""#)),
+            Code::InsufficientScope => {
+                Some((WWW_AUTHENTICATE, r#"Bearer error="insufficient_scope""#))
+            }
             Code::UnsupportedEncoding => Some((ACCEPT_ENCODING, "gzip, zstd")),
             Code::Overloaded | Code::StoreUnavailable => Some((RETRY_AFTER, "1")),
             _ => None,

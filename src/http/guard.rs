@@ -8,7 +8,7 @@ use std::time::Duration;
 use axum::extract::{Request, State};
 use axum::http::header::{
     ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, ETAG, HOST,
-    IF_NONE_MATCH, LOCATION, ORIGIN, RETRY_AFTER,
+    IF_NONE_MATCH, LOCATION, ORIGIN, RETRY_AFTER, WWW_AUTHENTICATE,
 };
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Uri};
@@ -18,10 +18,11 @@ use tower_http::cors::CorsLayer;
 
 use super::error::{Code, Error};
 use super::observe::{REQUEST_ID, TRACEPARENT};
-use super::tokens::{Permission, Tokens};
+use super::tokens::{self, Permission, Tokens};
 use super::{Settings, Shared};
 use crate::formats::quote;
 use crate::instances::Access;
+use crate::report;
 
 /// Lets through a request with any valid token, or every request if the server has no tokens.
 pub async fn require_read(
@@ -39,27 +40,31 @@ pub async fn require_write(
     request: Request,
     next: Next,
 ) -> Result<Response, Error> {
-    let detail = match authenticate(&app.tokens, request.headers())? {
-        _ if app.settings.access == Access::ReadOnly => {
-            "this server is read-only, so it cannot create or delete"
-        }
-        Permission::Read => "this is a read token, so it cannot create or delete",
-        Permission::Write => return Ok(next.run(request).await),
-    };
-    Err(Error::new(Code::Forbidden, detail))
+    let permission = authenticate(&app.tokens, request.headers())?;
+    if app.settings.access == Access::ReadOnly {
+        let detail = "this server is read-only, so it cannot create or delete";
+        return Err(Error::new(Code::Forbidden, detail));
+    }
+    if permission == Permission::Read {
+        let detail = "this is a read token, so it cannot create or delete";
+        return Err(Error::new(Code::InsufficientScope, detail));
+    }
+    Ok(next.run(request).await)
 }
 
 fn authenticate(tokens: &Tokens, headers: &HeaderMap) -> Result<Permission, Error> {
     if tokens.is_empty() {
         return Ok(Permission::Write);
     }
-    let unauthorized = |detail: &str| Error::new(Code::Unauthorized, detail);
-    let token = bearer_token(headers).ok_or_else(|| {
-        unauthorized("this server needs a token; send it in the header Authorization: Bearer TOKEN")
+    let token = bearer_token(headers).map(tokens::hash).ok_or_else(|| {
+        let detail = "this server needs a token; send it in the header Authorization: Bearer TOKEN";
+        Error::new(Code::Unauthorized, detail)
     })?;
-    tokens
-        .permission(token)
-        .ok_or_else(|| unauthorized("the token is not one that this server was given"))
+    report::record(|report| report.token = Some(token));
+    tokens.permission(&token).ok_or_else(|| {
+        let detail = "the token is not one that this server was given";
+        Error::new(Code::InvalidToken, detail)
+    })
 }
 
 fn bearer_token(headers: &HeaderMap) -> Option<&[u8]> {
@@ -114,6 +119,7 @@ pub fn cors(settings: &Settings) -> Option<CorsLayer> {
             LOCATION,
             REQUEST_ID,
             RETRY_AFTER,
+            WWW_AUTHENTICATE,
             super::reply::SKIPPED_LINES,
         ])
         .max_age(Duration::from_mins(10));

@@ -22,6 +22,8 @@ pub const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 /// Any other method is counted as `other`, so that clients cannot invent labels.
 const METHODS: [&str; 5] = ["GET", "POST", "DELETE", "HEAD", "OPTIONS"];
 const MAX_LOGGED_PATH: usize = 200;
+/// How many hex digits of a token's hash are logged.
+const FINGERPRINT_DIGITS: usize = 8;
 
 pub async fn observe(State(app): Shared, request: Request, next: Next) -> Response {
     let began = Instant::now();
@@ -89,6 +91,7 @@ impl Summary {
         let status = response.status();
         let path = self.uri.path();
         let error = response.extensions().get::<Error>();
+        let token = report.token.map(|hash| hash.to_hex());
         let micros = |time: Duration| time.as_micros() as u64;
         let micros_in = |stage| report.time_in(stage).map(micros);
 
@@ -99,6 +102,7 @@ impl Summary {
                     $level,
                     request_id = self.id.to_str().ok(),
                     client = self.peer.map(|peer| display(peer.0)),
+                    token = token.as_ref().map(|hex| &hex[..FINGERPRINT_DIGITS]),
                     method = self.method,
                     path = &path[..path.floor_char_boundary(MAX_LOGGED_PATH)],
                     status = status.as_u16(),

@@ -1,11 +1,13 @@
-//! Start-up, the accept loop and the orderly stop.
+//! Start-up, the accept loop, reloading and the orderly stop.
 
 use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use futures_util::{Stream, StreamExt};
 use tokio::net::TcpListener;
+use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
@@ -66,7 +68,14 @@ impl Server {
         })
     }
 
-    pub async fn serve_until(mut self, stop: impl Future<Output = ()>) {
+    /// Serves until `stop`, and reads the token files again for each of `reloads`.
+    pub async fn serve(
+        mut self,
+        reloads: impl Stream<Item = ()> + Send + 'static,
+        stop: impl Future<Output = ()>,
+    ) {
+        let app = self.app.clone();
+        tokio::spawn(reloads.for_each(move |()| reload_tokens(app.clone())));
         tokio::select! {
             () = self.accept_forever() => {}
             () = stop => {}
@@ -101,6 +110,14 @@ impl Server {
             }
         }
     }
+}
+
+async fn reload_tokens(app: Arc<App>) {
+    let reload = move || match app.tokens.reload(&app.settings) {
+        Ok(()) => tracing::info!("reloaded the tokens"),
+        Err(error) => tracing::error!("keeping the old tokens: {error}"),
+    };
+    spawn_blocking(reload).await.ok();
 }
 
 fn listen(settings: &Settings, tokens: &Tokens) -> Result<TcpListener, String> {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::{PoisonError, RwLock};
 
 use blake3::Hash;
 
@@ -14,8 +15,13 @@ pub enum Permission {
     Write,
 }
 
-/// Only hashes are kept. They compare in constant time, which hides even a token's length.
 pub struct Tokens {
+    /// `None` if the server is open to all. No reload changes that: a file must hold a token.
+    hashes: Option<RwLock<Hashes>>,
+}
+
+/// Only hashes are kept. They compare in constant time, which hides even a token's length.
+struct Hashes {
     write: Vec<Hash>,
     read: Vec<Hash>,
 }
@@ -23,24 +29,34 @@ pub struct Tokens {
 impl Tokens {
     /// Fails with a message for the operator.
     pub fn load(settings: &Settings) -> Result<Self, String> {
-        let write = read_source("--token-file", &settings.write_tokens)?;
-        let read = read_source("--read-token-file", &settings.read_tokens)?;
-        if read.iter().any(|token| write.contains(token)) {
-            return Err("a --read-token is also a --token, so it could create and delete".into());
+        let hashes = Hashes::load(settings)?;
+        let has_any = !hashes.write.is_empty() || !hashes.read.is_empty();
+        Ok(Self {
+            hashes: has_any.then(|| RwLock::new(hashes)),
+        })
+    }
+
+    /// Reads the files again. If that fails, nothing changes.
+    pub fn reload(&self, settings: &Settings) -> Result<(), String> {
+        if let Some(hashes) = &self.hashes {
+            let new = Hashes::load(settings)?;
+            *hashes.write().unwrap_or_else(PoisonError::into_inner) = new;
         }
-        Ok(Self { write, read })
+        Ok(())
     }
 
     /// Whether there are none, so that the server is open to all.
     pub fn is_empty(&self) -> bool {
-        self.write.is_empty() && self.read.is_empty()
+        self.hashes.is_none()
     }
 
-    pub fn permission(&self, token: &[u8]) -> Option<Permission> {
-        let offered = hash(token);
-        if self.write.contains(&offered) {
+    /// What the token with this [`hash`] allows.
+    pub fn permission(&self, token: &Hash) -> Option<Permission> {
+        let hashes = self.hashes.as_ref()?;
+        let hashes = hashes.read().unwrap_or_else(PoisonError::into_inner);
+        if hashes.write.contains(token) {
             Some(Permission::Write)
-        } else if self.read.contains(&offered) {
+        } else if hashes.read.contains(token) {
             Some(Permission::Read)
         } else {
             None
@@ -48,7 +64,18 @@ impl Tokens {
     }
 }
 
-fn hash(token: impl AsRef<[u8]>) -> Hash {
+impl Hashes {
+    fn load(settings: &Settings) -> Result<Self, String> {
+        let write = read_source("--token-file", &settings.write_tokens)?;
+        let read = read_source("--read-token-file", &settings.read_tokens)?;
+        if read.iter().any(|token| write.contains(token)) {
+            return Err("a --read-token is also a --token, so it could create and delete".into());
+        }
+        Ok(Self { write, read })
+    }
+}
+
+pub fn hash(token: impl AsRef<[u8]>) -> Hash {
     blake3::hash(token.as_ref().trim_ascii())
 }
 
@@ -66,9 +93,14 @@ fn read_file(flag: &str, path: &Path) -> Result<Vec<Hash>, String> {
         fs::read_to_string(path).map_err(|error| format!("cannot read {flag} {name}: {error}"))?;
     // Some editors on Windows start a file with a byte order mark.
     let lines = text.trim_start_matches('\u{feff}').lines();
-    let tokens = Vec::from_iter(lines.filter(|line| !line.trim().is_empty()).map(hash));
+    let tokens = Vec::from_iter(lines.filter(|line| is_token(line)).map(hash));
     if tokens.is_empty() {
         return Err(format!("{flag} {name} holds no token; write one a line"));
     }
     Ok(tokens)
+}
+
+/// Whether a line is neither blank nor a comment. `#abc` is a token, as a generator may make one.
+fn is_token(line: &str) -> bool {
+    !matches!(line.split_whitespace().next(), None | Some("#"))
 }

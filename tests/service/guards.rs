@@ -6,10 +6,6 @@ const TOKEN: &str = "open-sesame";
 const READ_TOKEN: &str = "only-looking";
 const APP: &str = "https://app.example";
 
-fn with_token(call: Call, token: &str) -> Call {
-    call.header("authorization", &format!("Bearer {token}"))
-}
-
 /// What `openapi.yaml` implies that an operation needs.
 #[derive(Clone, Copy, PartialEq)]
 enum Needs {
@@ -54,7 +50,7 @@ fn every_operation() -> Vec<(Call, Needs)> {
 fn walk(server: &Server, token: Option<&str>, reads: Option<&str>, writes: Option<&str>) {
     for (mut call, needs) in every_operation() {
         if let Some(token) = token {
-            call = with_token(call, token);
+            call = call.token(token);
         }
         let reply = server.send(&call);
         let refusal = ["unauthorized", "forbidden"]
@@ -81,7 +77,7 @@ const FORBIDDEN: Option<&str> = Some("forbidden");
 #[test]
 fn every_route_is_guarded_under_each_kind_of_token() {
     let server = Server::start(&["--token", TOKEN, "--read-token", READ_TOKEN]);
-    server.check(EXAMPLES.map(|example| (with_token(example.create(), TOKEN), Status(201))));
+    server.check(EXAMPLES.map(|example| (example.create().token(TOKEN), Status(201))));
     walk(&server, None, UNAUTHORIZED, UNAUTHORIZED);
     walk(&server, Some("wrong"), UNAUTHORIZED, UNAUTHORIZED);
     walk(&server, Some(READ_TOKEN), ALLOWED, FORBIDDEN);
@@ -99,7 +95,7 @@ fn a_read_only_server_answers_every_route_but_create_and_delete() {
     let server = start(&["--read-only", "--token", TOKEN]);
     walk(&server, None, UNAUTHORIZED, UNAUTHORIZED);
     walk(&server, Some(TOKEN), ALLOWED, FORBIDDEN);
-    server.check([(with_token(CIRCUS.query(), TOKEN), CIRCUS.answered())]);
+    server.check([(CIRCUS.query().token(TOKEN), CIRCUS.answered())]);
 }
 
 #[test]
@@ -107,52 +103,12 @@ fn a_read_token_alone_closes_the_server_to_everyone_else() {
     Server::start(&["--read-token", READ_TOKEN]).check([
         (CIRCUS.solve(), Error("unauthorized", "")),
         (CIRCUS.create(), Error("unauthorized", "")),
-        (with_token(CIRCUS.solve(), READ_TOKEN), CIRCUS.answered()),
+        (CIRCUS.solve().token(READ_TOKEN), CIRCUS.answered()),
         (
-            with_token(CIRCUS.create(), READ_TOKEN),
+            CIRCUS.create().token(READ_TOKEN),
             Error("forbidden", "read token"),
         ),
     ]);
-}
-
-#[test]
-fn every_line_of_a_token_file_is_a_token() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("write"), "\u{feff}old\r\n\r\n  new \r\n").unwrap();
-    std::fs::write(folder.path().join("read"), "first\nsecond").unwrap();
-    let flags = [
-        "--token-file",
-        "write",
-        "--read-token-file",
-        "read",
-        "--token",
-        TOKEN,
-    ];
-    let server = Server::run(solverd().current_dir(&folder).args(flags));
-    let create = |token| with_token(CIRCUS.create(), token);
-    server.check([
-        (create("old"), Status(201)),
-        (create("new"), Status(200)),
-        (create(TOKEN), Status(200)),
-        (create("first"), Error("forbidden", "")),
-        (create("second"), Error("forbidden", "")),
-        (create(""), Error("unauthorized", "")),
-        (with_token(CIRCUS.query(), "second"), CIRCUS.answered()),
-    ]);
-}
-
-#[test]
-fn tokens_that_would_not_guard_as_meant_stop_start_up() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("blank"), "\n \r\n").unwrap();
-    for flag in ["--token-file", "--read-token-file"] {
-        for file in ["missing", "blank"] {
-            let message = refusal_to_start(solverd().current_dir(&folder).args([flag, file]));
-            assert!(message.contains(&format!("{flag} {file}")), "{message}");
-        }
-    }
-    let message = refusal_to_start(solverd().args(["--token", TOKEN, "--read-token", TOKEN]));
-    assert!(message.contains("--read-token") && !message.contains(TOKEN));
 }
 
 #[test]
@@ -168,8 +124,7 @@ fn a_token_guards_the_api_and_the_metrics_and_is_never_shown() {
         (delete(CIRCUS.at("")), 204),
     ] {
         let wrong = ["", &TOKEN[1..], &TOKEN.to_uppercase(), &format!("{TOKEN}!")];
-        server
-            .check(wrong.map(|token| (with_token(call.clone(), token), Error("unauthorized", ""))));
+        server.check(wrong.map(|token| (call.clone().token(token), Error("unauthorized", ""))));
         server.check([
             (call.clone(), Error("unauthorized", "Bearer")),
             (
@@ -177,7 +132,7 @@ fn a_token_guards_the_api_and_the_metrics_and_is_never_shown() {
                     .header("authorization", &format!("Basic {TOKEN}")),
                 Error("unauthorized", ""),
             ),
-            (with_token(call, TOKEN), Status(status)),
+            (call.token(TOKEN), Status(status)),
         ]);
     }
     server.check([(
@@ -188,12 +143,6 @@ fn a_token_guards_the_api_and_the_metrics_and_is_never_shown() {
     )]);
     server.check(
         ["/healthz", "/readyz", "/openapi.yaml", "/docs", "/"].map(|path| (get(path), Status(200))),
-    );
-    assert!(
-        server
-            .send(&get("/metrics"))
-            .header("www-authenticate")
-            .starts_with("Bearer")
     );
     assert!(!server.log().contains(TOKEN));
 
@@ -267,7 +216,7 @@ fn a_page_from_another_origin_cannot_post_or_delete() {
 
 #[test]
 fn an_open_server_on_loopback_answers_only_to_local_names() {
-    let named = |host: &str| with_token(get("/v1/problems"), TOKEN).header("host", host);
+    let named = |host: &str| get("/v1/problems").token(TOKEN).header("host", host);
     let server = Server::start(&["--cors-origin", APP]);
     let allowed = [
         "localhost",
@@ -310,7 +259,7 @@ fn only_listed_origins_may_read_replies() {
         // A page must be able to read errors too, and a preflight never carries the token.
         for call in [
             preflight.clone(),
-            with_token(CIRCUS.solve(), TOKEN),
+            CIRCUS.solve().token(TOKEN),
             CIRCUS.solve(),
         ] {
             let reply = server.send(&call.header("origin", origin));
@@ -322,7 +271,7 @@ fn only_listed_origins_may_read_replies() {
         }
     }
     let granted = server.send(&preflight.header("origin", APP));
-    let created = server.send(&with_token(CIRCUS.create(), TOKEN).header("origin", APP));
+    let created = server.send(&CIRCUS.create().token(TOKEN).header("origin", APP));
     assert!(matches!(granted.status, 200 | 204));
     for (reply, header, words) in [
         (&granted, "access-control-allow-methods", &["delete"][..]),
@@ -347,6 +296,7 @@ fn only_listed_origins_may_read_replies() {
                 "etag",
                 "solverd-skipped-lines",
                 "accept-encoding",
+                "www-authenticate",
             ],
         ),
     ] {

@@ -6,15 +6,6 @@ use crate::support::*;
 
 const DROPPED: &str = "solverd_log_lines_dropped_total";
 
-/// The line of the JSON log about `call`.
-fn line_about(server: &Server, call: Call) -> Value {
-    let reply = server.send(&call);
-    let log = server.log();
-    let id = reply.header("x-request-id");
-    let line = log.lines().find(|line| line.contains(id));
-    line.expect(&log).parse().unwrap()
-}
-
 /// A server whose output goes to a pipe, which is read only as far as the port.
 fn piped_server() -> (Server, BufReader<PipeReader>) {
     let (process, pipe) = Process::piped(solverd().args(["--log-format", "json"]));
@@ -115,7 +106,7 @@ fn a_requests_line_has_its_client_and_a_well_formed_trace_id() {
         (&"\"".repeat(32), Value::Null),
     ] {
         let traceparent = format!("00-{trace}-b7ad6b7169203331-01");
-        let line = line_about(&server, CIRCUS.solve().header("traceparent", &traceparent));
+        let line = server.line_about(&CIRCUS.solve().header("traceparent", &traceparent));
         assert_eq!(line["trace_id"], logged, "{line}");
         assert!(line["client"].as_str().unwrap().starts_with("127.0.0.1:"));
         assert_eq!(line["path"], "/v1/circus/solve");
@@ -128,8 +119,8 @@ fn a_requests_line_has_its_instance_its_batch_and_its_stages() {
     let folder = tempfile::tempdir().unwrap();
     let flags = ["--log-format", "json", "--store"];
     let server = Server::run(solverd().args(flags).arg(folder.path()));
-    let created = line_about(&server, CIRCUS.create());
-    let answered = line_about(&server, CIRCUS.query());
+    let created = server.line_about(&CIRCUS.create());
+    let answered = server.line_about(&CIRCUS.query());
     assert_eq!(answered["queries"], CIRCUS.queries.len());
     for (line, stages) in [
         (created, &["receive", "read", "build", "store"][..]),

@@ -27,3 +27,4 @@ mod s3_dialects;
 mod slow_store;
 mod specification;
 mod store;
+mod tokens;

@@ -63,6 +63,10 @@ impl Call {
         self.header("accept", media_types)
     }
 
+    pub fn token(self, token: &str) -> Self {
+        self.header("authorization", &format!("Bearer {token}"))
+    }
+
     pub(super) fn send(&self, url: &str) -> Reply {
         static CLIENT: LazyLock<Client> = LazyLock::new(|| {
             install_tls_provider();

@@ -72,6 +72,19 @@ impl Server {
         earlier.take_while(|line| !line.contains(id)).collect()
     }
 
+    /// Sends a call, and returns its line in a JSON log.
+    pub fn line_about(&self, call: &Call) -> Value {
+        self.line_of(&self.send(call))
+    }
+
+    /// The line in a JSON log that has the reply's request id.
+    pub fn line_of(&self, reply: &Reply) -> Value {
+        let log = self.log();
+        let mut lines = log.lines().map(|line| line.parse::<Value>().unwrap());
+        let line = lines.find(|line| line["request_id"] == reply.header("x-request-id"));
+        line.expect(&log)
+    }
+
     /// Sends each call in turn, and reports all whose replies were not as expected.
     #[track_caller]
     pub fn check(&self, rows: impl IntoIterator<Item = (Call, Expect)>) {

@@ -1,0 +1,181 @@
+//! Token files and their reloading, challenges, and fingerprints.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::support::*;
+
+const RELOADED: &str = "reloaded the tokens";
+const KEPT: &str = "keeping the old tokens";
+
+/// A folder with the files `write` and `read`, and a command that takes its tokens from them.
+fn token_files(write: &str, read: &str) -> (TempDir, Command) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("write"), write).unwrap();
+    fs::write(folder.path().join("read"), read).unwrap();
+    let mut command = solverd();
+    command.current_dir(&folder);
+    command.args(["--token-file", "write", "--read-token-file", "read"]);
+    (folder, command)
+}
+
+/// Sends SIGHUP, and returns the line with these words that it adds to the log.
+fn hang_up(server: &Server, words: &str) -> String {
+    let logged = server.process.log().len();
+    server.process.signal("HUP");
+    let line = || {
+        let log = server.process.log();
+        let line = log[logged..].lines().find(|line| line.contains(words));
+        line.map(str::to_owned)
+    };
+    eventually(words, || line().is_some());
+    line().unwrap()
+}
+
+/// A token gets 204 from this if it is a full one, 403 if it may only read, and otherwise 401.
+fn probe(token: &str) -> Call {
+    delete(CIRCUS.at("")).token(token)
+}
+
+#[test]
+fn each_line_of_a_file_is_a_token_unless_it_is_blank_or_a_comment() {
+    let write = "\u{feff}# billing\r\nold\r\n\r\n  new \r\n#\n  # indented\n#\ttabbed\n#sharp\n";
+    let (_folder, mut command) = token_files(write, "first\n# reports\nsecond");
+    let server = Server::run(command.args(["--token", "flag"]));
+    server.check(["old", "new", "#sharp", "flag"].map(|token| (probe(token), Status(204))));
+    server.check(["first", "second"].map(|token| (probe(token), Status(403))));
+    let refused = [
+        "",
+        "#",
+        "# billing",
+        "billing",
+        "# indented",
+        "#\ttabbed",
+        "# reports",
+    ];
+    server.check(refused.map(|token| (probe(token), Status(401))));
+}
+
+#[test]
+fn tokens_that_would_not_guard_as_meant_stop_start_up() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("blank"), "\n \r\n# nobody\n").unwrap();
+    for flag in ["--token-file", "--read-token-file"] {
+        for file in ["missing", "blank"] {
+            let message = refusal_to_start(solverd().current_dir(&folder).args([flag, file]));
+            assert!(message.contains(&format!("{flag} {file}")), "{message}");
+        }
+    }
+    let message = refusal_to_start(solverd().args(["--token", "sesame", "--read-token", "sesame"]));
+    assert!(message.contains("--read-token") && !message.contains("sesame"));
+}
+
+#[test]
+fn sighup_rotates_tokens_and_fails_no_request() {
+    let (folder, mut command) = token_files("steady\nold", "old-reader");
+    let server = Server::run(command.args(["--token", "flag"]));
+    let headers = ["Authorization: Bearer old", "Expect: 100-continue"];
+    let mut under_way = Wire::post(&server, "/v1/autotune/instances", Some(6), &headers);
+    under_way.head().assert(Status(100));
+
+    fs::write(folder.path().join("write"), "steady\nnew").unwrap();
+    fs::write(folder.path().join("read"), "new-reader").unwrap();
+    std::thread::scope(|scope| {
+        let reloads = scope.spawn(|| {
+            for _ in 0..5 {
+                hang_up(&server, RELOADED);
+            }
+        });
+        while !reloads.is_finished() {
+            server.check([(CIRCUS.solve().token("steady"), CIRCUS.answered())]);
+        }
+    });
+
+    under_way.send("[2, 6]");
+    under_way.reply().assert(Status(201));
+    server.check([
+        (probe("new"), Status(204)),
+        (probe("flag"), Status(204)),
+        (probe("new-reader"), Status(403)),
+        (probe("old"), Status(401)),
+        (probe("old-reader"), Status(401)),
+    ]);
+}
+
+#[test]
+fn a_reload_that_fails_keeps_the_old_tokens() {
+    let (folder, mut command) = token_files("writer", "reader");
+    let server = Server::run(&mut command);
+    let file = folder.path().join("write");
+    for (content, reason) in [
+        (None, "cannot read --token-file"),
+        (Some(""), "holds no token"),
+        (Some("# nobody\n"), "holds no token"),
+        (Some("reader"), "is also a --token"),
+    ] {
+        match content {
+            Some(content) => fs::write(&file, content).unwrap(),
+            None => fs::remove_file(&file).unwrap(),
+        }
+        let line = hang_up(&server, KEPT);
+        assert!(line.contains("ERROR") && line.contains(reason), "{line}");
+        server.check([
+            (probe("writer"), Status(204)),
+            (probe("reader"), Status(403)),
+            (CIRCUS.solve(), Status(401)),
+        ]);
+    }
+}
+
+#[test]
+fn sighup_leaves_a_server_with_no_tokens_as_it_was() {
+    let server = Server::start(&[]);
+    hang_up(&server, RELOADED);
+    server.check([(CIRCUS.solve(), CIRCUS.answered())]);
+}
+
+#[test]
+fn a_challenge_says_what_is_wrong_with_the_token() {
+    let server = Server::start(&["--token", "writer", "--read-token", "reader"]);
+    let read_only = Server::start(&["--token", "writer", "--read-only"]);
+    for (server, call, code, challenge) in [
+        (&server, CIRCUS.create(), "unauthorized", "Bearer"),
+        (
+            &server,
+            probe("wrong"),
+            "unauthorized",
+            r#"Bearer error="invalid_token""#,
+        ),
+        (
+            &server,
+            probe("reader"),
+            "forbidden",
+            r#"Bearer error="insufficient_scope""#,
+        ),
+        // No other token would help.
+        (&read_only, probe("writer"), "forbidden", ""),
+    ] {
+        let reply = server.send(&call);
+        reply.assert(Error(code, ""));
+        assert_eq!(reply.header("www-authenticate"), challenge, "{call}");
+    }
+}
+
+#[test]
+fn a_requests_line_has_the_fingerprint_of_its_token() {
+    let server = Server::start(&[
+        "--log-format",
+        "json",
+        "--token",
+        "writer",
+        "--read-token",
+        "reader",
+    ]);
+    for token in ["writer", "reader", "revoked"] {
+        let line = server.line_about(&probe(token));
+        assert_eq!(line["token"], blake3::hash(token.as_bytes()).to_hex()[..8]);
+    }
+    assert_eq!(server.line_about(&CIRCUS.solve()).get("token"), None);
+}
