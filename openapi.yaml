@@ -20,6 +20,9 @@ info:
     that rounds above 2^53, as JavaScript does, can send any `int64` of a request as a string of digits,
     such as `"-12"`, and ask for the same in replies with `integers=string`. The schemas show only the plain
     form, which is what a generated client uses.
+
+    **Conditions.** Under `/v1/{problem}`, a request whose `If-Match` does not list its URL's `ETag` gets 412.
+    For a delete, that is the tag of the instance's description.
 servers:
   - url: http://localhost:8080
 security:
@@ -687,8 +690,13 @@ components:
 
   headers:
     Location: {description: "With 201, the instance's path.", schema: {type: string}}
-    ETag: {description: "With GET, a tag to send as `If-None-Match`.", schema: {type: string}}
+    ETag: {description: "With GET, a tag for `If-None-Match` or `If-Match`.", schema: {type: string}}
     Vary: {description: "With GET, it names `Accept`.", schema: {type: string}}
+    CacheControl:
+      description: |
+        With an `ETag`, `no-cache`, or `max-age` under `--max-age`, and `private` if the server has a token.
+        Every other reply of the API has `no-store`.
+      schema: {type: string}
     SkippedLines:
       description: |
         The lines of a text body that were read as titles or headers, or stood empty between values. It lists
@@ -819,6 +827,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/CircusDescription'}
@@ -828,6 +837,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/CircusInstance'}
@@ -840,6 +850,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
         Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}
       content:
         application/json:
@@ -881,6 +892,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/WrongQueueDescription'}
@@ -890,6 +902,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/WrongQueueInstance'}
@@ -902,6 +915,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
         Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}
       content:
         application/json:
@@ -949,6 +963,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/AutotuneDescription'}
@@ -958,6 +973,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
       content:
         application/json:
           schema: {$ref: '#/components/schemas/AutotuneInstance'}
@@ -970,6 +986,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
         Solverd-Skipped-Lines: {$ref: '#/components/headers/SkippedLines'}
       content:
         application/json:
@@ -1006,15 +1023,16 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Vary: {$ref: '#/components/headers/Vary'}
+        Cache-Control: {$ref: '#/components/headers/CacheControl'}
     Deleted:
-      description: The instance is gone for every client that posted it, or was not there.
+      description: The instance is gone for all who posted it, or was not there. An ill-formed id gets 404.
     Refused:
       description: |
         The request changed nothing. The `code` is `malformed` (400), `unauthorized` (401), `forbidden`
         (403: another origin, or a create or delete with a read token or on a read-only server), `not_found`
         (404: post the instance again), `method_not_allowed` (405), `not_acceptable` (406), `timeout` (408),
-        `too_large` (413, 414, 431), `unsupported_media_type` (415), `invalid` (422: outside the problem's
-        rules) or `overflow` (422: an answer does not fit 64 bits).
+        `precondition_failed` (412), `too_large` (413, 414, 431), `unsupported_media_type` (415), `invalid`
+        (422: outside the problem's rules) or `overflow` (422: an answer does not fit 64 bits).
       headers:
         Accept-Encoding:
           description: With a 415 for the `Content-Encoding`, the encodings that the server reads.
@@ -1354,4 +1372,4 @@ components:
       type: string
       enum: [malformed, unauthorized, forbidden, not_found, method_not_allowed, not_acceptable, timeout,
              too_large, unsupported_media_type, invalid, overflow, corrupt, internal, overloaded,
-             store_unavailable, store_full]
+             store_unavailable, store_full, precondition_failed]

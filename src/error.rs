@@ -19,6 +19,7 @@ pub enum Code {
     MethodNotAllowed,
     NotAcceptable,
     Timeout,
+    PreconditionFailed,
     TooLarge,
     UnsupportedMediaType,
     #[serde(rename = "unsupported_media_type")]

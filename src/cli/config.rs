@@ -84,6 +84,11 @@ pub struct Config {
     #[arg(value_parser = origin, value_delimiter = ',')]
     pub cors_origin: Vec<String>,
 
+    /// Let caches reuse a reply that has an ETag for this long, such as 10m
+    #[arg(long, env = "SOLVERD_MAX_AGE", value_name = "TIME")]
+    #[arg(value_parser = duration)]
+    pub max_age: Option<Duration>,
+
     /// Drop a client that stalls for this long, or that falls this far behind 64 KiB a second
     #[arg(long, env = "SOLVERD_STALL_TIMEOUT", value_name = "TIME")]
     #[arg(value_parser = duration, default_value = "20s")]
@@ -176,6 +181,7 @@ impl Config {
                 file: self.read_token_file,
             },
             cors_origins: self.cors_origin,
+            max_age: self.max_age,
             stall_timeout: self.stall_timeout,
             idle_timeout: self.idle_timeout,
         })

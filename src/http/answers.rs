@@ -4,29 +4,28 @@ use axum::response::Response;
 use serde_json::json;
 
 use super::call::Call;
+use super::conditional::EntityTag;
 use super::negotiate::ALL_FORMATS;
-use super::reply::EntityTag;
+use super::reply::streamed;
 use super::url::{QUERIES, wrong_value};
-use crate::engine::Reply;
 use crate::error::Error;
 use crate::formats::{Format, Shape, TableOptions};
 use crate::ops::{Accepted, Answer, Explain, Parse, Request};
 use crate::solvers::MAX_COUNT;
 
 /// A batch on a stored instance, or a `solve`.
-pub async fn answer(call: Call) -> Result<Reply, Error> {
+pub async fn answer(call: Call) -> Result<Response, Error> {
     let shape = call.shape();
     let query = call.query_for_answers(table_names(shape))?;
     let accepted = call.accepted(&ALL_FORMATS)?;
     let request = call.request(shape, &query)?;
     let id = call.id()?;
-    call.app
-        .engine
-        .reply(Answer { accepted }, request, id, call.upload)
-        .await
+    let engine = &call.app.engine;
+    let reply = engine.reply(Answer { accepted }, request, id, call.upload);
+    Ok(streamed(reply.await?, &call.parts.headers))
 }
 
-pub async fn explain(call: Call) -> Result<Reply, Error> {
+pub async fn explain(call: Call) -> Result<Response, Error> {
     let shape = call.shape();
     let query = call.query_for_answers(&[table_names(shape), &["nth"]].concat())?;
     let nth = query.count("nth", MAX_COUNT)?;
@@ -36,10 +35,8 @@ pub async fn explain(call: Call) -> Result<Reply, Error> {
         nth,
         as_lines: false,
     };
-    call.app
-        .engine
-        .reply(operation, request, id, call.upload)
-        .await
+    let reply = call.app.engine.reply(operation, request, id, call.upload);
+    Ok(streamed(reply.await?, &call.parts.headers))
 }
 
 /// A batch by GET. Its queries go to the engine as a JSON body.
@@ -61,10 +58,10 @@ pub async fn query_by_url(call: Call) -> Result<Response, Error> {
         .engine
         .reply(operation, request, call.id()?, upload)
         .await?;
-    Ok(EntityTag::of(&call.parts, format).apply(reply))
+    EntityTag::of(&call, format).apply(streamed(reply, &call.parts.headers))
 }
 
-pub async fn parse(call: Call) -> Result<Reply, Error> {
+pub async fn parse(call: Call) -> Result<Response, Error> {
     let more = &[&["as"], &TableOptions::NAMES[..]].concat();
     let shape = match call.query_for(Shape::Solve, more)?.text("as") {
         Some("solve") => Shape::Solve,
@@ -81,10 +78,8 @@ pub async fn parse(call: Call) -> Result<Reply, Error> {
     let query = call.query_for(shape, more)?;
     call.accepted(&[Format::Json])?;
     let request = call.request(shape, &query)?;
-    call.app
-        .engine
-        .reply(Parse, request, None, call.upload)
-        .await
+    let reply = call.app.engine.reply(Parse, request, None, call.upload);
+    Ok(streamed(reply.await?, &call.parts.headers))
 }
 
 /// The URL parameters about tables. An instance and its queries cannot be one.

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use axum::RequestPartsExt;
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, RawPathParams, Request as HttpRequest};
+use axum::http::Method;
 use axum::http::request::Parts;
 use futures_util::{StreamExt, TryStreamExt};
 
 use super::url::Query;
-use super::{App, negotiate};
+use super::{App, conditional, negotiate};
 use crate::engine::Upload;
 use crate::error::{Code, Error};
 use crate::formats::{Format, Shape, quote};
@@ -40,10 +41,15 @@ impl FromRequest<Arc<App>> for Call {
                 .find(|&(key, _)| key == name)
                 .map(|(_, text)| text)
         };
+        let problem = find_problem(segment("problem").unwrap_or_default())?;
+        let id = segment("id").map(Id::parse);
+        if id.is_none() || parts.method == Method::POST {
+            conditional::check_untagged(&parts.headers)?;
+        }
         Ok(Self {
             app: app.clone(),
-            problem: find_problem(segment("problem").unwrap_or_default())?,
-            id: segment("id").map(Id::parse),
+            problem,
+            id,
             parts,
             upload: upload(body),
         })

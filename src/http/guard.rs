@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use axum::extract::{Request, State};
 use axum::http::header::{
-    ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, ETAG, HOST,
+    ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, ETAG, HOST, IF_MATCH,
     IF_NONE_MATCH, LOCATION, ORIGIN, RETRY_AFTER, WWW_AUTHENTICATE,
 };
 use axum::http::uri::Authority;
@@ -107,6 +107,7 @@ pub fn cors(settings: &Settings) -> Option<CorsLayer> {
             AUTHORIZATION,
             CONTENT_ENCODING,
             CONTENT_TYPE,
+            IF_MATCH,
             IF_NONE_MATCH,
             REQUEST_ID,
             TRACEPARENT,

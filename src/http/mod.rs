@@ -3,6 +3,7 @@
 mod answers;
 mod call;
 mod catalogue;
+mod conditional;
 mod connection;
 mod error;
 mod guard;
@@ -23,7 +24,7 @@ use axum::Router;
 use axum::extract::State;
 use axum::handler::Handler;
 use axum::http::header::CONTENT_TYPE;
-use axum::http::{Method, Uri};
+use axum::http::{HeaderValue, Method, Uri};
 use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
@@ -42,6 +43,8 @@ use tokens::Tokens;
 struct App {
     settings: Settings,
     tokens: Tokens,
+    /// For the replies that have an entity tag.
+    cache_control: HeaderValue,
     engine: Arc<Engine>,
     metrics: Arc<Metrics>,
     stopping: CancellationToken,

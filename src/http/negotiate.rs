@@ -8,7 +8,9 @@ use crate::formats::{Compression, Format, Shape, quote};
 use crate::ops::{Accepted, Label};
 
 pub const JSON: &str = "application/json";
-pub const BINARY: &str = "application/vnd.solverd.i64le";
+const BINARY: &str = "application/vnd.solverd.i64le";
+const TEXT: &str = "text/plain";
+const CSV: &str = "text/csv";
 const FORM: &str = "application/x-www-form-urlencoded";
 
 pub const ALL_FORMATS: [Format; 3] = [Format::Json, Format::Text, Format::Binary];
@@ -76,10 +78,7 @@ pub fn accepted(headers: &HeaderMap, offered: &[Format]) -> Result<Accepted, Err
     }
     let scores = offered.iter().filter_map(|&format| score(&accept, format));
     let Some(best) = scores.max() else {
-        let types: Vec<_> = offered
-            .iter()
-            .map(|&format| media_types(format)[0])
-            .collect();
+        let types: Vec<_> = offered.iter().copied().map(media_type).collect();
         let accept = quote(accept.as_bytes());
         let detail = format!(
             "Accept is {accept}, but this route replies only in {}",
@@ -91,24 +90,55 @@ pub fn accepted(headers: &HeaderMap, offered: &[Format]) -> Result<Accepted, Err
     Ok(Accepted(offered.iter().copied().filter(is_best).collect()))
 }
 
-fn media_types(format: Format) -> &'static [&'static str] {
-    match format {
-        Format::Json => &[JSON],
-        Format::Text => &["text/plain", "text/csv"],
-        Format::Binary => &[BINARY],
+/// The `Content-Type` of a reply. Text is also one column of CSV, and is labelled so for a client
+/// that refuses `text/plain`.
+pub fn content_type(headers: &HeaderMap, format: Format) -> &'static str {
+    if format != Format::Text {
+        return media_type(format);
+    }
+    match preference(&lower_case(headers, ACCEPT), TEXT) {
+        Some((0, _)) => "text/csv; charset=utf-8",
+        _ => "text/plain; charset=utf-8",
     }
 }
 
-/// The quality, in thousandths, and the precision of the most precise range that covers `format`.
-/// `None` if the client will not take it.
-fn score(accept: &str, format: Format) -> Option<(u16, u8)> {
-    let types = media_types(format);
+fn media_type(format: Format) -> &'static str {
+    match format {
+        Format::Json => JSON,
+        Format::Text => TEXT,
+        Format::Binary => BINARY,
+    }
+}
+
+/// How closely a range in `Accept` names a media type.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Precision {
+    AnyType,
+    AnySubtype,
+    Exact,
+}
+
+/// The client's [`preference`] for a format, or `None` if it will not take it.
+fn score(accept: &str, format: Format) -> Option<(u16, Precision)> {
+    let mut best = preference(accept, media_type(format));
+    if format == Format::Text
+        && let csv @ Some((_, Precision::Exact)) = preference(accept, CSV)
+    {
+        best = best.max(csv);
+    }
+    best.filter(|&(quality, _)| quality > 0)
+}
+
+/// The quality, in thousandths, and the precision of the most precise range that covers a type.
+fn preference(accept: &str, media_type: &str) -> Option<(u16, Precision)> {
     let matches = accept.split(',').filter_map(|item| {
         let mut parts = item.split(';').map(str::trim);
         let precision = match parts.next()? {
-            "*/*" | "*" => 0,
-            range if range.strip_suffix("/*") == types[0].split('/').next() => 1,
-            range if types.contains(&range) => 2,
+            "*/*" | "*" => Precision::AnyType,
+            range if range.strip_suffix("/*") == media_type.split('/').next() => {
+                Precision::AnySubtype
+            }
+            range if range == media_type => Precision::Exact,
             _ => return None,
         };
         let quality = parts.find_map(|part| part.strip_prefix("q=")?.parse::<f32>().ok());
@@ -116,7 +146,7 @@ fn score(accept: &str, format: Format) -> Option<(u16, u8)> {
         Some((precision, thousandths))
     });
     let (precision, quality) = matches.max()?;
-    (quality > 0).then_some((quality, precision))
+    Some((quality, precision))
 }
 
 /// Every line of a header, joined by commas.

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::connection::{Connection, Peer, Slots};
 use super::tokens::Tokens;
-use super::{App, Settings, listener, router};
+use super::{App, Settings, conditional, listener, router};
 use crate::engine::{self, Engine};
 use crate::instances::{Access, Store};
 use crate::metrics::Metrics;
@@ -54,9 +54,11 @@ impl Server {
 
         let max_connections = (memory / MEMORY_PER_CONNECTION).clamp(64, 8192);
         let slots = Slots::new(max_connections, metrics.open_connections.clone());
+        let cache_control = conditional::cache_control(settings.max_age, !tokens.is_empty());
         let app = Arc::new(App {
             settings,
             tokens,
+            cache_control,
             engine,
             metrics,
             stopping: CancellationToken::new(),

@@ -20,6 +20,8 @@ pub struct Settings {
     pub read_tokens: TokenSource,
     /// The browser origins that may call the API, written as browsers write them.
     pub cors_origins: Vec<String>,
+    /// How long a cache may use a tagged reply without asking again.
+    pub max_age: Option<Duration>,
     pub stall_timeout: Duration,
     pub idle_timeout: Duration,
 }

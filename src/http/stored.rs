@@ -3,13 +3,14 @@
 use std::time::UNIX_EPOCH;
 
 use axum::http::StatusCode;
-use axum::http::header::LOCATION;
+use axum::http::header::{CONTENT_TYPE, LOCATION};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use super::call::Call;
-use super::negotiate::ALL_FORMATS;
-use super::reply::{self, EntityTag};
+use super::conditional::{self, EntityTag};
+use super::negotiate::{self, ALL_FORMATS};
+use super::reply;
 use super::url::{Query, wrong_value};
 use crate::error::Error;
 use crate::formats::{Format, Shape, TableOptions};
@@ -31,7 +32,10 @@ pub async fn create(call: Call) -> Result<Response, Error> {
 
     let Description { id, problem, .. } = created.description;
     let body = match format {
-        Format::Text => format!("{id}\n").into_response(),
+        Format::Text => {
+            let content_type = negotiate::content_type(&call.parts.headers, format);
+            ([(CONTENT_TYPE, content_type)], format!("{id}\n")).into_response()
+        }
         _ => description(&created.description, quoted),
     };
     let reply = (reply::skipped_lines(&created.skipped), body);
@@ -74,27 +78,33 @@ pub async fn describe(call: Call) -> Result<Response, Error> {
     call.accepted(&[Format::Json])?;
     let key = call.key()?;
     let described = call.app.engine.describe(key).await?;
-    Ok(EntityTag::of(&call.parts, Format::Json).apply(description(&described, quoted)))
+    EntityTag::of(&call, Format::Json).apply(description(&described, quoted))
 }
 
 pub async fn values(call: Call) -> Result<Response, Error> {
     let quoted = Query::parse(&call.parts, &["integers"])?.quoted()?;
     let format = call.accepted(&ALL_FORMATS)?.or(Format::Json);
     let key = call.key()?;
-    let tag = EntityTag::of(&call.parts, format);
-    if tag.is_known {
-        // The client has the values, and needs to know only that the instance is still there.
+    let tag = EntityTag::of(&call, format);
+    if !tag.conditions_hold() {
+        // No values will be sent, but a missing instance still gets its 404.
         call.app.engine.describe(key).await?;
-        return Ok(tag.apply(()));
+        return tag.apply(());
     }
-    Ok(tag.apply(call.app.engine.export(key, format, quoted).await?))
+    let values = call.app.engine.export(key, format, quoted).await?;
+    tag.apply(reply::streamed(values, &call.parts.headers))
 }
 
 pub async fn delete(call: Call) -> Result<StatusCode, Error> {
     Query::parse(&call.parts, &[])?;
     let key = call.key()?;
     report::record(|report| report.instance = Some(key.id));
-    call.app.engine.instances.delete(key).await?;
+    let instances = &call.app.engine.instances;
+    if conditional::has_conditions(&call.parts.headers) {
+        let exists = instances.posted(key).await?.is_some();
+        conditional::check_delete(&call, exists)?;
+    }
+    instances.delete(key).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

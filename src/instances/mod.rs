@@ -236,7 +236,7 @@ impl Instances {
     }
 
     /// When the instance was last posted, if it exists.
-    async fn posted(&self, key: Key) -> Result<Option<SystemTime>, StoreError> {
+    pub async fn posted(&self, key: Key) -> Result<Option<SystemTime>, StoreError> {
         match &self.store {
             Some(store) => store.posted(key).await,
             None => Ok(self.cache.posted(key)),

@@ -282,6 +282,7 @@ fn only_listed_origins_may_read_replies() {
                 "authorization",
                 "content-type",
                 "content-encoding",
+                "if-match",
                 "if-none-match",
                 "traceparent",
             ],

@@ -9,6 +9,7 @@ mod tables;
 mod answers;
 mod cache;
 mod commands;
+mod conditional;
 mod connections;
 mod errors;
 mod explanations;

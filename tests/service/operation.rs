@@ -9,7 +9,8 @@ use crate::support::*;
 fn every_flag_is_also_a_variable() {
     let help = String::from_utf8(solverd().arg("--help").output().unwrap().stdout).unwrap();
     let flags = "listen store read-only expire-after memory max-body threads token token-file \
-        read-token read-token-file cors-origin stall-timeout idle-timeout log-level log-format";
+        read-token read-token-file cors-origin max-age stall-timeout idle-timeout log-level \
+        log-format";
     for flag in flags.split(' ') {
         let variable = format!("SOLVERD_{}", flag.to_uppercase().replace('-', "_"));
         assert!(

@@ -1,4 +1,4 @@
-//! Batches by GET, entity tags, `parse`, and the members of errors.
+//! Batches by GET, `parse`, and the members of errors.
 
 use crate::support::*;
 
@@ -26,39 +26,6 @@ fn a_batch_by_get_answers_like_the_post() {
         (delete(CIRCUS.at("")), Status(204)),
         (ask("?q=4"), Error("not_found", "")),
     ]);
-}
-
-#[test]
-fn a_known_tag_gets_304_for_as_long_as_the_instance_is_there() {
-    let server = Server::start(&[]).with_examples();
-    let calls = [
-        get(CIRCUS.at("")),
-        get(CIRCUS.at("/values")),
-        get(CIRCUS.at("/values")).accept(TEXT),
-        get(CIRCUS.at("/queries?q=4")),
-        get(CIRCUS.at("/queries?q=5")),
-        get(CIRCUS.at("/queries?q=5")).accept(BINARY),
-    ];
-    let tags = calls
-        .clone()
-        .map(|call| server.send(&call).header("etag").to_owned());
-    for (call, own) in calls.iter().zip(&tags) {
-        for tag in &tags {
-            let reply = server.send(
-                &call
-                    .clone()
-                    .header("if-none-match", &format!("\"x\", W/{tag}")),
-            );
-            let is_own = std::ptr::eq(tag, own);
-            assert_eq!(reply.status, if is_own { 304 } else { 200 }, "{call}");
-            assert_eq!(
-                (reply.header("etag"), reply.header("vary")),
-                (own.as_str(), "Accept")
-            );
-        }
-    }
-    server.check([(delete(CIRCUS.at("")), Status(204))]);
-    server.check(calls.map(|call| (call.header("if-none-match", "*"), Error("not_found", ""))));
 }
 
 #[test]
@@ -196,4 +163,43 @@ fn the_accept_headers_of_common_clients_are_understood() {
         ),
         (in_text.accept(axios), Text(lines(&CIRCUS.answers))),
     ]);
+}
+
+#[test]
+fn text_is_labelled_csv_for_a_client_that_refuses_plain_text() {
+    let server = Server::start(&[]).with_examples();
+    let only_csv = "text/csv, text/plain;q=0";
+    let in_text = post(CIRCUS.at("/queries"), "4\n5\n");
+    for (call, media_type, body) in [
+        (CIRCUS.query().accept(only_csv), "text/csv", "2\n3\n"),
+        (
+            get(CIRCUS.at("/queries?q=4")).accept(only_csv),
+            "text/csv",
+            "2\n",
+        ),
+        (
+            get(CIRCUS.at("/values")).accept("text/csv, */*;q=0"),
+            "text/csv",
+            "0\n3\n6\n",
+        ),
+        (
+            CIRCUS.create().accept(only_csv),
+            "text/csv",
+            &format!("{}\n", CIRCUS.id),
+        ),
+        (CIRCUS.query().accept("text/csv"), TEXT, "2\n3\n"),
+        (in_text.clone().accept("text/csv;q=0, */*"), TEXT, "2\n3\n"),
+        (
+            in_text.accept("text/plain;q=0, */*"),
+            JSON,
+            "{\"answers\":[2,3]}\n",
+        ),
+    ] {
+        let reply = server.send(&call);
+        assert_eq!(
+            (reply.media_type(), reply.text()),
+            (media_type, body),
+            "{call}"
+        );
+    }
 }

@@ -21,8 +21,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::header::CONNECTION;
-use axum::http::{HeaderValue, Request, Response};
+use axum::http::header::{CONNECTION, CONTENT_LENGTH};
+use axum::http::{HeaderValue, Request, Response, StatusCode};
 use futures_util::FutureExt;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
@@ -113,6 +113,10 @@ impl Connection {
         request.extensions_mut().insert(self.peer);
 
         let mut response = self.router.clone().oneshot(request).await?;
+        // axum gives every empty body a length of 0, which hyper passes on in reply to HEAD.
+        if response.status() == StatusCode::NOT_MODIFIED {
+            response.headers_mut().remove(CONTENT_LENGTH);
+        }
         if activity.has_unread_body() {
             let close = HeaderValue::from_static("close");
             response.headers_mut().insert(CONNECTION, close);

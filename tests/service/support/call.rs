@@ -198,6 +198,7 @@ fn statuses(code: &str) -> &[u16] {
         "method_not_allowed" => &[405],
         "not_acceptable" => &[406],
         "timeout" => &[408],
+        "precondition_failed" => &[412],
         "too_large" => &[413, 414, 431],
         "unsupported_media_type" => &[415],
         "invalid" | "overflow" => &[422],
