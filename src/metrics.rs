@@ -18,11 +18,17 @@ pub struct RequestLabels {
     pub status: u16,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
+pub struct DurationLabels {
+    pub method: &'static str,
+    pub route: String,
+}
+
 /// [`Metrics::new`] says what each one measures.
 pub struct Metrics {
     registry: Registry,
     pub requests: Family<RequestLabels, Counter>,
-    pub request_seconds: Family<[(&'static str, String); 1], Histogram>,
+    pub request_seconds: Family<DurationLabels, Histogram>,
     pub requests_waiting: Gauge,
     pub shed: Counter,
     pub open_connections: Gauge,

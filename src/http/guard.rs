@@ -11,7 +11,7 @@ use axum::http::header::{
     IF_NONE_MATCH, LOCATION, ORIGIN, RETRY_AFTER, WWW_AUTHENTICATE,
 };
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Uri};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Uri, Version};
 use axum::middleware::Next;
 use axum::response::Response;
 use tower_http::cors::CorsLayer;
@@ -72,6 +72,17 @@ fn bearer_token(headers: &HeaderMap) -> Option<&[u8]> {
     let header = headers.get(AUTHORIZATION)?.as_bytes();
     let (scheme, token) = header.split_at_checked(SCHEME.len())?;
     scheme.eq_ignore_ascii_case(SCHEME).then_some(token)
+}
+
+/// RFC 9112 asks for this, and hyper leaves it to the application.
+pub fn require_one_host(request: &Request) -> Result<(), Error> {
+    match request.headers().get_all(HOST).iter().count() {
+        1 => Ok(()),
+        0 if request.version() == Version::HTTP_10 => Ok(()),
+        count => Err(Error::malformed(format!(
+            "the request has {count} Host headers. Use exactly one"
+        ))),
+    }
 }
 
 /// Refuses what a browser sends on behalf of a site that is not listed.

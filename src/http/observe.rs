@@ -7,13 +7,13 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Uri};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use tracing::Level;
 
-use super::Shared;
 use super::connection::Peer;
 use super::error::{Code, Error};
-use crate::metrics::{Metrics, RequestLabels};
+use super::{Shared, guard};
+use crate::metrics::{DurationLabels, Metrics, RequestLabels};
 use crate::report::{Report, Stage};
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -21,6 +21,7 @@ pub const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 
 /// Any other method is counted as `other`, so that clients cannot invent labels.
 const METHODS: [&str; 5] = ["GET", "POST", "DELETE", "HEAD", "OPTIONS"];
+const OTHER_METHOD: &str = "other";
 const MAX_LOGGED_PATH: usize = 200;
 /// How many hex digits of a token's hash are logged.
 const FINGERPRINT_DIGITS: usize = 8;
@@ -28,18 +29,25 @@ const FINGERPRINT_DIGITS: usize = 8;
 pub async fn observe(State(app): Shared, request: Request, next: Next) -> Response {
     let began = Instant::now();
     let summary = Summary::of(&request);
-    let (mut response, report) = Report::collect(next.run(request)).await;
-    let elapsed = began.elapsed();
-    summary.count(&app.metrics, &response, elapsed);
-    summary.log(&response, &report, elapsed);
-
-    let headers = response.headers_mut();
-    headers.insert(REQUEST_ID, summary.id);
-    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    headers
-        .entry(CACHE_CONTROL)
-        .or_insert(HeaderValue::from_static("no-store"));
+    let (mut response, report) = match guard::require_one_host(&request) {
+        Ok(()) => Report::collect(next.run(request)).await,
+        Err(error) => (error.into_response(), Report::default()),
+    };
+    summary.finish(&app.metrics, &mut response, &report, began.elapsed());
     response
+}
+
+/// Does the same for the refusal of a request that could not be parsed.
+pub fn observe_unparsed(metrics: &Metrics, peer: Peer, response: &mut Response) {
+    let summary = Summary {
+        id: new_request_id(),
+        peer: Some(peer),
+        method: OTHER_METHOD,
+        uri: None,
+        route: None,
+        traceparent: None,
+    };
+    summary.finish(metrics, response, &Report::default(), Duration::ZERO);
 }
 
 /// What is remembered of a request while its handler has it.
@@ -47,7 +55,7 @@ struct Summary {
     id: HeaderValue,
     peer: Option<Peer>,
     method: &'static str,
-    uri: Uri,
+    uri: Option<Uri>,
     route: Option<MatchedPath>,
     traceparent: Option<HeaderValue>,
 }
@@ -58,11 +66,30 @@ impl Summary {
         Self {
             id: request_id(request.headers()),
             peer: request.extensions().get().copied(),
-            method: method.unwrap_or("other"),
-            uri: request.uri().clone(),
+            method: method.unwrap_or(OTHER_METHOD),
+            uri: Some(request.uri().clone()),
             route: request.extensions().get().cloned(),
             traceparent: request.headers().get(TRACEPARENT).cloned(),
         }
+    }
+
+    /// Counts and logs the request, and adds the headers that every reply has.
+    fn finish(
+        self,
+        metrics: &Metrics,
+        response: &mut Response,
+        report: &Report,
+        elapsed: Duration,
+    ) {
+        self.count(metrics, response, elapsed);
+        self.log(response, report, elapsed);
+
+        let headers = response.headers_mut();
+        headers.insert(REQUEST_ID, self.id);
+        headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        headers
+            .entry(CACHE_CONTROL)
+            .or_insert(HeaderValue::from_static("no-store"));
     }
 
     fn route(&self) -> &str {
@@ -80,9 +107,13 @@ impl Summary {
             status: response.status().as_u16(),
         };
         metrics.requests.get_or_create(&labels).inc();
+        let labels = DurationLabels {
+            method: labels.method,
+            route: labels.route,
+        };
         metrics
             .request_seconds
-            .get_or_create(&[("route", labels.route)])
+            .get_or_create(&labels)
             .observe(elapsed.as_secs_f64());
         let error = response.extensions().get::<Error>();
         if error.is_some_and(|error| error.code == Code::Overloaded) && !self.is_probe() {
@@ -92,7 +123,7 @@ impl Summary {
 
     fn log(&self, response: &Response, report: &Report, elapsed: Duration) {
         let status = response.status();
-        let path = self.uri.path();
+        let path = self.uri.as_ref().map(Uri::path);
         let error = response.extensions().get::<Error>();
         let token = report.token.map(|hash| hash.to_hex());
         let micros = |time: Duration| time.as_micros() as u64;
@@ -107,7 +138,7 @@ impl Summary {
                     client = self.peer.map(|peer| display(peer.0)),
                     token = token.as_ref().map(|hex| &hex[..FINGERPRINT_DIGITS]),
                     method = self.method,
-                    path = &path[..path.floor_char_boundary(MAX_LOGGED_PATH)],
+                    path = path.map(|path| &path[..path.floor_char_boundary(MAX_LOGGED_PATH)]),
                     status = status.as_u16(),
                     micros = micros(elapsed),
                     instance = report.instance.map(display),
@@ -143,6 +174,10 @@ fn request_id(headers: &HeaderMap) -> HeaderValue {
     {
         return id.clone();
     }
+    new_request_id()
+}
+
+fn new_request_id() -> HeaderValue {
     // Each `RandomState` has keys of its own.
     let random = RandomState::new().hash_one(());
     HeaderValue::try_from(format!("{random:016x}")).expect("hex digits are a valid header")

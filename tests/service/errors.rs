@@ -47,6 +47,50 @@ fn broken_http_gets_problem_details_too() {
 }
 
 #[test]
+fn a_request_that_cannot_be_parsed_is_dated_logged_and_counted() {
+    let server = Server::start(&["--log-format", "json"]);
+    let too_long = format!("GET /{} HTTP/1.1\r\n\r\n", "a".repeat(32 * 1024));
+    for (request, status) in [("good morning\r\n\r\n", 400), (&too_long, 431)] {
+        let mut wire = Wire::open(&server);
+        wire.send(request);
+        let reply = wire.reply();
+        reply.assert(Status(status));
+        assert!(httpdate::parse_http_date(reply.header("date")).is_ok());
+        assert_eq!(reply.header("cache-control"), "no-store");
+
+        let line = server.line_of(&reply);
+        assert_eq!(line["status"], status);
+        assert_eq!(line["detail"], reply.json()["detail"]);
+        let labels = format!(r#"method="other",route="unmatched",status="{status}""#);
+        assert_eq!(
+            server.metric(&format!("solverd_requests_total{{{labels}}}")),
+            1
+        );
+    }
+}
+
+#[test]
+fn a_request_needs_one_host_unless_it_is_http_1_0() {
+    let server = Server::start(&["--cors-origin", "https://app.example"]);
+    let twice = "Host: localhost\r\nHost: localhost\r\n";
+    for (line, hosts, expected) in [
+        ("GET /healthz HTTP/1.0", "", Status(200)),
+        ("GET /healthz HTTP/1.0", twice, Error("malformed", "2 Host")),
+        ("GET /healthz HTTP/1.1", "", Error("malformed", "0 Host")),
+        ("GET /healthz HTTP/1.1", twice, Error("malformed", "2 Host")),
+        (
+            "OPTIONS /v1/problems HTTP/1.1",
+            "",
+            Error("malformed", "0 Host"),
+        ),
+    ] {
+        let mut wire = Wire::open(&server);
+        wire.send(format!("{line}\r\n{hosts}\r\n"));
+        wire.reply().assert(expected);
+    }
+}
+
+#[test]
 fn an_upload_that_is_cut_short_stores_nothing() {
     let server = Server::start(&[]);
     let mut wire = Wire::post(&server, "/v1/autotune/instances", Some(100), &[]);

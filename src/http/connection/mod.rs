@@ -66,9 +66,11 @@ impl Connection {
                 tracing::debug!(client = %self.peer.0, ?error, "a connection failed");
             }
             if socket.may_have_unread_input() {
+                let refuse = |status| parse_error::refuse(status, &self.app.metrics, self.peer);
+                let refusal = socket.parse_error.map(refuse);
                 let stopping = self.app.stopping.cancelled();
                 tokio::select! {
-                    _ = timeout(DRAIN_TIME, socket.close_gently()) => {}
+                    _ = timeout(DRAIN_TIME, socket.close_gently(refusal)) => {}
                     () = stopping.then(|()| sleep(DRAIN_TIME_WHEN_STOPPING)) => {}
                 }
             }

@@ -4,12 +4,17 @@
 //! reply back, and sends one with the same status and the usual problem details.
 
 use std::io::IoSlice;
+use std::time::SystemTime;
 
 use axum::http::StatusCode;
+use axum::http::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, DATE};
+use axum::response::IntoResponse;
 
-use super::MAX_HEAD_BYTES;
 use super::activity::Phase;
+use super::{MAX_HEAD_BYTES, Peer};
 use crate::http::error::{Code, Error, PROBLEM_JSON, problem_json, title};
+use crate::http::observe::observe_unparsed;
+use crate::metrics::Metrics;
 
 /// The status in `buffers`, if they are hyper's own refusal. Nothing else is written while no
 /// request is being served.
@@ -23,8 +28,8 @@ pub fn recognize(phase: Phase, buffers: &[IoSlice<'_>]) -> Option<StatusCode> {
     }
 }
 
-/// The whole reply that is sent in place of hyper's.
-pub fn reply(status: StatusCode) -> String {
+/// Logs and counts the refusal, and gives the whole reply that is sent in place of hyper's.
+pub fn refuse(status: StatusCode, metrics: &Metrics, peer: Peer) -> String {
     let mut error = if status == StatusCode::BAD_REQUEST {
         Error::malformed("the request is not well-formed HTTP/1.1; spaces in a URL must be escaped")
     } else {
@@ -32,17 +37,22 @@ pub fn reply(status: StatusCode) -> String {
         let detail = format!("the URL and headers may take {kibibytes} KiB and 100 lines at most");
         Error::new(Code::TooLarge, detail)
     };
-    let title = title(status);
     let body = problem_json(status, &mut error);
-    format!(
-        "HTTP/1.1 {} {title}\r\n\
-         content-type: {PROBLEM_JSON}\r\n\
-         content-length: {}\r\n\
-         connection: close\r\n\r\n\
-         {body}",
-        status.as_u16(),
-        body.len(),
-    )
+    let headers = [
+        (CONTENT_TYPE, PROBLEM_JSON.to_owned()),
+        (CONTENT_LENGTH, body.len().to_string()),
+        (CONNECTION, "close".to_owned()),
+        (DATE, httpdate::fmt_http_date(SystemTime::now())),
+    ];
+    let mut head = (status, headers).into_response();
+    head.extensions_mut().insert(error);
+    observe_unparsed(metrics, peer, &mut head);
+
+    let mut reply = format!("HTTP/1.1 {} {}\r\n", status.as_u16(), title(status));
+    for (name, value) in head.headers() {
+        reply += &format!("{name}: {}\r\n", value.to_str().unwrap_or_default());
+    }
+    reply + "\r\n" + &body
 }
 
 #[cfg(test)]

@@ -34,7 +34,7 @@ pub struct Socket {
     activity: Arc<Activity>,
     stall_timer: StallTimer,
     /// The status of hyper's reply to a request that it could not parse. That reply is held back.
-    parse_error: Option<StatusCode>,
+    pub parse_error: Option<StatusCode>,
 }
 
 impl Socket {
@@ -57,10 +57,9 @@ impl Socket {
     }
 
     /// Closing with unread input resets the connection, and a client that is still sending would
-    /// lose the reply. So the server closes its own half and reads on.
-    pub async fn close_gently(&mut self) -> io::Result<()> {
-        if let Some(status) = self.parse_error {
-            let reply = parse_error::reply(status);
+    /// lose the reply. So the server sends any `refusal`, closes its own half and reads on.
+    pub async fn close_gently(&mut self, refusal: Option<String>) -> io::Result<()> {
+        if let Some(reply) = refusal {
             self.stream.write_all(reply.as_bytes()).await?;
         }
         self.stream.shutdown().await?;
