@@ -689,7 +689,7 @@ components:
       schema: {$ref: '#/components/schemas/Id'}
 
   headers:
-    Location: {description: "With 201, the instance's path.", schema: {type: string}}
+    Location: {description: "With 201, the instance's path, after any `X-Forwarded-Prefix`.", schema: {type: string}}
     ETag: {description: "With GET, a tag for `If-None-Match` or `If-Match`.", schema: {type: string}}
     Vary: {description: "With GET, it names `Accept`.", schema: {type: string}}
     CacheControl:

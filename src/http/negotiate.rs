@@ -149,6 +149,21 @@ fn preference(accept: &str, media_type: &str) -> Option<(u16, Precision)> {
     Some((quality, precision))
 }
 
+/// What a proxy says that it took off the front of the path. Anything but a plain path is ignored,
+/// since `//name` would lead to another host.
+pub fn path_prefix(headers: &HeaderMap) -> &str {
+    let header = headers.get("x-forwarded-prefix");
+    let prefix = header
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default();
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~%:@".contains(&byte);
+    if prefix.starts_with('/') && !prefix.starts_with("//") && prefix.bytes().all(is_plain) {
+        prefix.trim_end_matches('/')
+    } else {
+        ""
+    }
+}
+
 /// Every line of a header, joined by commas.
 fn lower_case(headers: &HeaderMap, name: HeaderName) -> String {
     let mut text = String::new();

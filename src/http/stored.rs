@@ -40,7 +40,8 @@ pub async fn create(call: Call) -> Result<Response, Error> {
     };
     let reply = (reply::skipped_lines(&created.skipped), body);
     if created.is_new {
-        let location = format!("/v1/{}/instances/{id}", problem.name);
+        let prefix = negotiate::path_prefix(&call.parts.headers);
+        let location = format!("{prefix}/v1/{}/instances/{id}", problem.name);
         Ok((StatusCode::CREATED, [(LOCATION, location)], reply).into_response())
     } else {
         Ok(reply.into_response())

@@ -240,3 +240,21 @@ fn a_list_gives_each_problems_ids_and_sizes_and_when_they_were_posted() {
         ),
     ]);
 }
+
+#[test]
+fn location_keeps_a_proxys_prefix_if_that_is_a_plain_path() {
+    let server = Server::start(&[]);
+    for (given, kept) in [
+        ("/api/solverd", "/api/solverd"),
+        ("/solverd/", "/solverd"),
+        ("/", ""),
+        ("//other.example", ""),
+        ("/\\other.example", ""),
+        ("https://other.example", ""),
+        ("/a?b", ""),
+    ] {
+        let location = server.create(&CIRCUS.create().header("x-forwarded-prefix", given));
+        assert_eq!(location, format!("{kept}{}", CIRCUS.at("")), "{given}");
+        server.check([(delete(CIRCUS.at("")), Status(204))]);
+    }
+}
