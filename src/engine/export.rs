@@ -54,17 +54,14 @@ impl Engine {
         let mut counting = Relay::open(self, key, Some(writer.clone())).await?;
         let mut length = 0;
         while let Some(pieces) = counting.next().await? {
-            length += pieces
-                .iter()
-                .map(|piece| piece.as_ref().len())
-                .sum::<usize>();
+            length += length_of(&pieces);
         }
         drop(counting);
         let sending = Relay::open(self, key, Some(writer)).await?;
         Ok(Reply {
             format,
             length,
-            pieces: sending.into_pieces().boxed(),
+            pieces: sending.into_pieces(length).boxed(),
             skipped: Skipped::default(),
         })
     }
@@ -201,15 +198,27 @@ impl Relay {
         }
     }
 
-    fn into_pieces(self) -> impl Stream<Item = Result<Bytes, Error>> {
-        let step = async |mut relay: Self| {
-            let pieces = relay.next().await?;
-            Ok::<_, Error>(pieces.map(|pieces| (pieces, relay)))
+    /// The export, which reaches `length` bytes only if the record matches its id.
+    fn into_pieces(self, length: usize) -> impl Stream<Item = Result<Bytes, Error>> {
+        let step = move |(mut relay, sent): (Self, usize)| async move {
+            let Some(pieces) = relay.next().await? else {
+                return Ok(None);
+            };
+            let sent = sent + length_of(&pieces);
+            // Damage since the first pass can lengthen the text, and so fill the reply early.
+            if sent >= length && relay.unread > 0 {
+                return Err(relay.engine.corrupt(relay.key));
+            }
+            Ok(Some((pieces, (relay, sent))))
         };
         let as_bytes =
             |pieces: Vec<Piece>| stream::iter(pieces).map(|piece| Ok(Bytes::from_owner(piece)));
-        stream::try_unfold(self, step)
+        stream::try_unfold((self, 0), step)
             .map_ok(as_bytes)
             .try_flatten()
     }
+}
+
+fn length_of(pieces: &[Piece]) -> usize {
+    pieces.iter().map(|piece| piece.as_ref().len()).sum()
 }

@@ -1,6 +1,7 @@
 //! What the log says, and that a log which nobody reads holds nothing up.
 
 use std::io::{BufRead, BufReader, PipeReader, Read};
+use std::time::Duration;
 
 use crate::support::*;
 
@@ -178,4 +179,20 @@ fn start_up_logs_the_version_and_unknown_variables_but_not_their_values() {
         assert!(log.contains(&format!("\"{name}\"")), "{log}");
     }
     assert!(!log.contains("open-sesame"));
+}
+
+#[test]
+fn a_rebuilds_wait_for_the_store_is_not_logged_as_building() {
+    let proxy = Proxy::to(&FakeS3::start(1000));
+    let (path, record) = autotune_record(&[2, 6]);
+    proxy.store.write([(path, record)]);
+    let server = proxy.serve(&["--log-format", "json"]);
+    proxy.on(&["GET"], || Action::Delay(Duration::from_millis(200)));
+    let line = server.line_about(&AUTOTUNE.query());
+    let micros = |name: &str| line[name].as_u64().unwrap();
+    assert!(micros("store_micros") >= 200_000, "{line}");
+    assert!(
+        micros("store_micros") + micros("build_micros") <= micros("micros"),
+        "{line}"
+    );
 }

@@ -13,6 +13,7 @@ mod conditional;
 mod connections;
 mod errors;
 mod explanations;
+mod exports;
 mod folder;
 mod formats;
 mod guards;

@@ -121,7 +121,7 @@ fn a_client_that_pauses_in_an_export_does_not_count_against_the_store() {
     let mut client = TcpStream::connect(&server.address).unwrap();
     client.set_read_timeout(Some(PATIENCE)).unwrap();
     let headers = format!("Host: localhost\r\nAccept: {BINARY}");
-    // HTTP/1.0, so that the reply is not cut into chunks.
+    // HTTP/1.0, so that the connection closes after the reply.
     write!(client, "GET {path}/values HTTP/1.0\r\n{headers}\r\n\r\n").unwrap();
     client.peek(&mut [0]).unwrap();
     thread::sleep(Duration::from_secs(6));
