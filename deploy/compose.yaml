@@ -15,6 +15,7 @@ x-replica: &replica
     AWS_REGION:
     AWS_ENDPOINT_URL:
     AWS_ALLOW_HTTP:
+    AWS_S3_EXPRESS:
   # --memory defaults to half of this.
   mem_limit: 2g
   read_only: true

@@ -43,7 +43,7 @@ spec:
       containers:
         - name: solverd
           # Replace with the name under which you pushed the image.
-          image: solverd:0.1.0
+          image: solverd:0.3.0
           ports:
             - name: http
               containerPort: 8080

@@ -9,5 +9,8 @@ report=$(kubernetes-validate --strict kubernetes.yaml 2>&1) || true
 echo "$report"
 [[ $(grep -c 'passed for resource' <<<"$report") == "$(grep -c '^kind:' kubernetes.yaml)" ]]
 
-SOLVERD_STORE=s3://bucket/prefix docker-compose --file compose.yaml config --quiet
+grep -q "image: solverd:$(sed -n 's/^version = "\(.*\)"/\1/p' ../Cargo.toml)$" kubernetes.yaml
+
+composed=$(SOLVERD_STORE=s3://bucket/prefix AWS_S3_EXPRESS=true docker-compose --file compose.yaml config)
+grep -q 'AWS_S3_EXPRESS: .true.' <<<"$composed"
 echo "The deployment files are valid."

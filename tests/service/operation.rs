@@ -36,6 +36,13 @@ fn every_flag_is_also_a_variable() {
 }
 
 #[test]
+fn the_command_gives_its_version() {
+    let printed = solverd().arg("--version").output().unwrap().stdout;
+    let expected = format!("solverd {}\n", env!("CARGO_PKG_VERSION"));
+    assert_eq!(printed, expected.as_bytes());
+}
+
+#[test]
 fn a_bad_setting_stops_start_up_and_is_named() {
     let other = Server::start(&[]);
     for (flag, value, named) in [
