@@ -4,10 +4,8 @@ The load runs through a rolling restart, a kill -9, and a store that hangs and t
 """
 
 import http.client
-import json
 import random
 import re
-import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -16,33 +14,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from checks.load import TEXT, Family, clients, listed, metric, outcome
-from checks.minio import Minio, await_ready, free_port
-from checks.server import ROOT, Reply, Server, request
+from checks.minio import Minio
+from checks.nginx import nginx
+from checks.server import Reply, Server, request
 
 # nginx leaves a replica that failed alone for a second, counted in whole seconds.
 REJOIN_SECONDS = 2.5
-
-
-@contextmanager
-def nginx(folder: Path, replica_ports: list[int]) -> Iterator[int]:
-    """Runs the deployed configuration, changed in nothing but its addresses, and gives its port."""
-    port = free_port()
-    deployed = (ROOT / "deploy/nginx.conf").read_text()
-    addresses = {f"solverd-{n}:8080": f"127.0.0.1:{to}" for n, to in enumerate(replica_ports, 1)}
-    for old, new in {**addresses, "listen 8080": f"listen 127.0.0.1:{port}"}.items():
-        assert old in deployed, f"nginx.conf has no {old}"
-        deployed = deployed.replace(old, new)
-    buffers = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy"))
-    (folder / "nginx.conf").write_text(
-        f"daemon off; pid nginx.pid; events {{}} http {{ access_log off; {buffers}\n{deployed}}}"
-    )
-    folder.chmod(0o755)  # Started by root, the workers run as nobody.
-    with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as process:
-        try:
-            await_ready(process, port, "/readyz")
-            yield port
-        finally:
-            process.terminate()
 
 
 class Cluster:
@@ -50,7 +27,7 @@ class Cluster:
         self._running = running
         self.minio = running.enter_context(Minio(folder))
         self.replicas = [self._start(port=0) for _ in range(3)]
-        self.port = running.enter_context(nginx(folder, [replica.port for replica in self.replicas]))
+        self.port = running.enter_context(nginx([replica.port for replica in self.replicas]))
         self.family = Family(2_000)
         self.popular = [self.family.must_create(self.port) for _ in range(40)]
         self.created = list(self.popular)
@@ -135,17 +112,6 @@ def check_routing(cluster: Cluster) -> None:
     print(f"routing: each id goes to one replica, and they share {sorted(owners.values())}")
 
 
-def check_oversize_body(cluster: Cluster) -> None:
-    def refusal(port: int) -> tuple[object, ...]:
-        """The length alone is sent, and is enough."""
-        reply = request(port, "POST", "/v1/autotune/solve", headers={"Content-Length": str(2**28 + 1)})
-        error = json.loads(reply.body)
-        return reply.status, outcome(reply), error["status"], error["title"], error.keys()
-
-    assert refusal(cluster.port) == refusal(cluster.replicas[0].port)
-    print("nginx refuses an oversize body as solverd does")
-
-
 def check_rolling_restart(cluster: Cluster) -> None:
     with cluster.load("rolling restart"):
         time.sleep(0.5)
@@ -189,7 +155,6 @@ def main() -> None:
         cluster = Cluster(Path(folder), running)
         for check in (
             check_routing,
-            check_oversize_body,
             check_rolling_restart,
             check_kill,
             check_store_outage,

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks the deployment files against their schemas. Needs kubernetes-validate and docker-compose.
-# nginx.conf is not here, because `python -m checks.replicas` runs it.
+# nginx.conf is not here, because `python -m checks.proxy` runs it.
 set -euo pipefail
 cd "$(dirname "$0")"
 
