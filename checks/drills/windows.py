@@ -1,5 +1,6 @@
 """A decoder's window counts against `--memory`, like every other buffer that a request can size."""
 
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 from checks.server import Server
@@ -33,7 +34,8 @@ def drill(report: Report) -> None:
 def explode(report: Report, form: Form, bomb: bytes, memory: int, threads: int) -> None:
     flags = ("--memory", f"{memory // MIB}MiB", "--threads", str(threads))
     name = f"{form}, at {' '.join(flags)}"
-    with Server(*flags) as server:
+    # A window may take the cache's room, so the instance needs a store to come back from.
+    with tempfile.TemporaryDirectory() as store, Server(*flags, store=store) as server:
         stored = calls.store(server, Instance("autotune", 1000))
         # A short body fills little of its window, so it fits whatever window it declares.
         reply = stored.batch(20_000, form).send(server)
