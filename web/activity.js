@@ -10,6 +10,7 @@ const rows = new Map();
 
 export function drawActivity() {
   byId("offline").hidden = !state.isOffline;
+  byId("overdue").hidden = state.isOffline || state.overdue.size === 0;
   const labels = underWay();
   for (const [work, row] of rows) {
     if (labels.has(work)) continue;
@@ -21,6 +22,10 @@ export function drawActivity() {
     setText(row.children[0], label);
   }
 }
+
+byId("resend").onclick = () => {
+  for (const request of state.overdue) request.abort();
+};
 
 /** @param {Work} work */
 function addRow(work) {
@@ -40,12 +45,12 @@ function underWay() {
   for (const workspace of state.workspaces) {
     const isCurrent = workspace === state.current;
     const where = isCurrent ? "" : `${workspace.problem.title}: `;
-    workspace.jobs.forEach((job, turn) => {
-      if (!job.question) labels.set(job, `${where}${job.label}${turn > 0 ? " is next" : "…"}`);
+    for (const job of workspace.jobs) {
+      if (!job.question) labels.set(job, `${where}${job.label}${job.hasStarted ? "…" : " is next"}`);
       else if (!isCurrent) labels.set(job, `${where}${job.label} needs your answer`);
-    });
+    }
     if (!isCurrent) continue;
-    for (const work of [...Object.values(workspace.readings), workspace.solution, workspace.scene]) {
+    for (const work of workspace.stages) {
       if (work.isRunning) labels.set(work, `${work.label}…`);
     }
   }

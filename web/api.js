@@ -26,6 +26,7 @@ import { abortable, changed, pause, state, until } from "./state.js";
  * @property {Blob | string} [body]
  * @property {string} [encoding] How the body is compressed.
  * @property {string} [accept]
+ * @property {string} [token] By default the one in use.
  * @property {AbortSignal} [signal]
  */
 
@@ -33,6 +34,9 @@ import { abortable, changed, pause, state, until } from "./state.js";
 
 const BINARY = "application/vnd.solverd.i64le";
 const POLL_MS = 1000;
+/** After this long with no reply, the page says that it is waiting. */
+const PATIENCE_MS = 8000;
+const TOKEN_REFUSED = "The server refused that token.";
 /** A request that breaks this often, on a server that answers others, is itself the trouble. */
 const MOST_BREAKS = 3;
 
@@ -76,7 +80,7 @@ export async function call(path, options = {}) {
       if (++breaks === MOST_BREAKS) throw new Error("the connection broke each time that it was tried");
       await abortable(serverIsBack(), signal);
     } else if (reply.status === 401) {
-      if (token === state.token) state.tokenPrompt = token ? "refused" : "needed";
+      if (token === state.token) state.tokenPrompt = { isNeeded: true, error: token && TOKEN_REFUSED };
       changed();
       await until(() => !state.tokenPrompt, signal);
     } else if (reply.status >= 300) {
@@ -103,6 +107,13 @@ export async function callForIntegers(path, options) {
   return new BigInt64Array(await abortable(body.arrayBuffer(), options.signal));
 }
 
+/** Why a token cannot be used, as a sentence. Empty if the server takes it. @param {string} token */
+export async function checkToken(token) {
+  const reply = await send("problems", { token });
+  if (!reply) return "The server cannot be reached, so the token was not tried.";
+  return reply.status === 401 ? TOKEN_REFUSED : "";
+}
+
 /** Whether an error is the server's own, and not a proxy's. @param {Reply} reply */
 const isFromServer = ({ headers }) => headers.get("content-type") === "application/problem+json";
 
@@ -111,21 +122,34 @@ const isFromServer = ({ headers }) => headers.get("content-type") === "applicati
  * @param {string} path @param {Options} options
  * @returns {Promise<Reply | undefined>}
  */
-async function send(path, { body, encoding, signal, accept = "application/json", ...options }) {
-  const method = options.method ?? (body === undefined ? "GET" : "POST");
-  const headers = new Headers({ accept, "x-requested-with": "solverd-playground" });
-  // Labelled as text, a body is read as JSON or as text by what it starts with.
-  if (body !== undefined) headers.set("content-type", "text/plain");
-  if (encoding) headers.set("content-encoding", encoding);
-  if (state.token) headers.set("authorization", `Bearer ${state.token}`);
+async function send(path, options) {
+  const attempt = new AbortController();
+  const signal = AbortSignal.any([attempt.signal, options.signal ?? attempt.signal]);
+  const timer = setTimeout(() => {
+    state.overdue.add(attempt);
+    changed();
+  }, PATIENCE_MS);
   try {
-    const response = await fetch(address(path), { method, headers, body, signal, cache: "no-store" });
+    const response = await fetch(address(path), { ...requestOf(options), signal, cache: "no-store" });
     const reply = { status: response.status, headers: response.headers, body: await response.blob() };
     const isProxyAlone = [502, 503, 504].includes(reply.status) && !isFromServer(reply);
     return isProxyAlone ? undefined : reply;
   } catch {
     return undefined;
+  } finally {
+    clearTimeout(timer);
+    if (state.overdue.delete(attempt)) changed();
   }
+}
+
+/** @param {Options} options @returns {RequestInit} */
+function requestOf({ method, body, encoding, accept = "application/json", token = state.token }) {
+  const headers = new Headers({ accept });
+  // Labelled as text, a body is read as JSON or as text by what it starts with.
+  if (body !== undefined) headers.set("content-type", "text/plain");
+  if (encoding) headers.set("content-encoding", encoding);
+  if (token) headers.set("authorization", `Bearer ${token}`);
+  return { method: method ?? (body === undefined ? "GET" : "POST"), headers, body };
 }
 
 /** The one poll that all waiting requests share. @type {Promise<void> | undefined} */
@@ -141,6 +165,6 @@ async function poll() {
   }
   if (!state.isOffline) return;
   state.isOffline = false;
-  for (const { listing } of state.workspaces) listing.refresh();
+  for (const workspace of state.workspaces) workspace.refreshStored();
   changed();
 }

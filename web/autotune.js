@@ -20,6 +20,8 @@ export const hints = {
 };
 export const listNoun = "frequency";
 export const answerHeading = "shift";
+/** @type {import("./views.js").View["moreColumns"]} */
+export const moreColumns = { nearest: ({ query, answer }) => query + answer };
 export const stepHeadings = ["frequency", "shift"];
 export const legend = {
   accent: "query and its shift",

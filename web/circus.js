@@ -6,6 +6,8 @@ import { HEIGHT, NARROW, Sketch, widthOf } from "./sketch.js";
 import { PAGE } from "./table.js";
 import { several } from "./words.js";
 
+export { tryDepth } from "./shortfall.js";
+
 /** @typedef {import("./views.js").Scene} Scene */
 
 const CEILING = 46;
@@ -20,7 +22,7 @@ export const statement =
   "rope for her to start on. Its answer is the least depth from which she can get there.";
 export const hints = {
   target: "The position that she must reach.",
-  ropes: "Their positions: 0 or more, below the target.",
+  ropes: "Positions from 0, below the target.",
   queries: "Positions to start from, in the same range.",
 };
 export const listNoun = "rope";

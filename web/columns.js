@@ -6,7 +6,7 @@ import { html } from "./dom.js";
 const FEWEST_WHEN_CUT = 8;
 
 /**
- * A choice for each column that the server listed. `column` is what the API's parameter of that name takes.
+ * A choice for each column that the server listed.
  * @param {string[]} names A column that has no name is listed by its place.
  */
 export const columnChoices = (names) =>
@@ -14,7 +14,11 @@ export const columnChoices = (names) =>
     const place = String(at + 1);
     // A name is the stricter way to pick, since it also says which line is the header.
     const isUsable = /^\p{L}[^…\\]*$/u.test(name) && names.indexOf(name) === names.lastIndexOf(name);
-    return { label: name === place ? `column ${place}` : name, column: isUsable ? name : place };
+    return {
+      name,
+      label: name === place ? `column ${place}` : name,
+      table: { column: isUsable ? name : place },
+    };
   });
 
 /**

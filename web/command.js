@@ -1,7 +1,7 @@
 // The curl command that gets the same answers as the page.
 
 import { address } from "./api.js";
-import { randomKey } from "./input.js";
+import { optionsOf, randomKey } from "./input.js";
 import { requestFor } from "./solve.js";
 
 /**
@@ -23,12 +23,19 @@ const quoted = (word) => (/^[\w:/.@-]+$/.test(word) ? word : `'${word.replaceAll
  */
 export async function commandFor(batch, input, hasToken) {
   const { path, flags, needs, download } = await partsFor(batch, input);
-  const authorization = hasToken ? ' -H "Authorization: Bearer $SOLVERD_TOKEN"' : "";
-  return {
-    text: `curl ${quoted(address(path))}${authorization} ${flags.map(quoted).join(" ")}`,
-    needs: hasToken ? `Set SOLVERD_TOKEN to your token first. ${needs}`.trim() : needs,
-    download,
-  };
+  const words = ["curl", "-sS", "--fail-with-body", address(path), ...flags].map(quoted);
+  const notes = [];
+  if (hasToken) {
+    words.push('-H "Authorization: Bearer $SOLVERD_TOKEN"');
+    notes.push("Set SOLVERD_TOKEN to your token first.");
+  }
+  // A large input comes from a file, and its answers go to one. The key keeps that from replacing another.
+  if (needs) {
+    const output = `answers-${randomKey()}.txt`;
+    words.push(`-H 'Accept: text/plain' -o ${output}`);
+    notes.push(needs, `It writes the answers to ${output}.`);
+  }
+  return { text: words.join(" "), needs: notes.join(" "), download };
 }
 
 /**
@@ -40,12 +47,12 @@ async function partsFor(batch, { entries, storedId }) {
   const { path, body } = requestFor(batch, storedId);
   if (body.size <= MOST_INLINE_BYTES) return { path, flags: ["--json", await body.text()], needs: "" };
 
-  const { origin } = entries[problem.query.name];
+  const { origin, table } = entries[problem.query.name];
   if (origin?.isOnDisk && Object.values(entries).every((entry) => entry.origin?.key === origin.key)) {
     return sending(origin, `${problem.name}/solve`);
   }
   if (origin?.isOnDisk && origin.isList && storedId)
-    return sending(origin, origin.column ? `${path}?column=${encodeURIComponent(origin.column)}` : path);
+    return sending(origin, table?.column ? `${path}?${new URLSearchParams(optionsOf(table))}` : path);
 
   // A browser renames a download whose name is taken, which would leave the command with an older file.
   const download = new File([body], `${problem.name}-${randomKey()}.json`);

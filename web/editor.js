@@ -6,25 +6,23 @@ import { button, byId, html, setEnabled, setText } from "./dom.js";
 import { Field } from "./field.js";
 import { openFile } from "./files.js";
 import { exampleOf } from "./input.js";
-import { noticesIn } from "./notices.js";
 import { changed, state } from "./state.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
 /** @typedef {import("./jobs.js").Question} Question */
 
-const drawNotices = noticesIn("input");
-
 /** @param {Workspace} workspace */
 export function drawEditor(workspace) {
   for (const field of setUp(workspace)) field.draw();
-  setEnabled(byId("undo"), workspace.past.length > 0);
-  setEnabled(byId("redo"), workspace.future.length > 0);
+  setEnabled(byId("undo"), workspace.history.past.length > 0);
+  setEnabled(byId("redo"), workspace.history.future.length > 0);
   drawQuestion(workspace.jobs[0]?.question);
-  drawNotices(workspace, workspace.notices);
 }
 
 const addLinks = memoize(() => {
   const links = state.workspaces.map(({ problem }) => html("a", { href: `#${problem.name}` }, problem.title));
+  // The link to the problem on show is not followed, or Back would have a step that changes nothing.
+  for (const link of links) link.onclick = () => link.ariaCurrent !== "true";
   byId("problems").append(...links);
   return links;
 });
@@ -40,10 +38,8 @@ const setUp = memoize((/** @type {Workspace} */ workspace) => {
 
   byId("undo").onclick = () => workspace.undo();
   byId("redo").onclick = () => workspace.redo();
-  byId("example").onclick = () => {
-    workspace.notices = [];
-    workspace.replace(exampleOf(problem));
-  };
+  byId("example").onclick = () =>
+    workspace.open({ entries: exampleOf(problem), draft: workspace.input.draft });
   byId("cancel-question").onclick = () => workspace.jobs[0].cancel();
   return fields;
 });
@@ -64,7 +60,7 @@ const drawQuestion = memoize((/** @type {Question | undefined} */ question) => {
     if (choice.detail) pick.append(" ", html("span", { class: "note" }, choice.detail));
     return pick;
   });
-  const other = otherColumn(buttons.length, (column) => answer({ label: column, column }));
+  const other = otherColumn(buttons.length, (column) => answer({ label: column, table: { column } }));
   byId("choices").replaceChildren(...buttons, ...other);
   element.scrollIntoView({ block: "nearest" });
   // The focus stays with someone who is typing.

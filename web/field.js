@@ -5,11 +5,13 @@ import { columnChoices, columnName, otherColumn } from "./columns.js";
 import { memoize } from "./derived.js";
 import { button, html, setText } from "./dom.js";
 import { openFile } from "./files.js";
-import { isLong, MOST_EDITABLE, PREVIEW_LENGTH } from "./input.js";
+import { entryOf, isLong, isTableFile, MOST_EDITABLE, PREVIEW_LENGTH, TABLE_OPTIONS } from "./input.js";
 import { SeveralFields } from "./read.js";
+import { TableOptions } from "./table-options.js";
 import { capitalized, counted } from "./words.js";
 
 /** @typedef {import("./input.js").Entry} Entry */
+/** @typedef {import("./read.js").Reading} Reading */
 
 export class Field {
   #workspace;
@@ -21,6 +23,7 @@ export class Field {
   #count = html("span", { class: "note" });
   #source;
   #error;
+  #tableOptions;
   /** Other ways to read text that was refused. */
   #remedies = html("div", { class: "choices" });
 
@@ -39,7 +42,7 @@ export class Field {
       autocomplete: "off",
       "aria-describedby": `${hint.id} ${this.#source.id} ${this.#error.id}`,
     });
-    this.#box.oninput = () => this.#edit(this.#box.value);
+    this.#box.oninput = () => this.#typed();
     this.#box.onpaste = (event) => this.#pasted(event);
 
     const clear = button({ "aria-label": `Clear ${name}` }, "Clear", () => {
@@ -50,8 +53,9 @@ export class Field {
 
     const heading = html("div", { class: "row" }, html("label", { for: name }, capitalized(name)));
     if (!isParameter) heading.append(this.#count, ...this.#filePicker());
-    const parts = [heading, hint, this.#box, this.#folded, this.#source, this.#error, this.#remedies];
-    this.element = html("div", { class: "field" }, ...parts);
+    this.#tableOptions = new TableOptions(workspace.problem, name, (change) => this.#readAs(change));
+    const below = [this.#source, this.#error, this.#remedies, this.#tableOptions.element];
+    this.element = html("div", { class: "field" }, heading, hint, this.#box, this.#folded, ...below);
   }
 
   draw() {
@@ -59,48 +63,63 @@ export class Field {
     const name = this.#name;
     const entry = input.entries[name];
     const { value: reading, error: unread } = readings[name];
-    this.#drawEntry(entry);
+    this.#drawEntry(entry, isTableFile(entry) ? reading : undefined);
     setText(this.#count, reading ? counted(reading.values.length) : "");
     setText(this.#source, describeSource(entry, reading?.skipped));
-
-    const message = this.#workspace.errorIn(name);
-    setText(this.#error, message);
-    this.#box.ariaInvalid = String(message !== "");
     this.#drawRemedies(entry, unread);
+    const faulty = TABLE_OPTIONS.find((option) => unread instanceof Refusal && unread.field === option);
+    this.#tableOptions.draw(entry.table ? entry : undefined, faulty);
+    this.#drawError(this.#workspace.errorIn(name) + remedyFor(unread, faulty));
   }
 
-  #drawEntry = memoize((/** @type {Entry} */ entry) => {
-    const isFolded = isLong(entry);
-    const text = isFolded ? "" : entry.text;
+  /** A table from a file shows the values that were read from it. */
+  #drawEntry = memoize((/** @type {Entry} */ entry, /** @type {Reading | undefined} */ reading) => {
+    const shown = reading ? entryOf(reading.values) : entry;
+    const isFolded = isLong(shown);
+    const text = isFolded ? "" : shown.text;
     this.#box.hidden = isFolded;
     this.#folded.hidden = !isFolded;
-    this.#preview.textContent = isFolded ? entry.text.slice(0, PREVIEW_LENGTH) : "";
+    this.#preview.textContent = isFolded ? shown.text.slice(0, PREVIEW_LENGTH) : "";
     if (this.#box.value !== text) this.#box.value = text;
   });
 
+  #drawError = memoize((/** @type {string} */ message) => {
+    setText(this.#error, message);
+    this.#box.ariaInvalid = String(message !== "");
+    // Someone who is typing in another field must keep that one in sight.
+    const typedIn = document.activeElement?.closest(".field > :is(input, textarea)") ?? this.#box;
+    if (message && typedIn === this.#box) this.#error.scrollIntoView({ block: "nearest" });
+  });
+
   #drawRemedies = memoize((/** @type {Entry} */ entry, /** @type {Error | undefined} */ error) => {
-    const workspace = this.#workspace;
-    const columns = (error instanceof Refusal && error.columns) || [];
-    const pick = (/** @type {string} */ column) => workspace.edit(this.#name, { text: entry.text, column });
+    const columns = (!entry.table && error instanceof Refusal && error.columns) || [];
     const remedies = [
-      ...columnChoices(columns).map(({ label, column }) => button({}, label, () => pick(column))),
-      ...otherColumn(columns.length, pick),
+      ...columnChoices(columns).map(({ label, table }) => button({}, label, () => this.#readAs(table))),
+      ...otherColumn(columns.length, (column) => this.#readAs({ column })),
     ];
     if (error instanceof SeveralFields) {
-      remedies.unshift(
-        button({}, "Share it out among the fields", () =>
-          openFile(workspace, new Blob([entry.text]), this.#name),
-        ),
-      );
+      const shareOut = () => openFile(this.#workspace, new Blob([entry.text]), this.#name);
+      remedies.unshift(button({}, "Share it out among the fields", shareOut));
     }
+    const mayBeMisread = error instanceof Refusal && columns.length === 0 && mayBeTable(entry.text);
+    if (!entry.table && (entry.file || mayBeMisread))
+      remedies.push(button({ class: "link" }, "Read it as a table", () => this.#readAs({ column: "1" })));
     this.#remedies.replaceChildren(...remedies);
   });
 
-  /** @param {string} text */
-  #edit(text) {
-    // A picked column outlasts corrections to its table, but not the table.
-    const column = text.trim().includes("\n") ? this.#workspace.input.entries[this.#name].column : undefined;
-    this.#workspace.edit(this.#name, { text, column });
+  /** Reads the field's text or file again, with some of a table's options changed. @param {import("./input.js").Table} change */
+  #readAs(change) {
+    const { text, file, table, origin } = this.#workspace.input.entries[this.#name];
+    const entry = { text: file ? "" : text, file, table: { ...table, ...change }, origin: file && origin };
+    this.#workspace.replace({ [this.#name]: entry });
+  }
+
+  #typed() {
+    const before = this.#workspace.input.entries[this.#name];
+    const text = this.#box.value;
+    // The options outlast corrections to their table, but not the table.
+    const table = !before.file && mayBeTable(text) ? before.table : undefined;
+    this.#workspace.type(this.#name, { text, table });
   }
 
   /** Keeps a long paste out of the box, which would take seconds to lay it out. @param {ClipboardEvent} event */
@@ -124,11 +143,24 @@ export class Field {
   }
 }
 
+/**
+ * The page's own last sentence for a refusal that a control below it settles.
+ * @param {Error | undefined} error @param {string} [option] The table's option that it names.
+ */
+function remedyFor(error, option) {
+  if (option) return ` Set “${capitalized(option)}” below to say how it is meant.`;
+  return error instanceof Refusal && error.columns ? " Pick a column below." : "";
+}
+
+/** Whether several lines have several cells. @param {string} text */
+function mayBeTable(text) {
+  const wideLines = text.split("\n").filter((line) => /[,;|\s]\S/.test(line.trim()));
+  return wideLines.length > 1;
+}
+
 /** Says where a field's values came from, and what was left out. @param {Entry} entry */
-function describeSource({ origin, column }, skipped = "") {
-  const sources = origin
-    ? [origin.column && columnName(origin.column), origin.name]
-    : [column && columnName(column)];
-  const source = sources.filter(Boolean).join(" of ");
-  return `${source && `From ${source}.`} ${origin?.skipped ?? skipped}`.trim();
+function describeSource({ origin, table }, skipped = "") {
+  const source = [table?.column && columnName(table.column), origin?.name].filter(Boolean).join(" of ");
+  const leftOut = origin && !table ? origin.skipped : skipped;
+  return source ? `From ${source}. ${leftOut}`.trim() : leftOut;
 }

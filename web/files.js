@@ -2,23 +2,25 @@
 
 import { blamesInput, Refusal } from "./api.js";
 import { columnChoices, columnName } from "./columns.js";
+import { hasOnlyNumbers, likelyShape, mayBeContest } from "./guess.js";
 import { entryOf, randomKey } from "./input.js";
 import { Job } from "./jobs.js";
-import { parse } from "./read.js";
+import { listColumns, parse } from "./read.js";
+import { isObject, sampleOf, sourceOfFile } from "./source.js";
 import { capitalized, listed, reasonFor, sentence, several } from "./words.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
-/** @typedef {import("./read.js").Source} Source */
+/** @typedef {import("./source.js").Source} Source */
+/** @typedef {import("./read.js").Shape} Shape */
 /** @typedef {Awaited<ReturnType<typeof parse>>} Parsed */
 
 /**
  * One way to read a file: as fields that it names or lays out itself, as a bare list, or by a column.
- * @typedef {import("./jobs.js").Choice & {parsed?: Parsed, field?: string}} Option
+ * @typedef {import("./jobs.js").Choice & {parsed?: Parsed, field?: string, name?: string}} Option
  */
 
-/** How each compressed format starts. A zstd file may open with a skippable frame. */
-const SIGNATURES = { gzip: /^1f8b/, zstd: /^(28b52ffd|5.2a4d18)/ };
-const START_BYTES = 65_536;
+/** Only a file of up to this many bytes is suspected of having a contest input's counts by chance. */
+const LONGEST_BY_CHANCE = 32_768;
 
 /**
  * @param {Workspace} workspace
@@ -34,82 +36,107 @@ export function openFile(workspace, file, field) {
     /** @param {string} question @param {Option[]} options @param {string} [note] */
     const choose = async (question, options, note) =>
       options.length > 1 || note ? job.ask(question, options, note) : options[0];
-    const source = await sourceOf(file);
+    const source = await sourceOfFile(file);
     const { options, note } = await optionsFor(workspace, source, listFields, job.signal);
-    let chosen = await choose(questionFor(name, options), options, note);
-    const { column } = chosen;
-    if (column) {
-      const parsed = await parse(problem.name, "queries", { ...source, column }, job.signal);
-      chosen = await choose(`Which field is ${columnName(column)} for?`, listOptions(parsed, listFields));
+    const { parsed, table, field: target } = await choose(questionFor(name, options), options, note);
+    const isList = Boolean(table || target);
+    const origin = {
+      key: randomKey(),
+      name,
+      isOnDisk,
+      encoding: source.encoding,
+      isList,
+      skipped: parsed?.skipped ?? "",
+    };
+
+    if (!parsed) {
+      const fields = listFields.map((each) => ({ label: capitalized(each), field: each }));
+      const chosen = await choose(`Which field is ${columnName(table?.column ?? "1")} for?`, fields);
+      const columns = options.flatMap((option) => option.name ?? []);
+      workspace.replace({
+        [String(chosen.field)]: { text: "", file: { ...source, columns }, table, origin },
+      });
+    } else if (target) {
+      workspace.replace({ [target]: { ...entryOf(parsed.members.queries, origin), file: source } });
+    } else {
+      const members = Object.entries(parsed.members);
+      workspace.replace(Object.fromEntries(members.map(([to, values]) => [to, entryOf(values, origin)])));
     }
-
-    const { members, skipped } = /** @type {Parsed} */ (chosen.parsed);
-    const isList = chosen.field !== undefined;
-    const origin = { key: randomKey(), name, isOnDisk, encoding: source.encoding, column, isList, skipped };
-    const lists = Object.entries(chosen.field ? { [chosen.field]: members.queries } : members);
-    workspace.replace(Object.fromEntries(lists.map(([to, values]) => [to, entryOf(values, origin)])));
   });
-}
-
-/** @param {Blob} file @returns {Promise<Source>} */
-async function sourceOf(file) {
-  if (file.size === 0) throw new Error("the file is empty");
-  const bytes = new Uint8Array(await file.slice(0, START_BYTES).arrayBuffer());
-  const signature = Array.from(bytes.subarray(0, 4), (byte) => byte.toString(16).padStart(2, "0")).join("");
-  const encoding = Object.entries(SIGNATURES).find(([, pattern]) => pattern.test(signature))?.[0];
-  return { body: file, encoding, start: encoding ? "" : new TextDecoder().decode(bytes) };
 }
 
 /**
  * Every way in which the server can read a file, and any doubt that the user should hear of. Throws if there is no way.
+ * A file is sent once if it is what it seems, and a large table is not sent until its column is picked.
  * @param {Workspace} workspace @param {Source} source @param {string[]} listFields @param {AbortSignal} signal
  * @returns {Promise<{options: Option[], note?: string}>}
  */
 async function optionsFor(workspace, source, listFields, signal) {
-  /** @param {Parameters<typeof parse>[1]} shape @returns {Promise<Parsed | Refusal>} */
-  const attempt = (shape) =>
-    parse(workspace.problem.name, shape, source, signal).catch((error) => {
+  const { problem } = workspace;
+  /** @param {Shape} shape @returns {Promise<Parsed | Refusal>} */
+  const send = (shape, what = source) =>
+    parse(problem, shape, what, signal).catch((error) => {
       if (blamesInput(error)) return error;
       throw error;
     });
-  const isObject = source.start.trimStart().startsWith("{");
+  /** @type {Partial<Record<Shape, ReturnType<typeof send>>>} */
+  const attempts = {};
+  const attempt = (/** @type {Shape} */ shape) => (attempts[shape] ??= send(shape));
 
-  const whole = await attempt("solve");
-  const options = whole instanceof Refusal ? [] : [fieldsOption(workspace, whole)];
-  if (isObject && options.length > 0) return { options };
+  const shape = await likelyShape(problem, source);
+  if (shape !== "queries" || isObject(source)) {
+    const likely = await attempt(shape);
+    if (!(likely instanceof Refusal)) return { options: [fieldsOption(workspace, likely)] };
+    if (isObject(source) && !source.encoding) throw likely;
+  } else if (sampleOf(source) !== source) {
+    const sample = await send("queries", sampleOf(source));
+    if (sample instanceof Refusal && sample.columns) return { options: columnChoices(sample.columns) };
+  }
 
   const batch = await attempt("queries");
   if (!(batch instanceof Refusal)) {
-    const namesFields = isObject || Object.keys(batch.members).length > 1;
-    options.push(...(namesFields ? [fieldsOption(workspace, batch)] : listOptions(batch, listFields)));
-    return { options };
+    if (Object.keys(batch.members).length > 1) return { options: [fieldsOption(workspace, batch)] };
+    const whole = mayBeContest(problem, batch.members.queries) && (await attempt("solve"));
+    const asContest = whole && !(whole instanceof Refusal) ? [fieldsOption(workspace, whole)] : [];
+    return { options: [...asContest, ...listOptions(batch, listFields)] };
   }
-  // Compressed JSON ends here, as its start is not known.
-  if (options.length > 0 && source.encoding && !batch.columns) return { options };
+  const columns = columnChoices(batch.columns ?? []);
+  if (hasHeader(batch.columns ?? [])) return { options: columns };
+  const whole = await attempt("solve");
+  if (!(whole instanceof Refusal) && new Blob([source.body]).size > LONGEST_BY_CHANCE)
+    return { options: [fieldsOption(workspace, whole)] };
+  const unusual = optionsForUnusual(workspace, source, whole, await attempt("instance"));
+  if (unusual) return unusual;
 
+  const asList = sentence(reasonFor(batch, "values"));
+  // Unless it is asked, the server does not take blanks for the delimiter of a table with no header.
+  const names = shape === "queries" && source.start ? await listColumns(problem, source, signal) : [];
+  if (names.length > 1) return { options: columnChoices(names), note: `It is not a list. ${asList}` };
+  const asWhole = sentence(reasonFor(/** @type {Refusal} */ (whole)));
+  throw new Error(asWhole === asList ? asWhole : `\nAs a list: ${asList}\nAs a whole input: ${asWhole}`);
+}
+
+/**
+ * The options, if there are any, for a file that is neither a list nor a table with a header.
+ * @param {Workspace} workspace @param {Source} source @param {Parsed | Refusal} whole @param {Parsed | Refusal} instance
+ */
+function optionsForUnusual(workspace, source, whole, instance) {
   // Only this shape tells a contest input from a table or a wrapped list, and takes one with no queries.
-  const instance = await attempt("instance");
-  if (!(instance instanceof Refusal)) {
-    return { options: options.length > 0 ? options : [fieldsOption(workspace, instance)] };
-  }
+  if (!(instance instanceof Refusal))
+    return { options: [fieldsOption(workspace, whole instanceof Refusal ? instance : whole)] };
   const columns = columnChoices(instance.columns ?? []);
   if (!(whole instanceof Refusal)) {
-    return {
-      options: [...options, ...columns],
-      note: instance.columns ? undefined : sentence(reasonFor(instance)),
-    };
+    const note = instance.columns ? undefined : sentence(reasonFor(instance));
+    return { options: [fieldsOption(workspace, whole), ...columns], note };
   }
-
-  const asWhole = sentence(reasonFor(whole));
-  if (instance.columns) {
-    // A contest input with a wrong count can look like a table with no header.
-    const hasHeader = instance.columns[0] !== "1" || instance.columns[1] !== "2";
-    return { options: columns, note: hasHeader ? undefined : `It is not a contest input. ${asWhole}` };
-  }
-  const asList = sentence(reasonFor(batch, "values"));
-  const isOneCause = isObject || asWhole === asList;
-  throw new Error(isOneCause ? asWhole : `\nAs a list: ${asList}\nAs a whole input: ${asWhole}`);
+  if (!instance.columns) return undefined;
+  // A contest input with a wrong count can look like a table with no header.
+  const note = `It is not a contest input. ${sentence(reasonFor(whole))}`;
+  return { options: columns, note: hasOnlyNumbers(source) ? note : undefined };
 }
+
+/** The server lists a column that has no name by its place. @param {string[]} columns */
+const hasHeader = (columns) => columns.some((name, at) => name !== String(at + 1));
 
 /** @param {Workspace} workspace @param {Parsed} parsed @returns {Option} */
 function fieldsOption({ problem, view, fields }, parsed) {
@@ -133,6 +160,6 @@ const listOptions = (parsed, fields) =>
 /** @param {string} name @param {Option[]} options */
 function questionFor(name, options) {
   if (options.every(({ field }) => field)) return `Which field is ${name} for?`;
-  if (options.every(({ column }) => column)) return `${name} is a table. Which column do you want?`;
+  if (options.every(({ table }) => table)) return `${name} is a table. Which column do you want?`;
   return `${name} can be read in more than one way. Which is meant?`;
 }

@@ -1,4 +1,4 @@
-// Work that the user asked for. It runs in turn, whatever is typed meanwhile, and never ends in silence.
+// Work that the user asked for. It goes on whatever is typed meanwhile, and never ends in silence.
 
 import { hasStatus } from "./api.js";
 import { changed, until } from "./state.js";
@@ -6,12 +6,13 @@ import { reasonFor, sentence } from "./words.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
 
-/** @typedef {{label: string, detail?: string, column?: string}} Choice */
+/** @typedef {{label: string, detail?: string, table?: import("./input.js").Table}} Choice */
 /** @typedef {{text: string, note?: string, choices: Choice[], answer?: Choice}} Question */
 
 export class Job {
   /** What it is waiting for the user to decide. @type {Question | undefined} */
   question;
+  hasStarted = false;
   hasSucceeded = false;
   #controller = new AbortController();
   signal = this.#controller.signal;
@@ -23,6 +24,11 @@ export class Job {
   constructor(kind, label) {
     this.kind = kind;
     this.label = label;
+  }
+
+  /** Whether it puts something in the fields. */
+  get opens() {
+    return this.kind === "open" || this.kind === "fetch";
   }
 
   cancel() {
@@ -46,20 +52,26 @@ export class Job {
   }
 
   /**
-   * Does `work` once the workspace's earlier jobs have ended, and says so if it fails or is cancelled.
+   * Does `work`, and says so if it fails or is cancelled. Work that fills or stores the fields waits its turn.
    * @param {Workspace} workspace @param {(job: Job) => Promise<void>} work
    */
   async run(workspace, work) {
+    const { entries } = workspace.input;
     if (workspace.jobs.length === 0) workspace.notices = [];
+    // Whoever opens something else has no more use for a question about an earlier file.
+    if (this.opens) workspace.jobs.find((job) => job.question)?.cancel();
     workspace.jobs = [...workspace.jobs, this];
     changed();
     try {
-      await until(() => workspace.jobs[0] === this, this.signal);
+      if (this.opens || this.kind === "store") await until(() => workspace.jobs[0] === this, this.signal);
+      this.hasStarted = true;
+      changed();
       await work(this);
       this.hasSucceeded = true;
     } catch (error) {
-      const area = this.kind === "open" || this.kind === "download" ? "input" : "stored";
-      workspace.notify({ area, ...this.#outcome(/** @type {Error} */ (error)) });
+      // Someone who typed meanwhile may be typing still, and the next key must not hide the outcome.
+      const outlastsTyping = workspace.input.entries !== entries;
+      workspace.notify({ ...this.#outcome(/** @type {Error} */ (error)), outlastsTyping });
     }
     workspace.jobs = workspace.jobs.filter((job) => job !== this);
     changed();

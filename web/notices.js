@@ -1,35 +1,49 @@
-// Shows what became of a job, until it is dismissed or the next one starts.
+// Shows what has happened, in a corner of the window that is always in sight.
 
-import { memoize } from "./derived.js";
-import { button, byId, html } from "./dom.js";
+import { button, byId, html, setText } from "./dom.js";
 import { changed, state } from "./state.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
 /** @typedef {import("./workspace.js").Notice} Notice */
 
-/** Makes the function that draws the notices of one area. @param {Notice["area"]} area */
-export const noticesIn = (area) =>
-  memoize((/** @type {Workspace} */ workspace, /** @type {Notice[]} */ notices) => {
-    const own = notices.filter((notice) => notice.area === area);
-    const element = byId(`${area}-notices`);
-    element.replaceChildren(...own.map((notice) => elementFor(workspace, notice)));
-    const newest = notices.at(-1);
-    if (newest?.isError && newest.area === area) element.scrollIntoView({ block: "nearest" });
-  });
+/** An element lasts as long as its notice, so that it is announced once. @type {Map<Notice, HTMLElement>} */
+const elements = new Map();
+
+export function drawNotices() {
+  const notices = state.workspaces.flatMap((workspace) => workspace.notices);
+  for (const [notice, element] of elements) {
+    if (notices.includes(notice)) continue;
+    element.remove();
+    elements.delete(notice);
+  }
+  for (const workspace of state.workspaces) {
+    const where = workspace === state.current ? "" : `${workspace.problem.title}: `;
+    for (const notice of workspace.notices) {
+      const element = elements.get(notice) ?? addElement(workspace, notice);
+      setText(element.getElementsByTagName("span")[0], where + notice.text);
+    }
+  }
+}
 
 /** @param {Workspace} workspace @param {Notice} notice */
-function elementFor(workspace, notice) {
-  const text = html("p", {}, notice.text);
-  if (notice.offersToken && state.token)
-    text.append(" ", button({ class: "link" }, "Use another token", offerToken));
+function addElement(workspace, notice) {
+  const text = html("p", {}, html("span"));
+  /** @param {string} label @param {() => void} onClick */
+  const offer = (label, onClick) => text.append(" ", button({ class: "link" }, label, onClick));
+  const draft = notice.offersDraft && workspace.history.drafts().get(notice.offersDraft);
+  if (draft) offer("Bring it back", () => workspace.open(draft));
+  if (notice.offersToken && state.token) offer("Use another token", offerToken);
   const dismiss = button({ class: "link", "aria-label": "Dismiss" }, "×", () => {
     workspace.notices = workspace.notices.filter((other) => other !== notice);
     changed();
   });
-  return html("div", { class: notice.isError ? "notice error" : "notice" }, text, dismiss);
+  const element = html("div", { class: notice.isError ? "notice error" : "notice" }, text, dismiss);
+  byId("notices").append(element);
+  elements.set(notice, element);
+  return element;
 }
 
 function offerToken() {
-  state.tokenPrompt = "offered";
+  state.tokenPrompt = { isNeeded: false };
   changed();
 }

@@ -2,9 +2,15 @@
 
 import { blamesInput, call, Refusal } from "./api.js";
 import { inWorker } from "./background.js";
-import { describeSkipped } from "./words.js";
+import { likelyShape } from "./guess.js";
+import { isTableFile, optionsOf } from "./input.js";
+import { describeSkipped } from "./skipped.js";
+import { isObject, sampleOf, sourceOfText } from "./source.js";
 
+/** @typedef {import("./api.js").Problem} Problem */
 /** @typedef {import("./input.js").Entry} Entry */
+/** @typedef {import("./source.js").Source} Source */
+/** Which route a body is read for. A batch of queries is never anything but a list. @typedef {"solve" | "instance" | "queries"} Shape */
 
 /**
  * An entry's integers, and a sentence on the lines that were skipped to get them.
@@ -12,29 +18,42 @@ import { describeSkipped } from "./words.js";
  */
 
 /**
- * @typedef {object} Source
- * @property {Blob | string} body
- * @property {string} start The body's text, or as much of its start as is known.
- * @property {string} [encoding]
- * @property {string} [column]
+ * The fields that a body holds, as the route for `shape` would read it.
+ * @param {Problem} problem @param {Shape} shape @param {Source} source @param {AbortSignal} signal
+ * @param {import("./input.js").Table} [table]
  */
+export async function parse(problem, shape, source, signal, table) {
+  const { body, encoding } = source;
+  const settings = new URLSearchParams([["as", shape], ["integers", "string"], ...optionsOf(table)]);
+  const reply = await call(`${problem.name}/parse?${settings}`, { body, encoding, signal });
+  const lines = reply.headers.get("solverd-skipped-lines")?.split(",").map(Number) ?? [];
+  const members = await inWorker("toMembers", reply.body, signal);
+  return { members, skipped: describeSkipped(lines, source, table !== undefined) };
+}
+
+/** No table has a column at this place, so the server refuses it and lists those that there are. */
+const ABSENT_COLUMN = "1000000000";
 
 /**
- * The fields that a body holds, as the route for `shape` would read it.
- * @param {string} problem @param {"solve" | "instance" | "queries"} shape
- * @param {Source} source @param {AbortSignal} signal
+ * The columns of a source that is read as a table.
+ * @param {Problem} problem @param {Source} source @param {AbortSignal} signal
+ * @param {import("./input.js").Table} [table]
  */
-export async function parse(problem, shape, { body, start, encoding, column }, signal) {
-  const settings = new URLSearchParams({ as: shape, integers: "string", ...(column && { column }) });
-  const reply = await call(`${problem}/parse?${settings}`, { body, encoding, signal });
-  const lines = reply.headers.get("solverd-skipped-lines")?.split(",").map(Number) ?? [];
-  return { members: await inWorker("toMembers", reply.body, signal), skipped: describeSkipped(lines, start) };
+export async function listColumns(problem, source, signal, table = {}) {
+  const isAsOpened = optionsOf(table).every(([option]) => option === "column");
+  if (isAsOpened && source.columns?.length) return source.columns;
+  const absent = { ...table, column: ABSENT_COLUMN };
+  const refusal = await parse(problem, "queries", sampleOf(source), signal, absent).catch((error) => error);
+  return (blamesInput(refusal) && refusal.columns) || [];
 }
+
+/** What an entry's values are read from. @param {Entry} entry */
+export const sourceOf = ({ file, table, text }) => (table && file ? file : sourceOfText(text));
 
 /** Saves reading an entry again for Store or after Undo. @type {WeakMap<Entry, Reading>} */
 const readings = new WeakMap();
 
-/** @param {string} problem @param {Entry} entry @param {AbortSignal} signal */
+/** @param {Problem} problem @param {Entry} entry @param {AbortSignal} signal */
 export async function read(problem, entry, signal) {
   let reading = readings.get(entry);
   if (!reading) {
@@ -45,17 +64,24 @@ export async function read(problem, entry, signal) {
   return reading;
 }
 
-/** @param {string} problem @param {Entry} entry @param {AbortSignal} signal */
-async function valuesOf(problem, { text, values, column }, signal) {
-  if (values || !text.trim()) return { values: values ?? new BigInt64Array(), skipped: "" };
-  if (text.trimStart().startsWith("{")) throw new SeveralFields();
-  const source = { body: text, start: text, column };
+/** @param {Problem} problem @param {Entry} entry @param {AbortSignal} signal */
+async function valuesOf(problem, entry, signal) {
+  if (entry.values) return { values: entry.values, skipped: "" };
+  if (!isTableFile(entry) && !entry.text.trim()) return { values: new BigInt64Array(), skipped: "" };
+  const source = sourceOf(entry);
+  if (isObject(source)) {
+    const namesField = /^\s*\{\s*"/.test(source.start);
+    if (!namesField) throw new Refusal(400, { detail: "write a list without curly braces" });
+    await parse(problem, await likelyShape(problem, source), source, signal);
+    throw new SeveralFields();
+  }
+  // The other options mean nothing without a column.
+  const table = entry.table?.column ? entry.table : undefined;
   try {
-    // A batch of queries is the one body that is never anything but a list.
-    const { members, skipped } = await parse(problem, "queries", source, signal);
+    const { members, skipped } = await parse(problem, "queries", source, signal, table);
     return { values: members.queries, skipped };
   } catch (error) {
-    if (!blamesInput(error) || column) throw error;
+    if (!blamesInput(error) || entry.table) throw error;
     const whole = await parse(problem, "solve", source, signal).catch(() => undefined);
     throw whole ? new SeveralFields(error.columns) : error;
   }

@@ -2,18 +2,20 @@
 
 import { blamesInput } from "./api.js";
 import { inWorker } from "./background.js";
+import { drawDepth } from "./depth.js";
 import { memoize } from "./derived.js";
 import { byId, download, html, setEnabled, setText } from "./dom.js";
+import { figureOf } from "./figure.js";
 import { Job } from "./jobs.js";
 import { LEAST_WIDTH } from "./sketch.js";
 import { caseAt } from "./solve.js";
-import { changed } from "./state.js";
+import { state } from "./state.js";
 import { PagedTable } from "./table.js";
-import { capitalized, counted, listed, reasonFor, sentence } from "./words.js";
+import { capitalized, listed, reasonFor, sentence } from "./words.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
 /** @typedef {import("./solve.js").Solution} Solution */
-/** @typedef {import("./views.js").Scene} Scene */
+/** @typedef {import("./figure.js").Figure} Figure */
 /** @typedef {import("./views.js").View} View */
 
 const answersTable = new PagedTable(byId("answers"), "Answer");
@@ -24,29 +26,43 @@ export function drawResults(workspace) {
   const { view, readings, problem } = workspace;
   const hasNoQueries = readings[problem.query.name].value?.values.length === 0;
   const solution = hasNoQueries ? undefined : workspace.solution.latest;
-  const scene = solution && workspace.scene.latest;
+  const figure = solution && latestFigure(workspace);
   const status = statusOf(workspace, hasNoQueries);
   setUp(workspace);
 
   byId("results").classList.toggle("empty", !solution);
   for (const id of ["verdict", "answers"]) byId(id).classList.toggle("stale", !workspace.solution.value);
   for (const id of ["reason", "picture", "legend", "steps"])
-    byId(id).classList.toggle("stale", !workspace.scene.value);
+    byId(id).classList.toggle("stale", !hasFigure(workspace));
   byId("status").hidden = !status.text;
   byId("status").classList.toggle("waiting", Boolean(status.isWaiting));
   byId("retry").hidden = !status.canRetry;
   setText(byId("status-text"), status.text);
   setEnabled(byId("download"), Boolean(workspace.solution.value));
 
-  const selected = solution ? Math.min(workspace.selected, solution.answers.length - 1) : 0;
+  const selected = solution ? Math.min(workspace.selection.query, solution.answers.length - 1) : 0;
   if (solution) answersTable.draw(answerRows(view, solution), selected);
   drawVerdict(view, solution, selected);
   drawPeek(byId("verdict").textContent, workspace.solution.value ? "" : status.text);
+  drawDepth(workspace, solution?.answers[selected]);
 
-  byId("steps").hidden = !scene;
-  const step = scene ? selectedStep(workspace, scene) : 0;
-  if (scene) stepsTable.draw(stepRows(view, scene), step);
-  drawScene(view, scene, step, byId("picture").clientWidth);
+  byId("steps").hidden = !figure;
+  const step = figure ? Math.min(workspace.selection.step ?? figure.firstStep, figure.rows.length - 1) : 0;
+  if (figure) stepsTable.draw(figure.rows, step);
+  drawCaptions(figure);
+  drawPicture(figure, step, byId("picture").clientWidth);
+}
+
+/** Whether the figure for the present input and selection is known. @param {Workspace} workspace */
+const hasFigure = ({ scene, trial, smallerDepth }) =>
+  Boolean(smallerDepth === undefined ? scene.value : trial.value);
+
+const explanationOf = memoize(figureOf);
+
+/** The figure to show, which may be out of date. @param {Workspace} workspace */
+function latestFigure({ view, scene, trial, smallerDepth }) {
+  if (smallerDepth !== undefined && trial.latest) return trial.latest;
+  return scene.latest && explanationOf(view, scene.latest);
 }
 
 /**
@@ -55,37 +71,26 @@ export function drawResults(workspace) {
  * @returns {{text: string, isWaiting?: boolean, canRetry?: boolean}}
  */
 function statusOf(workspace, hasNoQueries) {
-  const { fields, readings, solution, scene } = workspace;
-  if (scene.value) return { text: "" };
+  const { fields, solution } = workspace;
+  if (hasFigure(workspace)) return { text: "" };
   const wrong = fields.filter((name) => workspace.errorIn(name)).map(capitalized);
   const prefix = solution.latest && !solution.value && !hasNoQueries ? "Out of date. " : "";
   if (wrong.length > 0) return { text: `${prefix}Correct ${listed(wrong)} to get answers.` };
   if (hasNoQueries) return { text: "Type a query, or open a file of them, to see its answer." };
-  const { error } = [...Object.values(readings), solution, scene].find((work) => work.error) ?? {};
+  const { error } = workspace.stages.find((work) => work.error) ?? {};
   if (error) return { text: prefix + sentence(reasonFor(error)), canRetry: !blamesInput(error) };
+  if (state.isOffline || state.overdue.size > 0) return { text: `${prefix}Waiting for the server…` };
   return { text: `${prefix}${solution.value ? "Explaining" : "Solving"}…`, isWaiting: true };
 }
 
-/** A new scene opens on the step that holds the query. @param {Workspace} workspace @param {Scene} scene */
-function selectedStep({ step, view }, scene) {
-  if (step?.scene === scene) return step.at;
-  return view.isTracedBack ? scene.steps.length - 1 : 0;
-}
-
 const setUp = memoize((/** @type {Workspace} */ workspace) => {
-  const { view, readings, solution, scene } = workspace;
-  const legend = Object.entries(view.legend).map(([kind, text]) => html("li", { class: kind }, text));
-  byId("legend").replaceChildren(...legend);
-  answersTable.onSelect = (at) => {
-    workspace.selected = at;
-    changed();
+  const { solution } = workspace;
+  answersTable.onSelect = (query) => {
+    if (query !== workspace.selection.query) workspace.select({ query });
   };
-  stepsTable.onSelect = (at) => {
-    workspace.step = scene.latest && { scene: scene.latest, at };
-    changed();
-  };
+  stepsTable.onSelect = (step) => workspace.select({ ...workspace.selection, step });
   byId("retry").onclick = () => {
-    for (const work of [...Object.values(readings), solution, scene]) if (work.error) work.refresh();
+    for (const work of workspace.stages) if (work.error) work.refresh();
   };
   byId("download").onclick = () => solution.value && downloadAnswers(workspace, solution.value);
   byId("peek").onclick = () => byId("results").scrollIntoView();
@@ -99,19 +104,17 @@ function downloadAnswers(workspace, { answers }) {
   });
 }
 
-const answerRows = memoize((/** @type {View} */ view, /** @type {Solution} */ { batch, answers }) => {
-  const { problem, parameter, queries } = batch;
-  const columns = new Map([["query", queries.values]]);
+const answerRows = memoize((/** @type {View} */ view, /** @type {Solution} */ solution) => {
+  const { problem, parameter } = solution.batch;
+  /** @type {NonNullable<View["moreColumns"]>} */
+  const columns = { query: (solved) => solved.query };
   if (problem.parameter && parameter && parameter.values.length > 1)
-    columns.set(problem.parameter.name, parameter.values);
-  columns.set(view.answerHeading, answers);
-  const cells = (/** @type {number} */ at) => Array.from(columns.values(), (column) => column[at]);
-  return { headings: [...columns.keys()], length: answers.length, cells };
-});
-
-const stepRows = memoize((/** @type {View} */ view, /** @type {Scene} */ { steps }) => {
-  const cells = (/** @type {number} */ at) => view.stepCells(steps[at], at);
-  return { headings: view.stepHeadings, length: steps.length, cells };
+    columns[problem.parameter.name] = (solved) => solved.parameter;
+  columns[view.answerHeading] = (solved) => solved.answer;
+  Object.assign(columns, view.moreColumns);
+  const cells = (/** @type {number} */ at) =>
+    Object.values(columns).map((cell) => cell(caseAt(solution, at)));
+  return { headings: Object.keys(columns), length: solution.answers.length, cells };
 });
 
 const drawVerdict = memoize(
@@ -126,13 +129,18 @@ function drawPeek(verdict, status) {
   byId("peek").classList.toggle("note", status !== "");
 }
 
-const drawScene = memoize(
-  /** @param {View} view @param {Scene | undefined} scene @param {number} step @param {number} width */
-  (view, scene, step, width) => {
-    byId("reason").replaceChildren(...(scene ? view.reason(scene) : []));
-    const picture = scene && view.draw(scene, step, Math.max(width, LEAST_WIDTH));
-    byId("picture").replaceChildren(...(picture ? [picture] : []));
-    const end = view.isTracedBack ? "last" : "first";
-    setText(byId("truncated"), scene?.truncated ? `Only the ${end} ${counted(scene.steps.length)}` : "");
-  },
+const drawCaptions = memoize((/** @type {Figure | undefined} */ figure) => {
+  const legend = Object.entries(figure?.legend ?? {}).map(([kind, text]) =>
+    html("li", { class: kind }, text),
+  );
+  byId("legend").replaceChildren(...legend);
+  byId("reason").replaceChildren(...(figure?.reason ?? []));
+  setText(byId("steps-title"), figure?.title ?? "");
+  setText(byId("truncated"), figure?.note ?? "");
+});
+
+const drawPicture = memoize(
+  /** @param {Figure | undefined} figure @param {number} step @param {number} width */
+  (figure, step, width) =>
+    byId("picture").replaceChildren(...(figure ? [figure.draw(step, Math.max(width, LEAST_WIDTH))] : [])),
 );

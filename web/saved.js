@@ -1,129 +1,125 @@
 // Keeps the tab's input through a reload or a visit to another page.
 //
 // It goes in session storage, which is the tab's own and is written at once. That holds only a few
-// megabytes, so a long entry goes in IndexedDB, and session storage holds its key.
+// megabytes, so a bulky entry goes in IndexedDB, and session storage holds its key.
 
+import { fetchBulky, isWritten, keyOf, sweep } from "./bulky.js";
 import { memoize } from "./derived.js";
-import { isLong, randomKey } from "./input.js";
+import { isBulky } from "./input.js";
 import { state } from "./state.js";
 import { capitalized } from "./words.js";
 
 /** @typedef {import("./input.js").Entry} Entry */
-/** When a long entry was written, and what tells it from others. @typedef {[number, string]} Key */
-/** @typedef {{entries: Record<string, Entry | Key>, storedId?: string, selected: number}} Saved */
+/** @typedef {import("./input.js").Input} Input */
+/** @typedef {import("./workspace.js").Workspace} Workspace */
+/** @typedef {Omit<Input, "entries"> & {entries: Record<string, Entry | import("./bulky.js").Key>}} SavedInput */
+/**
+ * A tab that was open during an upgrade has `selected`, the place of a query, and neither of the others.
+ * @typedef {SavedInput & {selection?: import("./input.js").Selection, drafts?: SavedInput[], selected?: number}} Saved
+ */
 
 const INPUT_KEY = "solverd-input";
 const TOKEN_KEY = "solverd-token";
-const TABLE = "entries";
-/** A closed tab cannot delete its long entries, so a later one does, when they are this old. */
-const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
+/** How many of the inputs that links replaced are kept for each problem. */
+const MOST_DRAFTS = 5;
 
-/** The long entries that this tab has written, or is writing. @type {Map<Entry, Key>} */
-const keys = new Map();
-/** Those whose writing has not succeeded. @type {Set<Entry>} */
-const unsaved = new Set();
-/** @type {Promise<IDBDatabase> | undefined} */
-let database;
+/** Whether session storage took the latest input. */
+let isSaved = true;
 
 /** Whether leaving the page now would lose some input. */
-export const hasUnsaved = () => unsaved.size > 0;
+export function hasUnsaved() {
+  if (!isSaved) return state.workspaces.some(({ history }) => history.past.length > 0);
+  const entries = state.workspaces.flatMap(({ input }) => Object.values(input.entries));
+  return !entries.filter(isBulky).every(isWritten);
+}
 
 export function restoreToken() {
-  state.token = sessionStorage.getItem(TOKEN_KEY) ?? "";
+  state.token = getItem(TOKEN_KEY) ?? "";
 }
 
 export async function restoreInput() {
   /** @type {{current?: string, problems?: Record<string, Saved>}} */
-  const { current, problems } = JSON.parse(sessionStorage.getItem(INPUT_KEY) ?? "{}");
+  const { current, problems } = JSON.parse(getItem(INPUT_KEY) ?? "{}");
   for (const workspace of state.workspaces) {
     const saved = problems?.[workspace.problem.name];
-    if (saved) await restoreWorkspace(workspace, saved);
+    if (!saved) continue;
+    for (const draft of saved.drafts ?? []) workspace.history.record(await unpack(workspace, draft));
+    workspace.input = await unpack(workspace, saved);
+    workspace.picked = workspace.input.storedId;
+    workspace.selection = saved.selection ?? { query: saved.selected ?? 0 };
   }
   state.current = state.workspaces.find(({ problem }) => problem.name === current);
-  discard(IDBKeyRange.upperBound([Date.now() - KEPT_MS]));
+  sweep();
 }
 
-/** @param {import("./workspace.js").Workspace} workspace @param {Saved} saved */
-async function restoreWorkspace(workspace, { entries, storedId, selected }) {
-  /** @type {import("./input.js").Input} */
-  const input = { entries: {}, storedId };
+/** @param {Workspace} workspace @param {SavedInput} saved */
+async function unpack(workspace, { entries, storedId, draft = workspace.input.draft }) {
+  /** @type {Input} */
+  const input = { entries: {}, storedId, draft };
   for (const name of workspace.fields) {
     const saved = entries[name];
-    const entry = Array.isArray(saved) ? await fetchLong(saved) : saved;
-    input.entries[name] = entry ?? { text: "" };
+    const entry = Array.isArray(saved) ? await fetchBulky(saved) : saved;
+    input.entries[name] = entry ? upgraded(entry) : { text: "" };
     if (entry) continue;
     input.storedId = undefined;
     const text = `The browser did not keep the long list in ${capitalized(name)}. Open it again.`;
-    workspace.notify({ area: "input", text, isError: true });
+    workspace.notify({ text, isError: true });
   }
-  workspace.input = input;
-  workspace.picked = input.storedId;
-  workspace.selected = selected;
+  return input;
+}
+
+/**
+ * An entry from before tables had options has a `column` of its own, or one in its origin and no copy of that file.
+ * @param {Entry & {column?: string, origin?: {column?: string}}} entry @returns {Entry}
+ */
+function upgraded(entry) {
+  const { text, values, column, origin } = entry;
+  if (column) return { text, table: { column } };
+  return origin?.column ? { text, values } : entry;
 }
 
 export function save() {
   saveToken(state.token);
   if (state.current)
-    saveInput(state.current, ...state.workspaces.flatMap(({ input, selected }) => [input, selected]));
+    saveInput(state.current, ...state.workspaces.flatMap(({ input, selection }) => [input, selection]));
 }
 
-const saveToken = memoize((/** @type {string} */ token) => sessionStorage.setItem(TOKEN_KEY, token));
+const saveToken = memoize((/** @type {string} */ token) => setItem(TOKEN_KEY, token));
 
 /** Its arguments only tell when there is something new to save. @type {(...causes: unknown[]) => void} */
 const saveInput = memoize(() => {
-  const problems = state.workspaces.map(({ problem, input, selected }) => {
-    const entries = Object.entries(input.entries).map(([name, entry]) => [
-      name,
-      isLong(entry) ? keyOf(entry) : entry,
-    ]);
-    return [problem.name, { entries: Object.fromEntries(entries), storedId: input.storedId, selected }];
+  const problems = state.workspaces.map(({ problem, input, selection, history }) => {
+    const others = [...history.drafts().values()].filter(({ draft }) => draft !== input.draft);
+    return [problem.name, { ...pack(input), selection, drafts: others.slice(-MOST_DRAFTS).map(pack) }];
   });
   const saved = { current: state.current?.problem.name, problems: Object.fromEntries(problems) };
-  sessionStorage.setItem(INPUT_KEY, JSON.stringify(saved));
-
-  const inUse = state.workspaces.flatMap(({ input }) => Object.values(input.entries));
-  for (const [entry, key] of keys) {
-    if (inUse.includes(entry)) continue;
-    keys.delete(entry);
-    unsaved.delete(entry);
-    discard(key);
-  }
+  isSaved = setItem(INPUT_KEY, JSON.stringify(saved));
 });
 
-/** A long entry's key. The first call starts to write it. @param {Entry} entry */
-function keyOf(entry) {
-  const known = keys.get(entry);
-  if (known) return known;
-  /** @type {Key} */
-  const key = [Date.now(), randomKey()];
-  keys.set(entry, key);
-  unsaved.add(entry);
-  transact((table) => table.put(entry, key)).then(() => unsaved.delete(entry), console.warn);
-  return key;
+/** @param {Input} input @returns {SavedInput} */
+function pack(input) {
+  const entries = Object.entries(input.entries).map(([name, entry]) => [
+    name,
+    isBulky(entry) ? keyOf(entry) : { ...entry, file: undefined },
+  ]);
+  return { ...input, entries: Object.fromEntries(entries) };
 }
 
-/** @param {Key} key @returns {Promise<Entry | undefined>} */
-async function fetchLong(key) {
-  const entry = await transact((table) => table.get(key)).catch(console.warn);
-  if (entry) keys.set(entry, key);
-  return entry;
+/** Gives nothing if the browser blocks session storage. @param {string} key */
+function getItem(key) {
+  try {
+    return sessionStorage.getItem(key);
+  } catch {
+    return null;
+  }
 }
 
-/** @param {Key | IDBKeyRange} key */
-const discard = (key) => transact((table) => table.delete(key)).catch(console.warn);
-
-/** Makes one request of IndexedDB, and waits until it is committed. @param {(table: IDBObjectStore) => IDBRequest} makeRequest */
-async function transact(makeRequest) {
-  database ??= new Promise((resolve, reject) => {
-    const opening = indexedDB.open("solverd");
-    opening.onupgradeneeded = () => opening.result.createObjectStore(TABLE);
-    opening.onsuccess = () => resolve(opening.result);
-    opening.onerror = () => reject(opening.error);
-  });
-  const transaction = (await database).transaction(TABLE, "readwrite");
-  const request = makeRequest(transaction.objectStore(TABLE));
-  return new Promise((resolve, reject) => {
-    transaction.oncomplete = () => resolve(request.result);
-    transaction.onabort = () => reject(transaction.error);
-  });
+/** Says whether it worked. Session storage may be blocked or full. @param {string} key @param {string} value */
+function setItem(key, value) {
+  try {
+    sessionStorage.setItem(key, value);
+    return true;
+  } catch {
+    return false;
+  }
 }

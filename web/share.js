@@ -8,20 +8,24 @@ import { state } from "./state.js";
 
 /** @type {Derived<import("./command.js").Command>} */
 const command = new Derived("Writing the command");
-const linkFor = memoize(linkTo);
 /** The problem whose link and command were drawn last. @type {string | undefined} */
 let drawnFor;
 
 /** @param {import("./workspace.js").Workspace} workspace */
-export function drawShare({ problem, solution, input, selected }) {
+export function drawShare(workspace) {
+  const { problem, solution, input } = workspace;
   const batch = solution.value?.batch;
   if (batch) drawnFor = problem.name;
   command.follow([batch, input, state.token !== ""], (_, ...inputs) => commandFor(...inputs));
   byId("share").hidden = drawnFor !== problem.name || byId("results").classList.contains("empty");
   byId("share").classList.toggle("stale", !command.value);
 
-  const link = batch && linkFor(batch, selected);
-  if (batch) setText(byId("link"), link ?? "This input is too large for a link. Store it, or send its file.");
+  const link = batch && linkTo(workspace);
+  if (batch)
+    setText(
+      byId("link"),
+      link ?? "This input is too large for a link. Store it and keep a few queries, or send its file.",
+    );
   byId("link").className = batch && !link ? "note" : "address";
   drawCopyLink(link);
 

@@ -2,7 +2,6 @@
 
 import { memoize } from "./derived.js";
 import { byId, setText } from "./dom.js";
-import { noticesIn } from "./notices.js";
 import { changed } from "./state.js";
 import { deleteStored, openStored, store } from "./stored.js";
 import { reasonFor, sentence, several } from "./words.js";
@@ -15,13 +14,12 @@ const TIME_FORMAT = { month: "short", day: "numeric", hour: "2-digit", minute: "
 
 const menu = /** @type {HTMLSelectElement} */ (byId("stored"));
 const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
-const drawNotices = noticesIn("stored");
 
 /** @param {Workspace} workspace */
 export function drawShelf(workspace) {
   const { listing, picked, input, jobs } = workspace;
   setUp(workspace);
-  drawMenu(listing.latest, picked);
+  drawMenu(workspace, listing.latest, picked);
   byId("more").hidden = !listing.latest?.hasMore;
   const failure =
     listing.error && `The stored instances could not be listed. ${sentence(reasonFor(listing.error))}`;
@@ -30,10 +28,10 @@ export function drawShelf(workspace) {
   const isElsewhere = picked !== input.storedId && !jobs.some(({ kind }) => kind === "fetch");
   byId("picked").hidden = !picked;
   byId("reopen").hidden = !isElsewhere;
-  setText(byId("description"), describePicked(workspace));
+  const { error } = workspace.description;
+  setText(byId("description"), error ? sentence(reasonFor(error)) : describePicked(workspace) || "…");
   const stored = `Stored as ${picked}${isElsewhere ? ". The fields now hold something else." : ""}`;
   setText(byId("stored-note"), picked ? stored : "Nothing is stored until you press Store.");
-  drawNotices(workspace, workspace.notices);
 }
 
 const setUp = memoize((/** @type {Workspace} */ workspace) => {
@@ -49,10 +47,11 @@ const setUp = memoize((/** @type {Workspace} */ workspace) => {
 });
 
 const drawMenu = memoize(
-  (/** @type {Listing | undefined} */ listing, /** @type {string | undefined} */ picked) => {
-    const options = (listing?.instances ?? []).map(({ id, posted }) => {
+  /** @param {Workspace} workspace @param {Listing | undefined} listing @param {string | undefined} picked */
+  (workspace, listing, picked) => {
+    const options = (listing?.instances ?? []).map(({ id, size, posted }) => {
       const time = new Date(posted).toLocaleString([], TIME_FORMAT);
-      return new Option(`${id.slice(0, 8)} · ${time}`, id);
+      return new Option(`${id.slice(0, 8)} · ${describeSize(workspace, size)} · ${time}`, id);
     });
     // What was just stored may belong on a page that has not been listed.
     if (picked && !options.some(({ value }) => value === picked))
@@ -68,17 +67,21 @@ const drawMenu = memoize(
   },
 );
 
-/** "3 ropes, target 8". @param {Workspace} workspace */
-function describePicked({ problem, view, description: { value, error } }) {
-  if (!value) return error ? sentence(reasonFor(error)) : "…";
-  const parameters = Object.entries(value.parameters).map(([name, number]) => `${name} ${number}`);
-  return [several(value.size, view.listNoun, problem.list.name), ...parameters].join(", ");
+/** "3 ropes". @param {Workspace} workspace @param {bigint} size */
+const describeSize = ({ problem, view }, size) => several(size, view.listNoun, problem.list.name);
+
+/** "3 ropes, target 8". Empty until that is known. @param {Workspace} workspace */
+function describePicked(workspace) {
+  const { latest } = workspace.description;
+  if (!latest || latest.id !== workspace.picked) return "";
+  const parameters = Object.entries(latest.parameters).map(([name, number]) => `${name} ${number}`);
+  return [describeSize(workspace, latest.size), ...parameters].join(", ");
 }
 
 /** @param {Workspace} workspace @param {string} id */
 function confirmDelete(workspace, id) {
-  const description = workspace.description.value ? ` (${describePicked(workspace)})` : "";
-  setText(byId("confirm-title"), `Delete instance ${id.slice(0, 8)}${description}?`);
+  const description = describePicked(workspace);
+  setText(byId("confirm-title"), `Delete instance ${id.slice(0, 8)}${description && ` (${description})`}?`);
   byId("keep").onclick = () => dialog.close();
   byId("really-delete").onclick = () => {
     dialog.close();

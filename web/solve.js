@@ -1,6 +1,7 @@
 // The requests that answer a batch and explain one of its queries.
 
 import { callForIntegers, callForJson } from "./api.js";
+import { toList } from "./lists.js";
 import { VIEWS } from "./views.js";
 
 /** @typedef {import("./api.js").Problem} Problem */
@@ -59,8 +60,11 @@ export function caseAt({ batch: { parameter, queries }, answers }, at) {
  */
 export async function explain(solution, at, storedId, signal) {
   const { batch, answers } = solution;
-  const { explainPath, body } = requestFor(batch, storedId);
-  const reply = await callForJson(`${explainPath}?nth=${at + 1}&integers=string`, { body, signal });
+  const solved = caseAt(solution, at);
+  // The other queries have no bearing on this one, and may take megabytes.
+  const alone = { ...batch, parameter: listOf(solved.parameter), queries: listOf(solved.query) };
+  const { explainPath, body } = requestFor(alone, storedId);
+  const reply = await callForJson(`${explainPath}?integers=string`, { body, signal });
   /** @type {{steps: Record<string, string>[], truncated: boolean}} */
   const { steps: quoted, truncated } = reply.explanations[0];
   const steps = quoted.map((step) =>
@@ -68,13 +72,8 @@ export async function explain(solution, at, storedId, signal) {
   );
   if (VIEWS[batch.problem.name].isTracedBack) steps.reverse();
   const { list, queries } = batch;
-  return {
-    ...caseAt(solution, at),
-    steps,
-    truncated,
-    list: list.sorted,
-    queries: queries.values,
-    answers,
-    at,
-  };
+  return { ...solved, steps, truncated, list: list.sorted, queries: queries.values, answers, at };
 }
+
+/** @param {bigint} value */
+const listOf = (value) => toList(BigInt64Array.of(value));

@@ -9,8 +9,10 @@ export const state = {
   current: undefined,
   /** Whether requests are waiting for the server to come back. */
   isOffline: false,
+  /** The requests that have waited long for a reply. Aborting one sends it again. @type {Set<AbortController>} */
+  overdue: new Set(),
   token: "",
-  /** Why the page is asking for a token, if it is. @type {"needed" | "refused" | "offered" | undefined} */
+  /** The question for a token, while it is open. @type {{isNeeded: boolean, error?: string} | undefined} */
   tokenPrompt: undefined,
 };
 

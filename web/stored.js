@@ -9,19 +9,32 @@ import { bodyOf } from "./solve.js";
 import { capitalized } from "./words.js";
 
 /** @typedef {import("./api.js").Problem} Problem */
+/** @typedef {import("./input.js").Entries} Entries */
 /** @typedef {import("./workspace.js").Workspace} Workspace */
-/** @typedef {{instances: {id: string, posted: string}[], hasMore: boolean}} Listing */
-/** @typedef {{size: bigint, parameters: Record<string, string>}} Description */
+/** @typedef {{instances: {id: string, size: bigint, posted: string}[], hasMore: boolean}} Listing */
+/** @typedef {{id: string, size: bigint, parameters: Record<string, string>}} Description */
 
-/** @param {Problem} problem @param {number} pageCount @param {AbortSignal} signal @returns {Promise<Listing>} */
+/** The most that the server lists at once. */
+const PAGE_SIZE = 1000;
+
+/** Tells this browser's other tabs that what is stored has changed. */
+export const storeChanges = new BroadcastChannel("solverd-store");
+
+/**
+ * The instances on the first pages of the server's list, newest first.
+ * @param {Problem} problem @param {number} pageCount @param {AbortSignal} signal @returns {Promise<Listing>}
+ */
 export async function list(problem, pageCount, signal) {
+  /** @type {Listing["instances"]} */
   const instances = [];
   let next = "";
   do {
-    const page = await callForJson(`${problem.name}/instances${next && `?after=${next}`}`, { signal });
+    const path = `${problem.name}/instances?limit=${PAGE_SIZE}${next && `&after=${next}`}`;
+    const page = await callForJson(path, { signal });
     instances.push(...page.instances);
     next = page.next;
   } while (next && --pageCount > 0);
+  instances.sort((a, b) => Date.parse(b.posted) - Date.parse(a.posted));
   return { instances, hasMore: Boolean(next) };
 }
 
@@ -31,6 +44,24 @@ export const describe = (problem, id, signal) =>
 
 /** Puts a stored instance in the fields. @param {Workspace} workspace @param {string} id */
 export function openStored(workspace, id) {
+  fetchStored(workspace, id, (entries) => workspace.replace(entries, id));
+}
+
+/**
+ * Fills in the instance that a link names. That is part of opening the link, so the selection stays.
+ * @param {Workspace} workspace @param {string} id
+ */
+export function openLinked(workspace, id) {
+  const linked = workspace.input.entries;
+  fetchStored(workspace, id, (entries) => {
+    if (!holdsInstance(workspace, linked)) return;
+    const { input } = workspace;
+    workspace.input = { ...input, entries: { ...input.entries, ...entries }, storedId: id };
+  });
+}
+
+/** @param {Workspace} workspace @param {string} id @param {(entries: Entries) => void} use */
+function fetchStored(workspace, id, use) {
   const { problem } = workspace;
   workspace.picked = id;
   new Job("fetch", `Opening instance ${id.slice(0, 8)}`).run(workspace, async ({ signal }) => {
@@ -41,8 +72,7 @@ export function openStored(workspace, id) {
       const { parameters } = await describe(problem, id, signal);
       const values = await callForIntegers(`${problem.name}/instances/${id}/values`, { signal });
       const entries = Object.entries(parameters).map(([name, text]) => [name, { text }]);
-      if (isOutdated()) return;
-      workspace.replace({ ...Object.fromEntries(entries), [problem.list.name]: entryOf(values) }, id);
+      if (!isOutdated()) use({ ...Object.fromEntries(entries), [problem.list.name]: entryOf(values) });
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       workspace.reportGone(id);
@@ -50,9 +80,13 @@ export function openStored(workspace, id) {
   });
 }
 
+/** Whether the fields still hold the instance that `entries` hold. @param {Workspace} workspace @param {Entries} entries */
+const holdsInstance = ({ instanceFields, input }, entries) =>
+  instanceFields.every((name) => input.entries[name] === entries[name]);
+
 /** Stores the fields, once any file that is on its way into them has arrived. @param {Workspace} workspace */
 export function store(workspace) {
-  const awaited = workspace.jobs.filter(({ kind }) => kind === "open" || kind === "fetch");
+  const awaited = workspace.jobs.filter((job) => job.opens);
   new Job("store", "Storing").run(workspace, async ({ signal }) => {
     if (awaited.some((job) => !job.hasSucceeded))
       throw new Error("the input that it waited for did not open");
@@ -60,21 +94,19 @@ export function store(workspace) {
     const body = await instanceBody(workspace, entries, signal);
     const path = `${workspace.problem.name}/instances`;
     const { id } = await callForJson(path, { body, signal }).finally(() => workspace.listing.refresh());
-    const isUnchanged = workspace.instanceFields.every(
-      (name) => workspace.input.entries[name] === entries[name],
-    );
-    if (isUnchanged) workspace.input = { ...workspace.input, storedId: id };
+    storeChanges.postMessage(id);
+    if (holdsInstance(workspace, entries)) workspace.input = { ...workspace.input, storedId: id };
     workspace.picked = id;
   });
 }
 
-/** @param {Workspace} workspace @param {import("./input.js").Entries} entries @param {AbortSignal} signal */
+/** @param {Workspace} workspace @param {Entries} entries @param {AbortSignal} signal */
 async function instanceBody({ problem }, entries, signal) {
   /** @param {string} name */
   const notCorrect = (name) => new Error(`${capitalized(name)} must be corrected first`);
   /** @param {string} name */
   const readField = (name) =>
-    read(problem.name, entries[name], signal).catch((error) => {
+    read(problem, entries[name], signal).catch((error) => {
       throw blamesInput(error) ? notCorrect(name) : error;
     });
   const parameter = problem.parameter ? await readField(problem.parameter.name) : undefined;
@@ -92,7 +124,8 @@ export function deleteStored(workspace, id) {
   const name = `instance ${id.slice(0, 8)}`;
   new Job("delete", `Deleting ${name}`).run(workspace, async ({ signal }) => {
     await call(`${workspace.problem.name}/instances/${id}`, { method: "DELETE", signal });
+    storeChanges.postMessage(id);
     workspace.forget(id);
-    workspace.notify({ area: "stored", text: `Deleted ${name}. The fields are as they were.` });
+    workspace.notify({ text: `Deleted ${name}. The fields are as they were.` });
   });
 }

@@ -1,5 +1,6 @@
 // The form that asks for a token. Requests that were refused go again when it closes.
 
+import { checkToken } from "./api.js";
 import { memoize } from "./derived.js";
 import { byId, setText } from "./dom.js";
 import { changed, state } from "./state.js";
@@ -11,11 +12,12 @@ export const drawTokenForm = () => draw(state.tokenPrompt);
 
 const draw = memoize((/** @type {typeof state.tokenPrompt} */ prompt) => {
   form.hidden = !prompt;
-  setText(byId("token-title"), prompt === "offered" ? "Use another token" : "This server needs a token");
-  setText(byId("token-error"), prompt === "refused" ? "The server refused that token." : "");
-  byId("keep-token").hidden = prompt !== "offered";
+  if (!prompt) return;
+  setText(byId("token-title"), prompt.isNeeded ? "This server needs a token" : "Use another token");
+  setText(byId("token-error"), prompt.error ?? "");
+  byId("keep-token").hidden = prompt.isNeeded;
   // Taking the focus from a field would send the rest of what is being typed into this form.
-  if (prompt && !document.activeElement?.closest("#fields")) box.focus();
+  if (!document.activeElement?.closest("#fields")) box.focus();
 });
 
 function close() {
@@ -24,9 +26,24 @@ function close() {
   changed();
 }
 
+/** Takes a token only if the server does, so that a mistyped one cannot replace one that works. @param {string} token */
+async function submit(token) {
+  const error = await checkToken(token);
+  if (!state.tokenPrompt) return;
+  if (error) {
+    state.tokenPrompt = { ...state.tokenPrompt, error };
+    box.select();
+    changed();
+    return;
+  }
+  state.token = token;
+  for (const workspace of state.workspaces)
+    workspace.notices = workspace.notices.filter((notice) => !notice.offersToken);
+  close();
+}
+
 byId("keep-token").onclick = close;
 form.onsubmit = (event) => {
   event.preventDefault();
-  state.token = box.value.trim();
-  close();
+  submit(box.value.trim());
 };

@@ -23,6 +23,7 @@ import * as wrongQueue from "./wrong-queue.js";
  * @property {Record<string, string>} hints By each field's name.
  * @property {string} listNoun One value of the list.
  * @property {string} answerHeading
+ * @property {Record<string, (solved: Case) => bigint>} [moreColumns] What stands beside each answer, by heading.
  * @property {boolean} [hasCeiling] Whether the list and the queries must be below the parameter.
  * @property {boolean} [isTracedBack] Whether the API gives the last step first. The page turns them round.
  * @property {(solved: Case) => Child[]} verdict
@@ -31,6 +32,8 @@ import * as wrongQueue from "./wrong-queue.js";
  * @property {(step: Record<string, bigint>, at: number) => (bigint | Child[])[]} stepCells
  * @property {Record<string, string>} legend By CSS class.
  * @property {(scene: Scene, focus: number, width: number) => SVGElement} draw `focus` is the selected step.
+ * @property {(scene: Scene, depth: bigint, signal: AbortSignal) => Promise<import("./figure.js").Figure>} [tryDepth]
+ *   Shows why a depth below the answer is not enough.
  */
 
 /** @type {Record<string, View>} */

@@ -2,44 +2,46 @@
 
 import { blamesInput, hasStatus } from "./api.js";
 import { Derived, memoize } from "./derived.js";
-import { exampleOf } from "./input.js";
+import { exampleOf, isTableFile, randomKey } from "./input.js";
 import { read } from "./read.js";
 import { findMistakes } from "./rules.js";
 import { explain, solve } from "./solve.js";
 import { changed, pause } from "./state.js";
 import { describe, list } from "./stored.js";
+import { UndoHistory } from "./undo.js";
 import { VIEWS } from "./views.js";
 import { reasonFor, sentence } from "./words.js";
 
 /** @typedef {import("./input.js").Entries} Entries */
+/** @typedef {import("./input.js").Entry} Entry */
 /** @typedef {import("./input.js").Input} Input */
 /** @typedef {import("./read.js").Reading} Reading */
+/** @typedef {import("./input.js").Selection} Selection */
 
 /**
- * Something that happened, shown by the fields or by the stored instances until it is dismissed.
- * @typedef {{area: "input" | "stored", text: string, isError?: boolean, offersToken?: boolean}} Notice
+ * Something that happened. It is shown until it is dismissed, or until the user next changes or does anything.
+ * @typedef {object} Notice
+ * @property {string} text
+ * @property {boolean} [isError]
+ * @property {boolean} [outlastsTyping] Whether it stays while the user types.
+ * @property {boolean} [offersToken] Whether another token may help.
+ * @property {string} [offersDraft] The key of a draft that the user may want back.
  */
 
+/** Typed text is read after this long with no key pressed. */
 const TYPING_PAUSE_MS = 200;
-/** An input can take hundreds of megabytes, so only this many are kept for Undo. */
-const MOST_UNDOS = 10;
 
 export class Workspace {
   /** @type {Input} */
   input;
-  /** What Undo brings back, latest last. @type {Input[]} */
-  past = [];
-  /** What Redo brings back, next last. @type {Input[]} */
-  future = [];
-  /** The place of the selected query. */
-  selected = 0;
-  /** The selected step, which holds only for its scene. @type {{scene: object, at: number} | undefined} */
-  step;
+  history = new UndoHistory();
+  /** It is replaced and never changed, as an input is. @type {Selection} */
+  selection = { query: 0 };
   /** The id in the menu of stored instances. @type {string | undefined} */
   picked;
   /** How many pages of that menu are wanted. */
   pageCount = 1;
-  /** What the user asked for and is not done yet. Only the first runs. @type {import("./jobs.js").Job[]} */
+  /** What the user asked for and is not done yet, oldest first. @type {import("./jobs.js").Job[]} */
   jobs = [];
   /** @type {Notice[]} */
   notices = [];
@@ -50,6 +52,8 @@ export class Workspace {
   solution = new Derived("Solving");
   /** @type {Derived<import("./views.js").Scene>} */
   scene = new Derived("Explaining");
+  /** What comes of the depth that the user is trying. @type {Derived<import("./figure.js").Figure>} */
+  trial = new Derived("Trying that depth");
   /** @type {Derived<import("./stored.js").Listing>} */
   listing = new Derived("Listing the stored instances");
   /** Of the picked instance. @type {Derived<import("./stored.js").Description>} */
@@ -57,7 +61,8 @@ export class Workspace {
 
   /** The rules that the fields break, by field. @type {Map<string, string>} */
   #mistakes = new Map();
-  #editedAt = -Infinity;
+  /** The entry that was typed last. @type {Entry | undefined} */
+  #typed;
 
   /** @param {import("./api.js").Problem} problem */
   constructor(problem) {
@@ -68,16 +73,17 @@ export class Workspace {
       ? [problem.parameter.name, problem.list.name]
       : [problem.list.name];
     this.fields = [...this.instanceFields, problem.query.name];
-    this.input = { entries: exampleOf(problem) };
+    this.input = { entries: exampleOf(problem), draft: randomKey() };
     for (const name of this.fields) this.readings[name] = new Derived(`Reading the ${name}`);
   }
 
-  /** Takes what the user typed. @param {string} field @param {import("./input.js").Entry} entry */
-  edit(field, entry) {
-    this.#editedAt = performance.now();
+  /** Takes what the user typed, as one step for Undo. @param {string} field @param {Entry} entry */
+  type(field, entry) {
+    this.history.record(this.input);
+    this.#typed = entry;
     this.input = this.#inputWith({ [field]: entry });
-    this.future = [];
-    changed();
+    this.notices = this.notices.filter((notice) => notice.outlastsTyping);
+    this.select({ query: this.selection.query });
   }
 
   /**
@@ -85,24 +91,50 @@ export class Workspace {
    * @param {Entries} entries @param {string} [storedId] The instance that they make up.
    */
   replace(entries, storedId) {
-    this.past = [...this.past, this.input].slice(-MOST_UNDOS);
-    this.future = [];
-    this.#show(this.#inputWith(entries, storedId));
+    this.history.record(this.input);
+    this.#show(this.#inputWith(entries, storedId), { query: 0 });
+  }
+
+  /** Turns to another input altogether, in a way that can be undone. @param {Input} input @param {Selection} selection */
+  open(input, selection = { query: 0 }) {
+    this.history.record(this.input);
+    this.notices = [];
+    this.#show(input, selection);
   }
 
   undo() {
-    this.#travel(this.past, this.future);
+    this.#travel(this.history.undo(this.input));
   }
 
   redo() {
-    this.#travel(this.future, this.past);
+    this.#travel(this.history.redo(this.input));
+  }
+
+  /** @param {Selection} selection */
+  select(selection) {
+    this.selection = selection;
+    changed();
+  }
+
+  /** The work that leads to the results, in order. */
+  get stages() {
+    return [...Object.values(this.readings), this.solution, this.scene, this.trial];
+  }
+
+  /** The depth that the user is trying, if it is a whole number below the answer. */
+  get smallerDepth() {
+    const text = this.selection.depth?.trim() ?? "";
+    const answer = this.solution.value?.answers[this.selection.query];
+    if (!this.view.tryDepth || answer === undefined || !/^\d+$/.test(text)) return undefined;
+    return BigInt(text) < answer ? BigInt(text) : undefined;
   }
 
   /** What is wrong with a field, as a sentence. Empty if nothing is known to be. @param {string} field */
   errorIn(field) {
     const { error: unread } = this.readings[field];
     const { error: unsolved } = this.solution;
-    if (blamesInput(unread)) return sentence(reasonFor(unread, field));
+    const isTyped = !isTableFile(this.input.entries[field]);
+    if (blamesInput(unread)) return sentence(reasonFor(unread, field, isTyped));
     if (blamesInput(unsolved) && unsolved.field === field) return sentence(reasonFor(unsolved, field));
     return this.#mistakes.get(field) ?? "";
   }
@@ -115,9 +147,15 @@ export class Workspace {
 
   /** Stops using an instance that is no longer stored. The fields keep their content. @param {string} id */
   forget(id) {
-    if (this.input.storedId === id) this.input = { entries: this.input.entries };
+    if (this.input.storedId === id) this.input = { ...this.input, storedId: undefined };
     if (this.picked === id) this.picked = this.input.storedId;
     this.listing.refresh();
+  }
+
+  /** Asks again what is stored, since others store and delete too. */
+  refreshStored() {
+    this.listing.refresh();
+    this.description.refresh();
   }
 
   /** Starts the work that the state calls for, and withdraws each result whose input has changed. */
@@ -125,8 +163,8 @@ export class Workspace {
     const { problem, readings } = this;
     for (const name of this.fields) {
       readings[name].follow([this.input.entries[name]], async (signal, entry) => {
-        await pause(this.#editedAt + TYPING_PAUSE_MS - performance.now(), signal);
-        return read(problem.name, entry, signal);
+        if (entry === this.#typed) await pause(TYPING_PAUSE_MS, signal);
+        return read(problem, entry, signal);
       });
     }
     const { mistakes, batch } = this.#check(
@@ -135,11 +173,16 @@ export class Workspace {
       readings[problem.query.name].value,
     );
     this.#mistakes = mistakes;
-    if (batch) this.selected = Math.min(this.selected, batch.queries.values.length - 1);
+    const lastQuery = batch ? batch.queries.values.length - 1 : Infinity;
+    if (this.selection.query > lastQuery) this.selection = { query: lastQuery };
 
     this.solution.follow([batch], (signal, current) => this.#withStored((id) => solve(current, id, signal)));
-    this.scene.follow([this.solution.value, this.selected], (signal, solution, at) =>
+    this.scene.follow([this.solution.value, this.selection.query], (signal, solution, at) =>
       this.#withStored((id) => explain(solution, at, id, signal)),
+    );
+    this.trial.follow(
+      [this.view.tryDepth, this.scene.value, this.smallerDepth],
+      (signal, tryDepth, scene, depth) => tryDepth(scene, depth, signal),
     );
     this.listing.follow([this.pageCount], (signal, pageCount) => list(problem, pageCount, signal));
     this.description.follow([this.picked], (signal, id) =>
@@ -154,7 +197,7 @@ export class Workspace {
   reportGone(id) {
     if (id !== this.picked && id !== this.input.storedId) return;
     const text = `Instance ${id.slice(0, 8)} is no longer stored. The fields are solved as they stand.`;
-    this.notify({ area: "stored", text });
+    this.notify({ text, outlastsTyping: true });
     this.forget(id);
   }
 
@@ -189,25 +232,23 @@ export class Workspace {
   #inputWith(entries, storedId) {
     const keepsInstance = !this.instanceFields.some((name) => name in entries);
     return {
+      draft: this.input.draft,
       entries: { ...this.input.entries, ...entries },
       storedId: keepsInstance ? this.input.storedId : storedId,
     };
   }
 
-  /** @param {Input[]} from @param {Input[]} to */
-  #travel(from, to) {
-    const input = from.pop();
+  /** @param {Input | undefined} input */
+  #travel(input) {
     if (!input) return;
-    to.push(this.input);
     this.notices = [];
-    this.#show(input);
+    this.#show(input, { query: this.selection.query });
   }
 
-  /** @param {Input} input */
-  #show(input) {
+  /** @param {Input} input @param {Selection} selection */
+  #show(input, selection) {
     this.input = input;
     this.picked = input.storedId;
-    this.selected = 0;
-    changed();
+    this.select(selection);
   }
 }

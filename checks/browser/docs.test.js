@@ -50,3 +50,25 @@ test("a final slash makes no difference, and the token can be given", async (t) 
   await page.getByRole("link", { name: "Playground", exact: false }).first().click();
   await page.waitForURL(root);
 });
+
+test("a binary file is not sent once another type is chosen", async (t) => {
+  const page = await visit(t, await startServer(t), "docs");
+  const operation = page.locator(".opblock-post", {
+    has: page.locator("[data-path='/v1/autotune/instances']"),
+  });
+  const formats = operation.locator(".body-param-content-type select");
+  async function execute() {
+    const [reply] = await Promise.all([page.waitForResponse(/v1/), operation.locator(".execute").click()]);
+    return reply.json();
+  }
+  await operation.locator(".opblock-summary-control").click();
+  const buffer = Buffer.from(BigInt64Array.of(1n, 2n, 3n, 4n, 5n).buffer);
+  for (const format of ["text/plain", "application/json"]) {
+    await formats.selectOption("application/vnd.solverd.i64le");
+    await operation.locator("input[type=file]").setInputFiles({ name: "five.bin", mimeType: "", buffer });
+    assert.equal((await execute()).size, 5);
+    await formats.selectOption(format);
+    await operation.locator("textarea").waitFor();
+    assert.equal((await execute()).size, 2, format);
+  }
+});

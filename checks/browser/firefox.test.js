@@ -124,6 +124,6 @@ test("Firefox: an instance is stored through an outage, and deleted", async (t) 
 
   await click(page, "#delete");
   await click(page, "#really-delete");
-  await shows(page, "#stored-notices p", "Deleted");
+  await shows(page, ".notice span", "Deleted");
   assert.deepEqual(await storedIn(root, "circus"), []);
 });

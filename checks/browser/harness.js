@@ -10,6 +10,8 @@ import { FaultyProxy, STEP_TIMEOUT_MS, pathOf, startServer } from "./servers.js"
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {import("playwright-core").BrowserContextOptions} Options */
 
+export const PHONE = { viewport: { width: 360, height: 640 } };
+
 // Playwright turns off background networking and updates itself. No name resolves, should it miss any.
 const browser = await chromium.launch({
   executablePath: pathOf("chromium"),
@@ -79,6 +81,23 @@ export async function switchTo(page, title) {
 export async function type(page, texts) {
   for (const [name, text] of Object.entries(texts)) await page.fill(`#${name}`, text);
 }
+
+/** @param {Page} page @param {string} token */
+export async function enterToken(page, token) {
+  await page.fill("#token", token);
+  await page.keyboard.press("Enter");
+}
+
+/** Whether all of an element is on the screen, with nothing over its corners. @param {Page} page @param {string} selector */
+export const isInSight = (page, selector) =>
+  page.locator(selector).evaluate((element) => {
+    const { left, right, top, bottom } = element.getBoundingClientRect();
+    const corners = [
+      document.elementFromPoint(left + 8, top + 8),
+      document.elementFromPoint(right - 8, bottom - 8),
+    ];
+    return corners.every((found) => element.contains(found));
+  });
 
 /** What the fields hold, in order. @param {Page} page */
 export const fields = (page) =>

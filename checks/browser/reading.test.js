@@ -33,12 +33,12 @@ test("a file may be a contest input, JSON or a list, compressed or not", async (
     ["Circus", "queries", "1 10\n9\n", ["8 1"]],
     ["Wrong Queue", "indices", "Title\n2\n2 5\n1 2 # two pops\n3\n", ["3 6"]],
     ["Wrong Queue", "indices", '{"pops": [0, 1], "queries": [3, 3]}', ["3 0 3", "3 1 4"]],
-    ["Autotune", "frequencies", Buffer.from("\ufeff2 1\r\n2\r\n6\r\n5\r\n", "utf16le"), ["5 1"]],
-    ["Autotune", "frequencies", "20000000\n4\n", ["5 -1"]],
-    ["Autotune", "frequencies", "[1, 20]", ["5 -4"]],
-    ["Autotune", "frequencies", gzipSync("2 3\n2 6\n3 4 5\n"), ["3 -1", "4 2", "5 1"]],
-    ["Autotune", "queries", gzipSync('{"frequencies": [2, 6], "queries": [7]}'), ["7 -1"]],
-    ["Autotune", "queries", zstd("1\n100\n100\n"), ["1 1", "100 -94", "100 -94"]],
+    ["Autotune", "frequencies", Buffer.from("\ufeff2 1\r\n2\r\n6\r\n5\r\n", "utf16le"), ["5 1 6"]],
+    ["Autotune", "frequencies", "20000000\n4\n", ["5 -1 4"]],
+    ["Autotune", "frequencies", "[1, 20]", ["5 -4 1"]],
+    ["Autotune", "frequencies", gzipSync("2 3\n2 6\n3 4 5\n"), ["3 -1 2", "4 2 6", "5 1 6"]],
+    ["Autotune", "queries", gzipSync('{"frequencies": [2, 6], "queries": [7]}'), ["7 -1 6"]],
+    ["Autotune", "queries", zstd("1\n100\n100\n"), ["1 1 2", "100 -94 6", "100 -94 6"]],
   ];
   for (const [title, field, content, answers] of files) {
     await switchTo(page, title);
@@ -53,10 +53,10 @@ test("the page asks what a file is if it could be either, and where a dropped li
   const { page } = await playground(t, "#autotune?frequencies=0&queries=1");
   await openFile(page, "frequencies", "2 3 2 6 3 4 5");
   await press(page, "A contest input 2 frequencies and 3 queries");
-  assert.deepEqual(await rows(page, "answers"), ["3 -1", "4 2", "5 1"]);
+  assert.deepEqual(await rows(page, "answers"), ["3 -1 2", "4 2 6", "5 1 6"]);
   await openFile(page, "frequencies", "2 3 2 6 3 4 5");
   await press(page, "Frequencies a list of 7 values");
-  assert.deepEqual(await rows(page, "answers"), ["3 0", "4 0", "5 0"]);
+  assert.deepEqual(await rows(page, "answers"), ["3 0 3", "4 0 4", "5 0 5"]);
 
   // R writes a list five to a line, and this one happens to add up as a contest input.
   await openFile(page, "queries", "2 3 5 7 11\n13 17\n");
@@ -69,7 +69,7 @@ test("the page asks what a file is if it could be either, and where a dropped li
     await press(page, `${field} a list`);
     await settled(page);
   }
-  assert.deepEqual(await rows(page, "answers"), ["12 -2", "19 1"]);
+  assert.deepEqual(await rows(page, "answers"), ["12 -2 10", "19 1 20"]);
 
   await drop(page, "7\n");
   await page.click("#cancel-question");
@@ -84,16 +84,16 @@ test("a table offers its columns, opened or pasted", async (t) => {
   await shows(page, "#question", "track.csv is a table");
   assert.deepEqual(await page.locator("#choices button").allInnerTexts(), ["time", "pitch & co", "note"]);
   await press(page, "pitch & co");
-  await press(page, "Queries a list of 2 values");
-  assert.deepEqual(await rows(page, "answers"), ["440 -440", "494 -494"]);
+  await press(page, /^Queries$/);
+  assert.deepEqual(await rows(page, "answers"), ["440 -440 0", "494 -494 0"]);
   await shows(page, "#queries-source", "From column “pitch & co” of track.csv.");
 
   await type(page, { frequencies: "1.5\t400\n2.5\t500" });
   await press(page, "column 2");
-  assert.deepEqual(await rows(page, "answers"), ["440 -40", "494 6"]);
+  assert.deepEqual(await rows(page, "answers"), ["440 -40 400", "494 6 500"]);
   await type(page, { frequencies: "400", queries: "id\thz\n1\t441\n2\t494" });
   await press(page, /^hz$/);
-  assert.deepEqual(await rows(page, "answers"), ["441 -41", "494 -94"]);
+  assert.deepEqual(await rows(page, "answers"), ["441 -41 400", "494 -94 400"]);
 
   const names = series(60, Number).map((at) => `measurement_${at}`);
   await openFile(
@@ -103,7 +103,7 @@ test("a table offers its columns, opened or pasted", async (t) => {
   );
   await page.fill("#choices input", "measurement_59");
   await page.keyboard.press("Enter");
-  assert.deepEqual(await rows(page, "answers"), ["459 -59", "559 -159"]);
+  assert.deepEqual(await rows(page, "answers"), ["459 -59 400", "559 -159 400"]);
 });
 
 test("skipped lines are shown", async (t) => {
@@ -117,7 +117,7 @@ test("skipped lines are shown", async (t) => {
     "From nulls.csv. Line 1 was read as a title. Line 3 is empty and was skipped.",
   );
   await openFile(page, "queries", gzipSync("hz\n440\n"), "hz.gz");
-  await shows(page, "#queries-source", "From hz.gz. Line 1 was skipped");
+  await shows(page, "#queries-source", "From hz.gz. Line 1 was read as a title.");
   await type(page, { frequencies: "880", queries: "440" });
   await settled(page);
   assert.equal(await page.locator(".source:visible").count(), 0);
@@ -172,6 +172,18 @@ test("every wrong field shows its own error at once, in the user's terms", async
   await expectErrors({ queries: ["1 2", /value 2/i] });
 });
 
+test("the ranges are those that the server gives", async (t) => {
+  const { root, page } = await playground(t, "#autotune");
+  await type(page, { queries: "4000000000000000001" });
+  await shows(page, "#queries-error", /4·10\^18/);
+  const { problems } = await (await fetch(`${root}v1/problems`)).json();
+  for (const problem of problems) problem.query.max = 77;
+  await page.route(/v1\/problems/, (route) => route.fulfill({ json: { problems } }));
+  await page.reload();
+  await type(page, { queries: "78" });
+  await shows(page, "#queries-error", "This is 78, but it must be at most 77.");
+});
+
 test("a refused file says why, and leaves the results in use", async (t) => {
   const { page } = await playground(t, "#autotune");
   /** @type {[content: string | Buffer, reason: RegExp][]} */
@@ -179,15 +191,17 @@ test("a refused file says why, and leaves the results in use", async (t) => {
     ["2 2\n2\n6\n5\n", /input\.txt failed.*found/s],
     ["1\n2\nx\n", /Line 3.*“x”/],
     ['{"frequency": [1]}', /frequency\b.*frequencies/],
+    ['{"frequencies": [1], "querys": [2]}', /querys\b.*queries/],
+    ['{"frequensies": [1], "queries": [2]}', /frequensies\b.*frequencies/],
     ['{"frequencies": [1, 2.5]}', /value 2 of Frequencies/i],
     [gzipSync("1\n2\n").subarray(0, 14), /gzip/i],
     ["", /empty/],
   ];
   for (const [content, reason] of files) {
     await openFile(page, "frequencies", content);
-    await shows(page, "#input-notices .error", reason);
-    if (!String(content).startsWith("{")) assert.doesNotMatch(await page.innerText("#input-notices"), JARGON);
-    assert.deepEqual(await rows(page, "answers"), ["3 -1", "4 2", "5 1"]);
+    await shows(page, ".notice.error", reason);
+    if (!String(content).startsWith("{")) assert.doesNotMatch(await page.innerText("#notices"), JARGON);
+    assert.deepEqual(await rows(page, "answers"), ["3 -1 2", "4 2 6", "5 1 6"]);
   }
   await page.click("#answers tbody tr:nth-child(2)");
   await shows(page, "#reason", "a tie shifts up");
@@ -199,11 +213,11 @@ test("a long paste is answered without being laid out, and can be cleared", asyn
   await page.evaluate(() => navigator.clipboard.writeText("7\n".repeat(100_000)));
   await page.keyboard.press("Control+V");
   await shows(page, "#answers", "of 100,000");
-  assert.equal((await rows(page, "answers"))[0], "7 3");
+  assert.equal((await rows(page, "answers"))[0], "7 3 10");
   assert.ok(await page.isHidden("#queries"));
   await press(page, "Clear queries");
   await page.keyboard.type("12");
-  assert.deepEqual(await rows(page, "answers"), ["12 -2"]);
+  assert.deepEqual(await rows(page, "answers"), ["12 -2 10"]);
 });
 
 test("markup in users' text stays text, and the policy backs that up", async (t) => {

@@ -5,8 +5,10 @@ import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import {
   download,
+  isInSight,
   labels,
   openFile,
+  PHONE,
   playground,
   rows,
   series,
@@ -14,22 +16,9 @@ import {
   shows,
   switchTo,
   type,
+  visit,
 } from "./harness.js";
-
-/** @typedef {import("./harness.js").Page} Page */
-
-const PHONE = { viewport: { width: 360, height: 640 } };
-
-/** Whether all of an element is on the screen, with nothing over its corners. @param {Page} page @param {string} selector */
-const isInSight = (page, selector) =>
-  page.locator(selector).evaluate((element) => {
-    const { left, right, top, bottom } = element.getBoundingClientRect();
-    const corners = [
-      document.elementFromPoint(left + 8, top + 8),
-      document.elementFromPoint(right - 8, bottom - 8),
-    ];
-    return corners.every((found) => element.contains(found));
-  });
+import { startServer } from "./servers.js";
 
 test("each problem is stated, and goes from its example to a picture", async (t) => {
   const { root, proxy, page } = await playground(t);
@@ -38,7 +27,10 @@ test("each problem is stated, and goes from its example to a picture", async (t)
     const reply = await fetch(`${root}v1/${name}/solve`, { method: "POST", body: JSON.stringify(example) });
     /** @type {number[]} */
     const answers = (await reply.json()).answers;
-    const expected = answers.map((answer, at) => `${example.queries[at]} ${answer}`);
+    const expected = answers.map((answer, at) => {
+      const query = example.queries[at];
+      return name === "autotune" ? `${query} ${answer} ${query + answer}` : `${query} ${answer}`;
+    });
     assert.deepEqual(await rows(page, "answers"), expected);
     assert.ok((await labels(page, "")).includes(String(example.queries[0])));
     await shows(page, "#curl", `${proxy.root}v1/${name}/solve`);
@@ -91,7 +83,10 @@ test("long integers keep every digit and their sign, at any width", async (t) =>
     t,
     `#autotune?frequencies=${10n - far}+${50n - far}&queries=${20n - far}+${far - 1n}`,
   );
-  assert.deepEqual(await rows(page, "answers"), [`${20n - far} -10`, `${far - 1n} ${51n - 2n * far}`]);
+  assert.deepEqual(await rows(page, "answers"), [
+    `${20n - far} -10 ${10n - far}`,
+    `${far - 1n} ${51n - 2n * far} ${50n - far}`,
+  ]);
   assert.deepEqual(await labels(page, ".warm"), ["-…990", "-…950"]);
   assert.equal(await readFile((await download(page, "#download")).path, "utf8"), `-10\n${51n - 2n * far}\n`);
 
@@ -210,4 +205,25 @@ test("a window too narrow for the picture's margins still gets one", async (t) =
   const link = "#wrong-queue?pops=100000000000000000&indices=2+5&queries=3+7";
   const { page } = await playground(t, link, { viewport: { width: 100, height: 640 } });
   assert.ok((await labels(page, "")).length > 0);
+});
+
+test("a full-size input shows progress, and only the part that matters", async (t) => {
+  const root = await startServer(t);
+  const page = await visit(t, root, "#wrong-queue");
+  const indices = series(500_000, (at) => 1 + at * 1_999_993);
+  const queries = series(500_000, (at) => 1e12 - at * 1_999_999);
+  const body = `500000\n${indices.join(" ")}\n500000 1000000000000\n${queries.join("\n")}\n`;
+  const expected = await (await fetch(`${root}v1/wrong-queue/solve`, { method: "POST", body })).text();
+  await settled(page);
+  await Promise.all([
+    page.locator("progress").first().waitFor({ state: "attached" }),
+    openFile(page, "indices", body),
+  ]);
+  await settled(page);
+  await page.fill("#answers input", "500000");
+  await page.keyboard.press("Enter");
+  assert.equal((await rows(page, "answers")).at(-1), `${queries.at(-1)} ${expected.split("\n").at(-2)}`);
+  assert.equal(await page.innerText("#truncated"), "Only the last 1,000");
+  assert.ok((await page.locator("*").count()) < 1000);
+  assert.ok((await readFile((await download(page, "#download")).path, "utf8")) === expected);
 });

@@ -14,7 +14,7 @@ const BINARY = process.env.CHECKED_BINARY ?? join(import.meta.dirname, "../../ta
 const PREFIX = "/tools/solverd/";
 
 /** How long a browser may take over one step. A loaded machine is many times slower than a quiet one. */
-export const STEP_TIMEOUT_MS = 120_000;
+export const STEP_TIMEOUT_MS = 15_000;
 
 /** @param {string} program */
 export const pathOf = (program) =>
@@ -63,6 +63,8 @@ export async function storedIn(root, problem) {
 export class FaultyProxy {
   /** The address of the prefix. */
   root = "";
+  /** What it has been asked for, and with how large a body. @type {{path: string, size: number}[]} */
+  requests = [];
   /** @type {Set<{pattern: RegExp, handle: Handler}>} */
   #rules = new Set();
 
@@ -132,6 +134,7 @@ export class FaultyProxy {
     const { url = "", method, headers } = request;
     if (!url.startsWith(PREFIX)) return response.writeHead(404).end();
     const path = url.slice(PREFIX.length);
+    this.requests.push({ path, size: Number(headers["content-length"] ?? 0) });
     const forward = () => {
       if (response.destroyed) return;
       const forwarded = http.request(this.upstream + path, { method, headers }, (reply) => {

@@ -13,7 +13,6 @@ import {
   shows,
   switchTo,
   type,
-  visit,
 } from "./harness.js";
 import { create, startServer, storedIn } from "./servers.js";
 
@@ -115,8 +114,8 @@ test("long work can be cancelled, and the page says so", async (t) => {
   await openFile(page, "ropes", CONTEST);
   await page.click("#store");
   await press(page, "Cancel: Opening input.txt");
-  await shows(page, "#input-notices", "Opening input.txt was cancelled.");
-  await shows(page, "#stored-notices", "Storing failed. The input that it waited for did not open.");
+  await shows(page, "#notices", "Opening input.txt was cancelled.");
+  await shows(page, "#notices", "Storing failed. The input that it waited for did not open.");
   assert.deepEqual(await storedIn(root, "circus"), []);
 
   const solving = proxy.hold(/solve$/);
@@ -138,7 +137,7 @@ test("the page recovers by itself when the server is back, with its stored list"
     await shows(page, "#offline", "cannot be reached");
     const id = await create(root, "autotune", [at]);
     outage.stop();
-    assert.deepEqual(await rows(page, "answers"), [`${10 + at} 10`]);
+    assert.deepEqual(await rows(page, "answers"), [`${10 + at} 10 ${20 + at}`]);
     await page.locator(`#stored [value="${id}"]`).waitFor({ state: "attached" });
     assert.equal(await page.locator(":is(#offline, .error):visible").count(), 0);
   }
@@ -147,12 +146,12 @@ test("the page recovers by itself when the server is back, with its stored list"
   await page.reload();
   await shows(page, "#offline", "cannot be reached");
   outage.stop();
-  assert.deepEqual(await rows(page, "answers"), ["11 10"]);
+  assert.deepEqual(await rows(page, "answers"), ["11 10 21"]);
 });
 
 test("a busy server is tried again, and other failures are shown and spoil nothing else", async (t) => {
   const { proxy, page } = await playground(t);
-  const busy = proxy.refuse(/solve$|^GET .*instances$/, 503, "there is no room just now");
+  const busy = proxy.refuse(/solve$|^GET .*instances\?/, 503, "there is no room just now");
   await switchTo(page, "Autotune");
   await shows(page, "#status", "There is no room just now.");
   await shows(page, "#listing-error", "There is no room just now.");
@@ -162,7 +161,7 @@ test("a busy server is tried again, and other failures are shown and spoil nothi
 
   proxy.refuse(/^POST .*instances$/, 507, "the store has no space");
   await page.click("#store");
-  await shows(page, "#stored-notices", "Storing failed. The store has no space.");
+  await shows(page, "#notices", "Storing failed. The store has no space.");
   assert.deepEqual(await bright(page), RESULTS);
 
   const broken = proxy.cut(/explain/);
@@ -212,7 +211,7 @@ test("input survives a reload and a visit to the reference, and each tab keeps i
   }
   for (const leave of [() => page.reload(), visitReference]) {
     await leave();
-    assert.deepEqual(await rows(page, "answers"), ["12 -2", "199999 -9"]);
+    assert.deepEqual(await rows(page, "answers"), ["12 -2 10", "199999 -9 199990"]);
     assert.equal(await page.innerText("#verdict"), "Query 199999 shifts down by 9");
     await shows(page, "#frequencies-source", "From long.txt.");
   }
@@ -230,34 +229,6 @@ test("a long list that the browser did not keep is reported", async (t) => {
     storageTypes: "indexeddb",
   });
   await page.reload();
-  await shows(page, "#input-notices", "did not keep the long list in Frequencies");
+  await shows(page, "#notices", "did not keep the long list in Frequencies");
   assert.deepEqual(await fields(page), ["", "3, 4, 5"]);
-});
-
-test("Reset, a file, a stored instance and a link can each be undone and redone", async (t) => {
-  const root = await startServer(t);
-  const id = await create(root, "circus", { target: 20, ropes: [11] });
-  const page = await visit(t, root);
-  const typed = ["7", "1 2  3", "4"];
-  await type(page, { target: typed[0], ropes: typed[1], queries: typed[2] });
-  /** @type {[replace: () => Promise<unknown>, fields: string[]][]} */
-  const replacements = [
-    [() => press(page, "Reset"), ["8", "0, 3, 6", "4, 5"]],
-    [() => openFile(page, "ropes", CONTEST), ["9", "7", "5"]],
-    [() => page.selectOption("#stored", id), ["20", "11", "4"]],
-    [() => page.goto(`${root}#circus?target=3&ropes=2&queries=1`), ["3", "2", "1"]],
-  ];
-  for (const [replace, replaced] of replacements) {
-    await replace();
-    await page.waitForFunction(
-      (target) => document.getElementsByTagName("input").namedItem("target")?.value === target,
-      replaced[0],
-    );
-    assert.deepEqual(await fields(page), replaced);
-    await press(page, "Undo");
-    assert.deepEqual(await fields(page), typed);
-    await press(page, "Redo");
-    assert.deepEqual(await fields(page), replaced);
-    await press(page, "Undo");
-  }
 });

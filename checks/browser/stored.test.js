@@ -2,7 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import {
+  enterToken,
   fields,
   playground,
   press,
@@ -21,12 +23,6 @@ import { create, FaultyProxy, startServer, storedIn } from "./servers.js";
 
 /** @param {Page} page @param {string} id */
 const leavesMenu = (page, id) => page.locator(`#stored [value="${id}"]`).waitFor({ state: "detached" });
-
-/** @param {Page} page @param {string} token */
-async function enterToken(page, token) {
-  await page.fill("#token", token);
-  await page.keyboard.press("Enter");
-}
 
 test("an instance is stored only on request, and can be picked again", async (t) => {
   const root = await startServer(t);
@@ -53,7 +49,7 @@ test("an instance is stored only on request, and can be picked again", async (t)
 
   await type(other, { ropes: "1 x" });
   await other.click("#store");
-  await shows(other, "#stored-notices", "Storing failed. Ropes must be corrected first.");
+  await shows(other, "#notices", "Storing failed. Ropes must be corrected first.");
   assert.equal((await storedIn(root, "circus")).length, 1);
 });
 
@@ -84,8 +80,8 @@ test("an instance that has gone leaves the menu, and its fields are solved as th
   await switchTo(page, "Autotune");
   /** @type {[id: string, act: () => Promise<unknown>, answers: string[]][]} */
   const cases = [
-    [ids[0], () => type(page, { queries: "1 2" }), ["1 9", "2 8"]],
-    [ids[1], () => page.click("#answers tbody tr:nth-child(2)"), ["1 19", "2 18"]],
+    [ids[0], () => type(page, { queries: "1 2" }), ["1 9 10", "2 8 10"]],
+    [ids[1], () => page.click("#answers tbody tr:nth-child(2)"), ["1 19 20", "2 18 20"]],
   ];
   for (const [id, act, answers] of cases) {
     await page.selectOption("#stored", id);
@@ -94,7 +90,7 @@ test("an instance that has gone leaves the menu, and its fields are solved as th
     await remove(id);
     await act();
     await leavesMenu(page, id);
-    await shows(page, "#stored-notices", `Instance ${id.slice(0, 8)} is no longer stored`);
+    await shows(page, "#notices", `Instance ${id.slice(0, 8)} is no longer stored`);
     assert.deepEqual(await rows(page, "answers"), answers);
     await shows(page, "#curl", "autotune/solve");
   }
@@ -102,17 +98,59 @@ test("an instance that has gone leaves the menu, and its fields are solved as th
   await remove(ids[2]);
   await page.selectOption("#stored", ids[2]);
   await leavesMenu(page, ids[2]);
-  assert.deepEqual(await rows(page, "answers"), ["1 19", "2 18"]);
+  assert.deepEqual(await rows(page, "answers"), ["1 19 20", "2 18 20"]);
   assert.equal(await page.locator(".notice").count(), 1);
 });
 
-test("the menu reaches past its first page", async (t) => {
-  const root = await startServer(t);
-  await Promise.all(series(101, Number).map((at) => create(root, "autotune", [at])));
-  const page = await visit(t, root, "#autotune");
+test("an instance that is deleted elsewhere leaves the note, the menu and the command", async (t) => {
+  const { root, proxy, page } = await playground(t);
+  /** @param {string} id */
+  async function deleteInOtherTab(id) {
+    const other = await page.context().newPage();
+    await other.goto(proxy.root);
+    await other.selectOption("#stored", id);
+    await other.click("#delete");
+    await press(other, "Delete for everyone");
+  }
+  /** A headless page always has the focus, so the user's return is only announced. @param {string} id */
+  async function deleteByProgram(id) {
+    await fetch(`${root}v1/circus/instances/${id}`, { method: "DELETE" });
+    await page.evaluate(() => dispatchEvent(new Event("focus")));
+  }
+  for (const remove of [deleteInOtherTab, deleteByProgram]) {
+    await page.click("#store");
+    await shows(page, "#curl", "/instances/");
+    const id = await page.inputValue("#stored");
+    await remove(id);
+    await leavesMenu(page, id);
+    await shows(page, "#notices", "no longer stored");
+    await shows(page, "#stored-note", "Nothing is stored");
+    await shows(page, "#curl", "circus/solve");
+  }
+});
+
+test("the menu gives each instance's size, newest first, and reaches past its first page", async (t) => {
+  const { root, page } = await playground(t);
+  for (const size of [3, 1, 4, 2]) {
+    await create(root, "autotune", series(size, Number));
+    await setTimeout(20);
+  }
+  await page.route(/limit=/, (route) =>
+    route.continue({
+      url: route
+        .request()
+        .url()
+        .replace(/limit=\d+/, "limit=3"),
+    }),
+  );
+  await switchTo(page, "Autotune");
   await page.click("#more");
-  await page.locator("#stored option").nth(101).waitFor({ state: "attached" });
-  assert.ok(await page.isHidden("#more"));
+  await page.locator("#more").waitFor({ state: "hidden" });
+  const [, ...items] = await page.locator("#stored option").allTextContents();
+  assert.deepEqual(
+    items.map((item) => item.split(" · ")[1]),
+    ["2 frequencies", "4 frequencies", "1 frequency", "3 frequencies"],
+  );
 });
 
 test("with a read token, the page says that it cannot write and carries on", async (t) => {
@@ -125,8 +163,8 @@ test("with a read token, the page says that it cannot write and carries on", asy
   await page.selectOption("#stored", id);
   await page.click("#delete");
   await press(page, "Delete for everyone");
-  await shows(page, "#stored-notices", /Deleting .* is not allowed.*token/);
-  assert.deepEqual(await rows(page, "answers"), ["3 7", "4 6", "5 5"]);
+  await shows(page, "#notices", /Deleting .* is not allowed.*token/);
+  assert.deepEqual(await rows(page, "answers"), ["3 7 10", "4 6 10", "5 5 10"]);
 
   await shows(page, "#needs", "Set SOLVERD_TOKEN");
   assert.doesNotMatch(await page.content(), /just-looking/);
@@ -145,7 +183,7 @@ test("on a read-only server, the page says that it cannot store and carries on",
   const { root } = await FaultyProxy.start(t, await startServer(t, "--read-only"));
   const page = await visit(t, root);
   await page.click("#store");
-  await shows(page, "#stored-notices", /Storing is not allowed.*read.only/);
+  await shows(page, "#notices", /Storing is not allowed.*read.only/);
   await type(page, { queries: "7" });
   assert.deepEqual(await rows(page, "answers"), ["7 1"]);
 });

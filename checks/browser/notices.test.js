@@ -1,0 +1,163 @@
+// What goes wrong is said in sight, in the user's terms, and for no longer than it is true.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  drop,
+  enterToken,
+  isInSight,
+  openFile,
+  PHONE,
+  playground,
+  press,
+  rows,
+  settled,
+  shows,
+  type,
+  visit,
+} from "./harness.js";
+import { create, startServer } from "./servers.js";
+
+/** @typedef {import("./harness.js").Page} Page */
+
+const TOKENS = ["--token", "open-sesame", "--read-token", "just-looking"];
+
+/** @param {Page} page */
+const complaints = (page) => page.locator(":is(.error, .notice):visible").allInnerTexts();
+
+test("a refusal to store is in sight, in a low window and on a phone", async (t) => {
+  const root = await startServer(t, ...TOKENS);
+  const id = await create(root, "circus", { target: 9, ropes: [7] }, { authorization: "Bearer open-sesame" });
+  for (const options of [{ viewport: { width: 1536, height: 730 } }, PHONE]) {
+    const page = await visit(t, root, "", options);
+    await enterToken(page, "just-looking");
+    await page.selectOption("#stored", id);
+    await settled(page);
+    await page.click("#store");
+    await shows(page, ".notice", "Storing is not allowed");
+    assert.ok(await isInSight(page, ".notice"));
+  }
+});
+
+test("on a phone, nothing covers an error or a question", async (t) => {
+  const { page } = await playground(t, "", PHONE);
+  for (const field of ["target", "ropes", "queries"]) {
+    await page.evaluate(() => scrollTo(0, 0));
+    await type(page, { [field]: "1.5" });
+    await shows(page, `#${field}-error`, "1.5");
+    assert.ok(await isInSight(page, `#${field}-error`), field);
+  }
+  await openFile(page, "queries", "");
+  await shows(page, ".notice", "empty");
+  assert.ok(await isInSight(page, ".notice"));
+  await openFile(page, "queries", "a,b\n1,2\n3,4\n");
+  await shows(page, "#question", "Which column");
+  assert.ok(await isInSight(page, "#question"));
+});
+
+test("a mistyped token is refused and the working one kept, and the right one ends the notice", async (t) => {
+  const page = await visit(t, await startServer(t, ...TOKENS));
+  await enterToken(page, "just-looking");
+  await page.click("#store");
+  await press(page, "Use another token");
+  await enterToken(page, "open-sesamy");
+  await shows(page, "#token-error", "refused that token");
+  await page.click("#keep-token");
+  await type(page, { queries: "7" });
+  assert.deepEqual(await rows(page, "answers"), ["7 1"]);
+
+  await page.click("#store");
+  await press(page, "Use another token");
+  await enterToken(page, "open-sesame");
+  await page.locator("#token-form").waitFor({ state: "hidden" });
+  assert.deepEqual(await complaints(page), []);
+  await page.click("#store");
+  await shows(page, "#stored-note", "Stored as");
+});
+
+test("a message goes when its cause does", async (t) => {
+  const { page } = await playground(t);
+  await type(page, { ropes: "{0, 3, 6}" });
+  await shows(page, "#ropes-error", "without curly braces");
+  await openFile(page, "queries", "{");
+  await shows(page, ".notice", "failed");
+  await type(page, { ropes: "0, 3, 6" });
+  await settled(page);
+  assert.deepEqual(await complaints(page), []);
+
+  for (const list of ["4\n5", "4, 5", "4,\n5,\n", "My queries\n4\n5"]) {
+    await type(page, { queries: "9,1\n9,2" });
+    await press(page, "column 2");
+    await shows(page, "#queries-source", "From column 2");
+    await type(page, { queries: list });
+    assert.deepEqual(await rows(page, "answers"), ["4 2", "5 3"]);
+    assert.doesNotMatch(await page.innerText("#editor"), /column/i);
+  }
+});
+
+test("errors in typed text speak of no file, flag or URL, and quote the text as it is", async (t) => {
+  const { page } = await playground(t);
+  /** @type {[text: string, error: RegExp][]} */
+  const cases = [
+    ["ropes.txt", /“ropes\.txt” is read as a title/],
+    ["1\n1.23457e+06", /rounded.*with all their digits\.$/],
+    [" hz\n----\n 1\n 2", /drawn for reading/],
+    ["1\n1.000", /grouped/],
+    ["a,b\n1,2\n3,4", /Its columns are “a”, “b”\. Pick a column below\.$/],
+    ['{"ropes": [1.5]}', /fraction/],
+  ];
+  for (const [text, error] of cases) {
+    await type(page, { ropes: text });
+    await shows(page, "#ropes-error", error);
+    assert.doesNotMatch(await page.innerText("#ropes-error"), /file|sav(e|ing)|export|curl|--\w|\?\w|Use /i);
+  }
+  await type(page, { ropes: '1\n"x. Use y"' });
+  await shows(page, "#ropes-error", /Use.*is not a number/);
+});
+
+test("the focus stays near a control that goes away", async (t) => {
+  const { page } = await playground(t, "#autotune");
+  /** @param {string} control @param {string} region Where the focus must be afterwards. */
+  async function use(control, region) {
+    const element = await page.locator(control).elementHandle();
+    await element?.press("Enter");
+    await element?.waitForElementState("hidden");
+    await settled(page);
+    assert.equal(await page.locator(`${region} :focus:visible`).count(), 1, control);
+  }
+  await type(page, { queries: "a,b\n1,2\n3,4" });
+  await use(".field button:text-is('b')", ".field:has(#queries)");
+  await drop(page, "7\n");
+  await use("#choices button:has-text('Queries')", "#editor");
+  await drop(page, "");
+  await use(".notice button", "main");
+  await page.click("#store");
+  await page.press("#delete", "Enter");
+  await use("#really-delete", "#editor");
+
+  await openFile(page, "queries", "a,b\n1,2\n3,4");
+  await press(page, /^b$/);
+  await page.focus("#queries-column");
+  await page.keyboard.press("ArrowUp");
+  await shows(page, "#queries-source", "column “a”");
+  await settled(page);
+  assert.equal(await page.locator("#queries-column:focus").count(), 1);
+});
+
+test("a server that hangs is reported, from the first request on, and can be asked again", async (t) => {
+  const { proxy, page } = await playground(t);
+  const starting = proxy.hold(/v1\/problems/);
+  await page.reload();
+  await shows(page, "#loading", "Loading the playground");
+  await shows(page, "#overdue", "has not replied");
+  starting.stop();
+  await press(page, "Send again");
+  await settled(page);
+
+  const solving = proxy.hold(/solve$/);
+  await type(page, { queries: "7" });
+  await shows(page, "#status", "Waiting for the server");
+  solving.release();
+  assert.deepEqual(await rows(page, "answers"), ["7 1"]);
+  await page.locator("#overdue").waitFor({ state: "hidden" });
+});
