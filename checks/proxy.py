@@ -54,7 +54,7 @@ def check_nothing_behind_a_token_is_cached() -> None:
     for flags in ([], ["--max-age", "10m"]):
         with Server("--token", "sesame", *flags) as server, proxy(server, CACHING) as port:
             for path in [*tagged_paths(create(server, headers=token)), INSTANCES, "/v1/problems", "/metrics"]:
-                attempts = (token, {}, token)
+                attempts: list[dict[str, str]] = [token, {}, token]
                 statuses = [request(port, "GET", path, headers=headers).status for headers in attempts]
                 assert statuses == [200, 401, 200], f"{flags} {path}: {statuses}"
             server.stop()
