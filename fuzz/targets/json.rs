@@ -80,9 +80,7 @@ fn number(value: &Value) -> Option<i64> {
     match value {
         Value::Number(number) => integer(number.as_str()),
         // A string follows the rules of text, which refuse more.
-        Value::String(text) => {
-            integer(text).filter(|_| internals::integer("", text).is_ok())
-        }
+        Value::String(text) => integer(text).filter(|_| internals::integer("", text).is_ok()),
         _ => None,
     }
 }

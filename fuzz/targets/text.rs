@@ -27,10 +27,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         return;
     };
     // A comment keeps the scanner out, so the lenient reader must agree with it.
-    assert_eq!(
-        input,
-        read(format!("{text}\n# end").as_bytes(), false)
-    );
+    assert_eq!(input, read(format!("{text}\n# end").as_bytes(), false));
     if input.is_some() || is_plain(text, shape) {
         assert_eq!(input.map(values_only), reference(text, shape, problem));
     }
