@@ -83,7 +83,8 @@ async function valuesOf(problem, entry, signal) {
   } catch (error) {
     if (!blamesInput(error) || entry.table) throw error;
     const whole = await parse(problem, "solve", source, signal).catch(() => undefined);
-    throw whole ? new SeveralFields(error.columns) : error;
+    // Grouped digits such as 1 000 000 can add up as a contest input with no queries.
+    throw whole?.members.queries.length ? new SeveralFields(error.columns) : error;
   }
 }
 

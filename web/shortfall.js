@@ -74,7 +74,8 @@ function reason({ answer, steps }, depth, { ropes, depths, first, last, best, st
     ...phrase`From depth ${depth} she can get to ${others}, whichever way she goes. `,
     ...phrase`Her furthest swing, from ${ropes[best]} at depth ${depths[best]}, ends at ${limit}: `,
     ...gap,
-    ...phrase`. Less depth never reaches further${depth + 1n === answer ? `, so ${answer} is the least` : ""}.`,
+    ". Less depth never reaches further",
+    ...(depth + 1n === answer ? phrase`, so ${answer} is the least.` : ["."]),
   ];
 }
 

@@ -133,6 +133,14 @@ test("a whole input that is pasted in one field can be shared out", async (t) =>
   }
 });
 
+test("grouped digits and a contest input with a wrong count are named for what they are", async (t) => {
+  const { page } = await playground(t, "#autotune");
+  await type(page, { queries: "1 000 000" });
+  await shows(page, "#queries-error", /grouped/);
+  await openFile(page, "queries", "2\t3\n2\t6\n3\t4\n");
+  await shows(page, "#question", /It is not a contest input.*found/s);
+});
+
 test("every wrong field shows its own error at once, in the user's terms", async (t) => {
   const { page } = await playground(t);
   /** @param {Record<string, [text: string, error: RegExp]>} cases */
