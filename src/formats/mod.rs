@@ -33,6 +33,8 @@ pub use refusal::quote;
 pub use skipped::Skipped;
 pub use table::{Delimiter, Rows, TableOptions, line_of, scratch_bytes as table_scratch_bytes};
 
+use serde::de::IgnoredAny;
+
 use crate::error::{Code, Error};
 use crate::solvers::{Field, ParameterValue, Problem};
 use refusal::refuse;
@@ -55,6 +57,18 @@ impl Format {
             [b'{', ..] => Self::Json,
             text @ [b'[', ..] if !starts_with_unit(text) => Self::Json,
             _ => Self::Text,
+        }
+    }
+
+    /// The same for a body that is said to be a table. Its first cell may be `{id}` or `[1]`, so
+    /// it is JSON only if a good part of it is.
+    pub fn guess_for_table(body: &[u8]) -> Self {
+        const START_BYTES: usize = 1024;
+        let text = encoding::decode_start(body);
+        let start = &text[..text.len().min(START_BYTES)];
+        match serde_json::from_slice::<IgnoredAny>(start) {
+            Err(error) if !error.is_eof() => Self::Text,
+            _ => Self::guess(body),
         }
     }
 }

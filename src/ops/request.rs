@@ -70,9 +70,14 @@ impl Request {
 
     /// The plain `bytes` of this request's body, for a reader.
     pub(super) fn source<'a>(&'a self, bytes: &'a [u8]) -> Source<'a> {
+        let format = match self.label.format {
+            Some(format) => format,
+            None if self.column.is_some() => Format::guess_for_table(bytes),
+            None => Format::guess(bytes),
+        };
         Source {
             bytes,
-            format: self.label.format.unwrap_or_else(|| Format::guess(bytes)),
+            format,
             column: self.column.as_deref(),
             table: self.table,
             may_be_joined: self.label.may_be_joined,

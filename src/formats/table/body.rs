@@ -174,11 +174,24 @@ impl<'a> Body<'a> {
         if self.options.comment == Some(true) || row.has_marker() {
             return true;
         }
+        if self.is_title_of_lone_column(row) {
+            return true;
+        }
         let is_full = (self.layout.width..=self.row_width).contains(&row.width);
         let is_short_row = row.width < self.layout.width
             && self.layout.header.is_some()
             && row.cell(self.index).is_some_and(cell::is_number);
         !is_full && !is_short_row
+    }
+
+    /// Above a single column that is picked by place, any words may stand until the first value.
+    fn is_title_of_lone_column(&self, row: &Row) -> bool {
+        let layout = &self.layout;
+        let is_below = |first: Row| first.start.line > row.start.line;
+        layout.width == 1
+            && !layout.has_name
+            && layout.first_row.is_some_and(is_below)
+            && row.cells().all(cell::is_word)
     }
 
     /// A stray delimiter moves the later cells along, so a row must not be too wide. It may be

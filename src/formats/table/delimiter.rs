@@ -71,12 +71,8 @@ pub fn finalists<'r, 'a>(readings: &'r [Reading<'a>]) -> Vec<&'r Reading<'a>> {
     let rivals = || readings.iter().filter(is_rival);
     let is_unbeaten = |reading: &&Reading| !rivals().any(|rival| rival.beats(reading));
     let mut finalists = Vec::from_iter(rivals().filter(is_unbeaten));
-    let may_give_values = |reading: &&Reading| {
-        let cell = reading.first_cell();
-        cell.is_some_and(|cell| !cell::is_word(cell))
-    };
-    if finalists.iter().any(may_give_values) {
-        finalists.retain(may_give_values);
+    if finalists.iter().any(|reading| reading.may_give_values) {
+        finalists.retain(|reading| reading.may_give_values);
     } else {
         finalists.truncate(1);
     }

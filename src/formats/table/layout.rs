@@ -226,6 +226,7 @@ fn has_row_name(row: &Row, header: &Row) -> bool {
         && row.width == header.width + 1
         && header.text.starts_with(b"\"")
         && row.text.starts_with(b"\"")
+        && !row.is_empty_from(header.width)
 }
 
 /// The comment just above `first`, if it has a name for each column, as numpy and VCF write.
@@ -241,20 +242,26 @@ fn commented_header<'a>(sample: &Sample<'a>, first: &Row) -> Option<Row<'a>> {
     sample.comments.iter().find(is_header).copied()
 }
 
-/// Whether the first of `rows` differs from the others in its first cell, as a header does: it has
-/// a word above numbers, or the empty corner that pandas writes above an index.
+/// Whether the first of `rows` differs from the others as a header does: it starts with words,
+/// one of which is above numbers, or with the empty corner that pandas writes above an index.
 fn may_be_header(rows: &[Row]) -> bool {
     let [first, below @ ..] = rows else {
         return false;
     };
-    let labels = || below.iter().filter_map(|row| row.cell(0));
-    let is_value = |label: &[u8]| cell::is_number(label) || number::is_date(label);
-    match first.cell(0) {
-        _ if below.is_empty() => false,
-        Some([]) => !labels().any(<[u8]>::is_empty),
-        Some(label) => cell::is_word(label) && !is_value(label) && labels().all(is_value),
-        None => false,
+    let Some(second) = below.first() else {
+        return false;
+    };
+    let column = |index| below.iter().filter_map(move |row| row.cell(index));
+    if first.cell(0).is_some_and(<[u8]>::is_empty) {
+        return !column(0).any(<[u8]>::is_empty);
     }
+    let is_value = |cell: &[u8]| cell::is_number(cell) || number::is_date(cell);
+    let is_name = |cell: &[u8]| cell::is_word(cell) && !is_value(cell);
+    let names = first.cells().take_while(|cell| is_name(cell));
+    let named = names
+        .zip(second.cells())
+        .position(|(_, lower)| is_value(lower));
+    named.is_some_and(|index| column(index).all(is_value))
 }
 
 fn padded_width(rows: &[Row]) -> Option<usize> {

@@ -16,6 +16,8 @@ pub struct Reading<'a> {
     pub sets_number_apart: bool,
     /// Whether it does that and divides most rows.
     pub divides: bool,
+    /// Whether its first two rows put something other than words in the column.
+    pub may_give_values: bool,
     /// Whether it divides every row.
     divides_all: bool,
     /// The line of the header if that fits the rows, or else of the first row.
@@ -38,11 +40,23 @@ impl<'a> Reading<'a> {
             let fits = |row| layout::fits(row, header) || layout.padded_width.is_some();
             !header.is_remark() && rows.first().is_some_and(fits)
         });
-        let top = fitting_header.chain(rows).find(|row| !sample.is_prose(row));
+        // A title may hold a number, as `rate,44100` does. The row below it is then all words.
+        let is_under_title = rows
+            .get(1)
+            .is_some_and(|second| second.cells().all(cell::is_word));
+        let values = rows.iter().skip(usize::from(is_under_title));
+        let top = fitting_header
+            .chain(values)
+            .find(|row| !sample.is_prose(row));
+
+        let index = column.and_then(|column| column.first_index_in(&layout));
+        let mut cells = rows.iter().take(2).map(|row| row.cell(index?));
+        let may_give_values = cells.all(|cell| cell.is_some_and(|cell| !cell::is_word(cell)));
 
         Self {
             layout,
-            index: column.and_then(|column| column.first_index_in(&layout)),
+            index,
+            may_give_values,
             sets_number_apart,
             divides: sets_number_apart && layout.width > 1 && divided > undivided,
             divides_all: undivided == 0,

@@ -37,7 +37,10 @@ impl<'a> Sample<'a> {
         // The width of the first row that has a number and cannot be a comment.
         let mut width = None;
         for row in dialect.rows(text, start).take(MAX_COUNT) {
-            if !is_comment(&row) {
+            // However many lines start with `#`, they must not fill the sample.
+            let is_surplus =
+                rows.len() == MAX_COMMENTS && rows.iter().chain([&row]).all(Row::may_be_comment);
+            if !is_comment(&row) && !is_surplus {
                 bytes += row.next.offset - row.start.offset;
                 if !row.is_empty() && row.row_count().is_none() {
                     rows.push(row);
@@ -74,7 +77,9 @@ impl<'a> Sample<'a> {
     pub fn is_prose(&self, row: &Row) -> bool {
         let is_spaced = |row: &Row| {
             let mut later_cells = row.raw_cells().skip(1);
-            row.width > 1 && later_cells.all(|cell| cell.starts_with(b" "))
+            let has_space = |cell: &[u8]| cell.starts_with(b" ");
+            later_cells.next().is_some_and(has_space)
+                && later_cells.all(|cell| cell.is_empty() || has_space(cell))
         };
         is_spaced(row) && !self.rows.last().is_some_and(is_spaced)
     }

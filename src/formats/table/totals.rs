@@ -25,7 +25,7 @@ pub fn check(body: &Body, found: &Found) -> Result<(), Error> {
             above = above.wrapping_add(value);
         }
         if has_sum {
-            check_part(body, part, before, values.len())?;
+            check_part(body, part, before)?;
         }
     }
     // The first value is the sum of the others if the sum of all is twice as much.
@@ -36,12 +36,10 @@ pub fn check(body: &Body, found: &Found) -> Result<(), Error> {
     Ok(())
 }
 
-/// `above` is the sum of the values above the part, and `count` is how many the table has.
-fn check_part(body: &Body, part: &Part, mut above: i64, count: usize) -> Result<(), Error> {
+/// `above` is the sum of the values above the part.
+fn check_part(body: &Body, part: &Part, mut above: i64) -> Result<(), Error> {
     for (place, (row, value)) in part.values.clone().zip(body.values_from(part.start)) {
-        // One value is the sum of itself only at the end of the table.
-        let has_terms = place > 1 || place == 1 && count == 2;
-        if value == above && has_terms {
+        if value == above && place > 0 {
             check_label(&row)?;
         }
         above = above.wrapping_add(value);

@@ -10,6 +10,7 @@ fn table<'a>(body: &'a (impl AsRef<[u8]> + ?Sized), options: &'a str) -> Source<
     let mut words = options.split(' ');
     let mut source = Source {
         column: words.next(),
+        format: Format::guess_for_table(body.as_ref()),
         ..guessed(body)
     };
     for (name, value) in words.filter_map(|word| word.split_once('=')) {
@@ -47,6 +48,8 @@ const READ: &[(&str, &str, &[usize])] = &[
     ("Left, loud\na;440;1,5\nb;494;2,5\n", "2", &[1]),
     ("Take\t1\tof\t2\nSide;1\nname,hz\na,440\nb,494\n", "hz", &[1, 2, 3]),
     ("# a;1\n# b;2\n# c;3\na,440\nb,494\n", "2", &[]),
+    ("rate,44100\nwho;hz\nLee, A;440\nWu, B;494\n", "2", &[1, 2]),
+    ("rate,44100\nwho;t;hz\nLee, A;0;440\nWu, B;1;494\n", "3", &[1, 2]),
     ("a;440,00\nb;494,00\n", "2", &[]),
     ("a,440,x;1\nb,494,y;2\n", "2 delimiter=comma", &[]),
     ("a,1,x;440\nb,2,y;494\n", "2 delimiter=semicolon", &[]),
@@ -61,7 +64,10 @@ const READ: &[(&str, &str, &[usize])] = &[
     // Widths.
     ("name,hz\na,440,\nb,494,\n", "hz", &[1]),
     ("name,hz,\na,440,\nb,494,\n", "2", &[1]),
+    ("\"a\"\t\"hz\"\n\"x\"\t440\t\n\"y\"\t494\t\n", "hz", &[1]),
+    ("Take 2\nhz, a\n440, x,\n494, y,\n", "1", &[1, 2]),
     // Comments.
+    ("Take two\n## left\n440\n494\n", "1", &[1]),
     ("name,hz\n#1,440\n# b,494\n", "hz", &[1]),
     ("# a,440\nb,494\n", "2", &[]),
     ("# a,1\n#b,2\nc,440\n#d,3\ne,494\n", "2 comment=true", &[]),
@@ -75,6 +81,8 @@ const READ: &[(&str, &str, &[usize])] = &[
     ("# a note\n0\n440\n494\n", "1 header=true", &[2]),
     (",440\nb,494\n", "2 header=false", &[]),
     ("[s];[Hz]\r\n0;440\r\n1;494\r\n", "[hz]", &[1]),
+    ("[1],[-]\n0,440\n1,494\n", "[-]", &[1]),
+    ("{0A-1B},440\n{0A-1C},494\n", "2", &[]),
     ("[Hz]\n440\n494\n", "1", &[1]),
     ("\u{feff}\"a\",\"hz\"\n1,440\n\u{feff}\"a\",\"hz\"\r\n2,494\n\"a\",\"hz\"\n", "2", &[1, 3, 5]),
     ("hz\n440\nhz\n494\n", "hz", &[1, 3]),
@@ -109,6 +117,7 @@ const REFUSED: &[(&str, &str, usize, &str)] = &[
     ("hz;a;b\n440;x;y\n494;x;z\n934;Both;Summe\n", "1", 4, "totals"),
     ("a,hz\nAll,934\nx,440\ny,494\n", "hz", 2, "totals"),
     ("a,hz\nx,1\ny,2\nSubtotal,3\nz,9\n", "hz", 4, "totals"),
+    ("a,hz\nx,1\nx Total,1\ny,4\nz,5\n", "hz", 3, "totals"),
     ("a|hz\nx|440\n(2 rows)\n", "hz", 3, "does not match"),
     ("hz\n440\n\n(2 rows)\n", "hz", 4, "does not match"),
     ("a,hz\nx,440\nhz,a\n494,y\n", "hz", 3, "not a number"),
@@ -138,6 +147,7 @@ fn of_two_readings_neither_is_taken_and_the_option_is_named() {
         (",0\n0,440\n1,494\n", "2", "header"),
         ("\t0\t1\na\t440\t5\n", "3", "header"),
         (",2025,2026\na,440,5\nb,494,6\n", "2", "header"),
+        ("name,id,2026\na,1,440\nb,2,494\n", "3", "header"),
         ("time,0\n1,440\n2,494\n", "2", "header"),
         ("hz,name\n440,a\n# 494,b\n", "hz", "comment"),
     ] {
@@ -153,6 +163,7 @@ fn a_header_alone_is_an_empty_batch() {
     for text in [
         "a,hz\n",
         "a;hz",
+        "[s],hz\n",
         "a hz\n",
         "Take two\na\thz\n\n",
         "a|hz\n(0 rows)\n",
@@ -175,6 +186,12 @@ fn comments_do_not_count_as_titles() {
     }
     let columns = outcome(guessed(&text)).unwrap_err().columns;
     assert_eq!(columns, ["#CHROM", "POS", "ALT"]);
+    for comment in ["##\n", "#gain,3\n"] {
+        let text = comment.repeat(5000) + "a,b,hz\nx,y,440\nx,y,494\n";
+        let both = Reads(&[], None, &[440, 494]);
+        check(table(&text, "hz"), Batch, AUTOTUNE, &both);
+        check(table(&text, "3"), Batch, AUTOTUNE, &both);
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ use super::*;
 fn picked<'a>(body: &'a (impl AsRef<[u8]> + ?Sized), column: &'a str) -> Source<'a> {
     Source {
         column: Some(column),
+        format: Format::guess_for_table(body.as_ref()),
         ..guessed(body)
     }
 }
