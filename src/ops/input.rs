@@ -13,7 +13,9 @@ pub fn read(request: &Request, body: Body, usage: &mut Usage) -> Result<(Input, 
     let bytes = match request.label.compression {
         Some(compression) => {
             usage.check(|| body.expanded_length.unwrap_or(0))?;
-            let expand = || compression.expand(&body.bytes, body.expanded_length);
+            // The packed bytes are freed as soon as they are expanded.
+            let packed = body.bytes;
+            let expand = || compression.expand(&packed, body.expanded_length);
             timed(&mut usage.read, expand)?
         }
         None => body.bytes,

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr;
+
 use super::body::{Body, Kind};
 use super::options::Delimiter;
 use super::row::{Position, Row};
@@ -109,6 +111,14 @@ fn heading(name: &str, delimiter: Delimiter) -> Cow<'_, str> {
     }
 }
 
+/// Takes the first line off `lines`, and gives it without its line break.
+#[inline(always)]
+fn take_line<'a>(lines: &mut &'a [u8]) -> &'a [u8] {
+    let (line, rest) = lines.split_at(memchr(b'\n', lines).unwrap_or(lines.len()));
+    *lines = rest.get(1..).unwrap_or_default();
+    line
+}
+
 struct Writer<'a> {
     body: Body<'a>,
     /// How many cells each row is filled up to.
@@ -134,23 +144,24 @@ impl Writer<'_> {
     fn write_part(&self, cpu: impl Cpu, part: &Part, answers: &[i64]) -> Vec<u8> {
         let text = self.body.text;
         let (buffer, start) = digits::write(answers, [], *b"\n");
-        let mut answers = buffer[start..].split(|&byte| byte == b'\n');
-        let mut output = Vec::with_capacity(part.end - part.start.offset + buffer.len());
+        let mut answers = &buffer[start..];
+        let mut output = Vec::with_capacity(part.end - part.start.offset + answers.len());
+        let mut copied = part.start.offset;
         let mut next = part.start;
         while next.offset < part.end {
             let (row, usual) = self.body.row_at(cpu, next, part.end);
-            let kind = usual.map_or_else(|| self.body.kind(&row), |value| Ok(Kind::Value(value)));
-            output.extend(row.text);
-            match kind {
+            output.extend(&text[copied..row.end()]);
+            copied = row.end();
+            next = row.next;
+            match usual.map_or_else(|| self.body.kind(&row), |value| Ok(Kind::Value(value))) {
                 Ok(Kind::Value(_)) => {
-                    self.add_cell(&mut output, row.width, answers.next().unwrap_or_default());
+                    self.add_cell(&mut output, row.width, take_line(&mut answers))
                 }
                 Ok(Kind::Header) => self.add_heading(&mut output, &row),
                 _ => {}
             }
-            output.extend(&text[row.end()..row.next.offset]);
-            next = row.next;
         }
+        output.extend(&text[copied..part.end]);
         output
     }
 
@@ -162,7 +173,7 @@ impl Writer<'_> {
     /// Fills up a row of `width` cells, and adds one more.
     #[inline(always)]
     fn add_cell(&self, output: &mut Vec<u8>, width: usize, cell: &[u8]) {
-        for _ in 0..=self.width.saturating_sub(width) {
+        for _ in 0..self.width.saturating_sub(width) + 1 {
             output.push(self.body.layout.dialect.delimiter.byte());
         }
         output.extend(cell);

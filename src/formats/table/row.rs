@@ -6,7 +6,7 @@ use memchr::memchr2;
 
 use super::cell;
 use super::options::Delimiter;
-use super::split::{Cells, Quotes};
+use super::split::{self, Cells, Quotes};
 use crate::cpu::{Cpu, Isa, Portable, dispatch};
 use crate::error::{Code, Error};
 use crate::formats::{blanks, quote};
@@ -74,32 +74,24 @@ impl Dialect {
             end = memchr2(b'\n', b'\r', rest).map_or(end, |length| start.offset + length);
         }
         let first = start.offset + self.marker_length(rest);
-        let mut cells = Cells::new(cpu, &text[..end], first, self.delimiter);
-        let mut width = 0;
-        let mut picked = 0..0;
-        for cell in &mut cells {
-            if width == index {
-                picked = cell;
-            }
-            width += 1;
-        }
-        let break_length = match text[cells.at..] {
+        let split = split::row(cpu, &text[..end], first, self.delimiter, index);
+        let break_length = match text[split.end..] {
             [] => 0,
             [b'\r', b'\n', ..] => 2,
             _ => 1,
         };
         let row = Row {
-            text: &text[start.offset..cells.at],
+            text: &text[start.offset..split.end],
             start,
             next: Position {
-                offset: cells.at + break_length,
-                line: start.line + cells.quoted_breaks + 1,
+                offset: split.end + break_length,
+                line: start.line + split.quoted_breaks + 1,
             },
-            width,
-            quotes: cells.quotes,
+            width: split.width,
+            quotes: split.quotes,
             dialect: self,
         };
-        (row, picked)
+        (row, split.picked)
     }
 
     /// The rows of `text` from `start` on. An empty line is a row too.

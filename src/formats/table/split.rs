@@ -23,21 +23,92 @@ pub enum Quotes {
     Open,
 }
 
+/// What the parser finds of a row.
+pub struct Split {
+    /// Where it ends, before its line break.
+    pub end: usize,
+    /// How many cells it has, empty or not.
+    pub width: usize,
+    /// The cell that was asked for. It is empty if the row is too short.
+    pub picked: Range<usize>,
+    /// How many line breaks stand inside quotes.
+    pub quoted_breaks: usize,
+    pub quotes: Quotes,
+}
+
+/// Splits the row of `text` at `start`, and picks its cell at `index`.
+#[inline(always)]
+pub fn row(cpu: impl Cpu, text: &[u8], start: usize, delimiter: Delimiter, index: usize) -> Split {
+    if let Some(split) = short_row(cpu, text, start, delimiter, index) {
+        return split;
+    }
+    let mut cells = Cells::new(cpu, text, start, delimiter);
+    let mut width = 0;
+    let mut picked = 0..0;
+    for cell in &mut cells {
+        if width == index {
+            picked = cell;
+        }
+        width += 1;
+    }
+    Split {
+        end: cells.at,
+        width,
+        picked,
+        quoted_breaks: cells.quoted_breaks,
+        quotes: cells.quotes,
+    }
+}
+
+/// A row that fits one mask and has no quotes needs no walk through its cells.
+#[inline(always)]
+fn short_row(
+    cpu: impl Cpu,
+    text: &[u8],
+    start: usize,
+    delimiter: Delimiter,
+    index: usize,
+) -> Option<Split> {
+    let block = text[start..].first_chunk()?;
+    let length = cpu.any_of(block, *b"\"\n\r").trailing_zeros() as usize;
+    if *block.get(length)? == b'"' || delimiter == Delimiter::Space {
+        return None;
+    }
+    let delimiters = cpu.any_of(block, [delimiter.byte()]) & ((1 << length) - 1);
+    let mut cell_ends = delimiters | 1 << length;
+    let width = cell_ends.count_ones() as usize;
+    if index >= width {
+        return None;
+    }
+    let mut cell_start = 0;
+    for _ in 0..index {
+        cell_start = cell_ends.trailing_zeros() as usize + 1;
+        cell_ends &= cell_ends - 1;
+    }
+    Some(Split {
+        end: start + length,
+        width,
+        picked: start + cell_start..start + cell_ends.trailing_zeros() as usize,
+        quoted_breaks: 0,
+        quotes: Quotes::Sound,
+    })
+}
+
 /// The cells of one row, as ranges of a text.
 pub struct Cells<'a, C> {
     cpu: C,
     text: &'a [u8],
     delimiter: Delimiter,
     /// Where the next cell starts, or where the row has ended.
-    pub at: usize,
+    at: usize,
     has_ended: bool,
     /// Where the 64 bytes of `marks` start.
     block: usize,
     /// A bit for each delimiter, quote and line break of the block that has not been passed.
     marks: u64,
     /// How many line breaks stood inside quotes.
-    pub quoted_breaks: usize,
-    pub quotes: Quotes,
+    quoted_breaks: usize,
+    quotes: Quotes,
 }
 
 impl<'a, C: Cpu> Cells<'a, C> {
