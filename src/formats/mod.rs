@@ -13,6 +13,7 @@ mod digits;
 mod encoding;
 pub mod explanation;
 mod json;
+mod locate;
 mod mistakes;
 mod number;
 mod refusal;
@@ -28,10 +29,11 @@ pub use binary::BINARY_ADVICE;
 pub use buffer::Buffer;
 pub use census::Census;
 pub use compression::{Compression, MAX_WINDOW, Measured};
+pub use locate::line_of;
 pub use number::integer;
 pub use refusal::quote;
 pub use skipped::Skipped;
-pub use table::{Delimiter, Rows, TableOptions, line_of, scratch_bytes as table_scratch_bytes};
+pub use table::{Delimiter, Rows, TableOptions, scratch_bytes as table_scratch_bytes};
 
 use serde::de::IgnoredAny;
 

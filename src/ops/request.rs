@@ -92,10 +92,10 @@ impl Request {
         }
     }
 
-    /// Adds the line to the refusal of a value, if the plain `bytes` of the body are a table.
+    /// Adds the line to the refusal of a value, if the plain `bytes` of the body are text.
     pub fn locate(&self, error: Error, bytes: &[u8]) -> Error {
-        let line_of = |index| formats::line_of(&self.source(bytes), index);
-        let Some(line) = error.index.and_then(line_of) else {
+        let source = self.source(bytes);
+        let Some(line) = formats::line_of(&error, &source, self.shape, self.problem) else {
             return error;
         };
         Error {

@@ -338,6 +338,24 @@ fn a_refusal_names_its_file_and_line() {
 }
 
 #[test]
+fn a_value_out_of_range_has_its_line_in_a_list_or_a_contest_input() {
+    let folder = Folder::with(&[
+        ("list", b"Ropes\n0\n\n-3\n"),
+        ("rope", b"2 8\n0\n-3\n1\n4\n"),
+        ("query", b"2 8\n0 3\n2\n4\n9\n"),
+    ]);
+    for (line, words) in [
+        ("create circus list --target 8", "list: line 4: ropes[1]"),
+        ("query circus query list", "list: line 4: queries[1]"),
+        ("create circus rope", "rope: line 3: ropes[1]"),
+        ("solve circus rope", "rope: line 3: ropes[1]"),
+        ("solve circus query", "query: line 5: queries[1]"),
+    ] {
+        folder.refuses(line, "", words);
+    }
+}
+
+#[test]
 fn list_and_query_only_read_the_store() {
     let folder = Folder::with(&[]);
     let query = format!("query autotune {}", AUTOTUNE.id);

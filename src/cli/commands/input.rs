@@ -93,7 +93,7 @@ impl Input {
         Ok(bytes)
     }
 
-    /// Names the file in a refusal. A solver knows no lines, so a table is read again to find one.
+    /// Names the file in a refusal. A solver knows no lines, so a file is read again to find one.
     pub fn refusal(&self, mut error: Error) -> Failure {
         let lacks_line = error.line.is_none() && error.index.is_some();
         if lacks_line

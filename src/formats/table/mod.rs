@@ -35,7 +35,7 @@ pub use options::{Delimiter, TableOptions};
 pub use unasked::ask_for_column;
 
 use super::refusal::refuse;
-use super::{Input, Shape, Source, encoding};
+use super::{Input, Shape, Source};
 use crate::error::Error;
 use crate::solvers::Problem;
 use body::Body;
@@ -68,10 +68,8 @@ fn find_values(body: &Body, field: &'static str) -> Result<Found, Error> {
 }
 
 /// The line of the value at `index`, from 0, in a table that has been read.
-pub fn line_of(source: &Source, index: usize) -> Option<usize> {
-    source.column?;
-    let text = encoding::decode(source.bytes);
-    let body = Body::of(&text, source).ok()?;
+pub fn line_of(text: &[u8], source: &Source, index: usize) -> Option<usize> {
+    let body = Body::of(text, source).ok()?;
     let (row, _) = body.values_from(body.layout.start?).nth(index)?;
     Some(row.start.line)
 }
