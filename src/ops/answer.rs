@@ -51,7 +51,7 @@ impl Operation for Answer {
         let count = input.queries.len();
         let format = self.accepted.or(usual);
         let held = answerer.bytes() + estimate::input(&input);
-        usage.check(|| held + estimate::answering(count, format))?;
+        usage.check(|| held + estimate::answering_on(answerer.solver(), count, format))?;
         let mut writer = Writer::new(format, request.quoted);
         let answering = || {
             let answers = request.answer.with(answerer.solver(), |solver| {

@@ -135,6 +135,15 @@ pub fn answering(queries: usize, format: Format) -> usize {
     writing(queries, format).max(BATCH_BYTES_PER_QUERY * queries)
 }
 
+/// The same for a job that is short of memory, and so without the fixed margin. Binary answers
+/// replace their queries, unless those are sorted first.
+pub(super) fn answering_on(solver: &dyn Solver, queries: usize, format: Format) -> usize {
+    if format == Format::Binary && !solver.sorts_batch_of(queries) {
+        return 0;
+    }
+    answering(queries, format).saturating_sub(REPLY_BYTES)
+}
+
 /// Writing `values` out, beside the values.
 pub fn writing(values: usize, format: Format) -> usize {
     let each = match format {
