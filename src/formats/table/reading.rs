@@ -75,19 +75,23 @@ impl<'a> Reading<'a> {
 
     /// Whether this is surely the reading, rather than `other`.
     pub fn beats(&self, other: &Self) -> bool {
-        self.contains(other) || self.top < other.top && !other.contains(self)
+        let is_wider = |one: &Self, than: &Self| one.layout.width > than.layout.width;
+        if self.contains(other) {
+            // What heads the other may be a title. Only tabs are a sign sure enough to say so.
+            let is_tabbed = self.delimiter() == Delimiter::Tab;
+            return self.top <= other.top || is_tabbed && is_wider(self, other);
+        }
+        self.top < other.top && !(other.contains(self) && is_wider(other, self))
     }
 
-    /// Whether the delimiter of `other` is only text inside the cells of this reading. A header of
-    /// its own speaks against that, unless this reading has more columns.
+    /// Whether the delimiter of `other` may be only text inside the cells of this reading.
     fn contains(&self, other: &Self) -> bool {
-        let is_inside_cells = match (self.delimiter(), other.delimiter()) {
+        match (self.delimiter(), other.delimiter()) {
             (own, rival) if own == rival => false,
             (Delimiter::Tab, _) if self.divides_all => true,
             (_, Delimiter::Comma) => self.has_decimal_commas(),
             _ => false,
-        };
-        is_inside_cells && (self.top <= other.top || self.layout.width > other.layout.width)
+        }
     }
 
     /// Whether each comma of the first row is inside a number, and the column's value is whole.

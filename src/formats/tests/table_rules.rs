@@ -50,6 +50,7 @@ const READ: &[(&str, &str, &[usize])] = &[
     ("# a;1\n# b;2\n# c;3\na,440\nb,494\n", "2", &[]),
     ("rate,44100\nwho;hz\nLee, A;440\nWu, B;494\n", "2", &[1, 2]),
     ("rate,44100\nwho;t;hz\nLee, A;0;440\nWu, B;1;494\n", "3", &[1, 2]),
+    ("Left,loud\nname;hz;t\na;440;1,5\nb;494;2,5\n", "2", &[1, 2]),
     ("a;440,00\nb;494,00\n", "2", &[]),
     ("a,440,x;1\nb,494,y;2\n", "2 delimiter=comma", &[]),
     ("a,1,x;440\nb,2,y;494\n", "2 delimiter=semicolon", &[]),
@@ -142,6 +143,7 @@ fn of_two_readings_neither_is_taken_and_the_option_is_named() {
     for (text, column, option) in [
         ("a,1,x;2\nb,3,y;4\n", "2", "delimiter"),
         ("a|1|x;2\nb|3|y;4\n", "2", "delimiter"),
+        ("tags,hz\n1;2;3,440\n4;5;6,494\n", "2", "delimiter"),
         ("1 500\n2 300\n", "1", "delimiter"),
         ("t hz\n0,5 440\n1,5 494\n", "hz", "delimiter"),
         (",0\n0,440\n1,494\n", "2", "header"),
