@@ -1,7 +1,7 @@
 //! A command's input, and the flags that stand for a request's URL and headers.
 
 use std::fmt::{self, Display};
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -76,10 +76,17 @@ impl Input {
         self.path.is_none()
     }
 
+    /// The length in bytes, if it is known before it is read.
+    pub fn length(&self) -> Option<usize> {
+        let path = self.path.as_deref().unwrap_or(Path::new("/dev/stdin"));
+        let metadata = path.metadata().ok().filter(Metadata::is_file)?;
+        metadata.len().try_into().ok()
+    }
+
     pub fn read(&self) -> Result<Buffer, Failure> {
         let bytes = match &self.path {
             Some(path) => read_file(path),
-            None => Buffer::read_from(io::stdin(), STDIN_CAPACITY),
+            None => Buffer::read_from(io::stdin(), self.length().unwrap_or(STDIN_CAPACITY)),
         };
         Ok(bytes.map_err(|error| format!("cannot read {self}: {error}"))?)
     }

@@ -1,4 +1,4 @@
-//! `solverd query`, which reads its instance and its queries at the same time.
+//! `solverd query`.
 
 use std::path::PathBuf;
 
@@ -94,14 +94,14 @@ impl Query {
         start_threads(config);
         let build = || origin.build(queries.request.parameter, config);
         let Some(name) = &self.append else {
-            let (solver, bytes) = rayon::join(build, || queries.read());
+            let (solver, bytes) = do_both(&queries, build, || queries.read());
             return self.output.reply(&queries, bytes?, Some(&*solver?));
         };
         let read = || {
             let table = Table::read(&queries.request, queries.read()?);
             table.map_err(|error| queries.refusal(error))
         };
-        let (solver, table) = rayon::join(build, read);
+        let (solver, table) = do_both(&queries, build, read);
         let solver = solver?;
         let mut table = table?;
         let answers = table.answer(&*solver);
@@ -148,6 +148,21 @@ impl Origin {
             Self::File(input) => read_instance(input, batch_parameter)?,
         };
         Ok(ops::build(instance, &mut Usage::default())?)
+    }
+}
+
+/// Builds the instance and reads the queries: at the same time, unless the queries are so long that
+/// holding both texts would matter.
+fn do_both<A: Send, B: Send>(
+    queries: &Input,
+    build: impl FnOnce() -> A + Send,
+    read: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    const LONG_BYTES: usize = 64 << 20;
+    if queries.length().is_some_and(|length| length > LONG_BYTES) {
+        (build(), read())
+    } else {
+        rayon::join(build, read)
     }
 }
 
