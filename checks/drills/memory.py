@@ -37,10 +37,10 @@ def flood(
     shifts = itertools.count()
     statuses: list[int] = []
 
-    def create() -> None:
+    def create(choices: list[int] = sizes) -> None:
         shift = next(shifts)
         rng = random.Random(shift)
-        instance = Instance(rng.choice(PROBLEMS), rng.choice(sizes), shift)
+        instance = Instance(rng.choice(PROBLEMS), rng.choice(choices), shift)
         reply = calls.create(instance).send(server)
         statuses.append(reply.status)
         if reply.status == 201:
@@ -59,6 +59,10 @@ def flood(
         report.check(filled, f"{name}: the cache filled up; creates got {tally(statuses)}")
         report.check_peak_rss(name, server, memory)
 
+        # The last large builds have evicted much. An idle server is judged with its cache full.
+        evictions = metric(server, "cache_evictions_total")
+        while metric(server, "cache_evictions_total") == evictions:
+            create(sorted(sizes)[:2])
         cached = metric(server, "cache_bytes")
         allowed = 1.05 * cached + 64 * MIB
         given_back = eventually(lambda: server.rss() <= allowed)
