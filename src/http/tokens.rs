@@ -93,7 +93,16 @@ fn read_file(flag: &str, path: &Path) -> Result<Vec<Hash>, String> {
         fs::read_to_string(path).map_err(|error| format!("cannot read {flag} {name}: {error}"))?;
     // Some editors on Windows start a file with a byte order mark.
     let lines = text.trim_start_matches('\u{feff}').lines();
-    let tokens = Vec::from_iter(lines.filter(|line| is_token(line)).map(hash));
+    let mut tokens = Vec::new();
+    for (line, number) in lines.zip(1..).filter(|(line, _)| is_token(line)) {
+        if line.trim_start().starts_with('#') || line.contains(" #") {
+            tracing::warn!(
+                "line {number} of {flag} {name} looks like a comment, but all of it is a token; \
+                 a comment is a line that starts with # and a space"
+            );
+        }
+        tokens.push(hash(line));
+    }
     if tokens.is_empty() {
         return Err(format!("{flag} {name} holds no token; write one a line"));
     }

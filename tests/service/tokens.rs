@@ -105,6 +105,20 @@ fn sighup_rotates_tokens_and_fails_no_request() {
 }
 
 #[test]
+fn a_token_that_looks_like_a_comment_gets_a_warning() {
+    let (folder, mut command) = token_files("writer", "reader");
+    let server = Server::run(&mut command);
+    for (content, place) in [
+        ("a\n########", "line 2 of"),
+        ("sesame # billing", "line 1 of"),
+    ] {
+        fs::write(folder.path().join("write"), content).unwrap();
+        let line = hang_up(&server, place);
+        assert!(line.contains("WARN") && !line.contains("sesame"), "{line}");
+    }
+}
+
+#[test]
 fn a_reload_that_fails_keeps_the_old_tokens() {
     let (folder, mut command) = token_files("writer", "reader");
     let server = Server::run(&mut command);
