@@ -52,9 +52,9 @@ pub fn recognise(source: &Source, text: &[u8]) -> Option<Error> {
     let detail = if encoding::is_utf16(source.bytes) && !source.bytes.len().is_multiple_of(2) {
         "the input starts as UTF-16 but has an odd number of bytes; save it as UTF-8".to_owned()
     } else if memchr(0, start).is_some() {
-        "the input holds zero bytes, so it is not text; save text as UTF-8 (UTF-16 needs a byte \
-         order mark). Use Content-Type: application/vnd.solverd.i64le or --format binary for \
-         binary integers"
+        "the input holds NUL bytes, so it is not text; unpack an archive, and save text as UTF-8 \
+         (UTF-16 needs a byte order mark). Use Content-Type: application/vnd.solverd.i64le or \
+         --format binary for binary integers"
             .to_owned()
     } else if is_form(start) {
         format!(

@@ -60,7 +60,10 @@ impl<'a> Column<'a> {
     pub fn index_in(&self, layout: &Layout) -> Result<usize, Error> {
         let problem = match (self, self.first_index_in(layout)) {
             (Self::At(_), Some(index)) => return Ok(index),
-            (Self::At(index), None) => format!("the table has no column {}", index + 1),
+            (Self::At(index), None) => format!(
+                "the table has no column {} (digits always mean a place)",
+                index + 1
+            ),
             (Self::Named(name), None) => format!("the table has no column {}", name.quoted()),
             (Self::Named(name), Some(_)) => {
                 match layout.header.and_then(|row| name.only_in(&row)) {
