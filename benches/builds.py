@@ -26,7 +26,10 @@ class Race:
         self.runs = runs
 
     def compare(self, name: str, contenders: list[Contender]) -> None:
-        other, this = medians(self.runs, *contenders)
+        # The second starts while the first's threads still spin, so each goes first for half the time.
+        forwards = medians(self.runs, *contenders)
+        backwards = medians(self.runs, *reversed(contenders))
+        other, this = map(statistics.mean, zip(forwards, reversed(backwards), strict=True))
         row(name, ms(other), ms(this), f"{other / this:.2f}x")
 
     def solves(self, front: str) -> None:
