@@ -9,7 +9,7 @@ use super::admission::{Inflow, Patience, run_light};
 use super::{Engine, Reply, Upload};
 use crate::budget::Reservation;
 use crate::error::Error;
-use crate::formats::write::{Piece, Writer};
+use crate::formats::write::{Piece, Writer, length_of};
 use crate::formats::{Census, Format, Shape, Skipped};
 use crate::instances::{Download, Key, record};
 use crate::ops::{Body, Description, Need, Operation, Output, Request, Usage, estimate};
@@ -217,8 +217,4 @@ impl Relay {
             .map_ok(as_bytes)
             .try_flatten()
     }
-}
-
-fn length_of(pieces: &[Piece]) -> usize {
-    pieces.iter().map(|piece| piece.as_ref().len()).sum()
 }

@@ -8,7 +8,7 @@ use super::Engine;
 use super::admission::Grant;
 use crate::budget::Reservation;
 use crate::error::Error;
-use crate::formats::write::Piece;
+use crate::formats::write::{Piece, length_of};
 use crate::formats::{Format, Skipped};
 use crate::ops::Output;
 
@@ -24,7 +24,7 @@ pub struct Reply {
 impl Engine {
     /// Exchanges a job's memory for what its reply holds.
     pub(super) fn hold_reply(&self, output: Output, grant: Grant) -> Reply {
-        let length = output.pieces.iter().map(|piece| piece.as_ref().len()).sum();
+        let length = length_of(&output.pieces);
         let bytes = output.pieces.iter().map(Piece::capacity).sum();
         let mut memory = self.memory.exchange_for_reply(grant, bytes);
         let hold = move |piece: Piece| {

@@ -1,8 +1,7 @@
 //! Finds the line of a value that a solver refused. A solver knows only the value's index, so the
 //! text is read again.
 
-use super::text::lines::lines;
-use super::text::titles;
+use super::text::line_of_each;
 use super::{Error, Format, Shape, Source, encoding, read, table};
 use crate::solvers::problem::{Part, Problem};
 
@@ -13,15 +12,10 @@ pub fn line_of(error: &Error, source: &Source, shape: Shape, problem: &Problem) 
     if source.is_table() {
         return table::line_of(&text, source, index);
     }
-    let first = titles::read(&text).ok()?.first_data?;
-    let line_of_each = || {
-        let below_titles = lines(&text).skip_while(|line| line.number < first.number);
-        below_titles.flat_map(|line| line.cells().map(move |_| line.number))
-    };
     let input = read(source, shape, problem).ok()?;
-    let is_list = line_of_each().count() == input.list.len() + input.queries.len();
+    let is_list = line_of_each(&text).count() == input.list.len() + input.queries.len();
     if is_list {
-        return line_of_each().nth(index);
+        return line_of_each(&text).nth(index);
     }
     let wanted = if error.field == Some(problem.list.name) {
         Part::List
@@ -33,5 +27,5 @@ pub fn line_of(error: &Error, source: &Source, shape: Shape, problem: &Problem) 
         Part::List => input.list.len(),
         _ => 1,
     };
-    line_of_each().nth(parts_before.map(length).sum::<usize>() + index)
+    line_of_each(&text).nth(parts_before.map(length).sum::<usize>() + index)
 }

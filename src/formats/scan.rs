@@ -128,7 +128,7 @@ fn cut(text: &[u8]) -> Option<Vec<&[u8]>> {
 
 /// Calls `visit` on each 64 bytes of `piece`. The last call has at least one line break as padding.
 #[inline(always)]
-fn for_each_block(piece: &[u8], mut visit: impl FnMut(&[u8; 64])) {
+pub fn for_each_block(piece: &[u8], mut visit: impl FnMut(&[u8; 64])) {
     let (blocks, tail) = piece.as_chunks();
     let mut last = [b'\n'; 64];
     last[..tail.len()].copy_from_slice(tail);

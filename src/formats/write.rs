@@ -50,6 +50,11 @@ impl From<String> for Piece {
     }
 }
 
+/// How many bytes `pieces` send.
+pub fn length_of(pieces: &[Piece]) -> usize {
+    pieces.iter().map(|piece| piece.as_ref().len()).sum()
+}
+
 /// Writes a JSON object field by field. In text and binary, only the values of lists appear.
 #[derive(Clone)]
 pub struct Writer {
@@ -145,11 +150,10 @@ impl Writer {
     /// Ends the reply, and returns what has not been taken.
     pub fn finish(mut self) -> Vec<Piece> {
         self.json("}\n".to_owned());
-        let parts = || self.pieces.iter().map(Piece::as_ref);
-        if parts().map(<[u8]>::len).sum::<usize>() > JOINED_BYTES {
+        if length_of(&self.pieces) > JOINED_BYTES {
             return self.pieces;
         }
-        let buffer = Vec::from_iter(parts()).concat();
+        let buffer = Vec::from_iter(self.pieces.iter().map(Piece::as_ref)).concat();
         vec![Piece::Text { buffer, start: 0 }]
     }
 

@@ -17,7 +17,7 @@ use crate::parallel::SERIAL_VALUES;
 
 /// Room for a piped input, so that a large one is not copied as it grows. Only what is filled
 /// takes memory.
-const STDIN_CAPACITY: usize = 64 << 20;
+const PIPE_CAPACITY: usize = 64 << 20;
 
 #[derive(Args)]
 pub struct FileArgs {
@@ -84,9 +84,10 @@ impl Input {
     }
 
     pub fn read(&self) -> Result<Buffer, Failure> {
+        let expected = self.length().unwrap_or(PIPE_CAPACITY);
         let bytes = match &self.path {
-            Some(path) => read_file(path),
-            None => Buffer::read_from(io::stdin(), self.length().unwrap_or(STDIN_CAPACITY)),
+            Some(path) => File::open(path).and_then(|file| Buffer::read_from(file, expected)),
+            None => Buffer::read_from(io::stdin(), expected),
         };
         Ok(bytes.map_err(|error| format!("cannot read {self}: {error}"))?)
     }
@@ -104,8 +105,8 @@ impl Input {
     pub fn refusal(&self, mut error: Error) -> Failure {
         let lacks_line = error.line.is_none() && error.index.is_some();
         if lacks_line
-            && let Some(path) = self.path.as_deref().filter(|path| path.is_file())
-            && let Ok(body) = read_file(path)
+            && self.path.as_deref().is_some_and(Path::is_file)
+            && let Ok(body) = self.read()
             && let Ok(bytes) = self.request.expand(body)
         {
             error = self.request.locate(error, &bytes);
@@ -135,10 +136,4 @@ fn compression_of(path: &Path) -> Option<Compression> {
         "zst" => Some(Compression::Zstd),
         _ => None,
     }
-}
-
-fn read_file(path: &Path) -> io::Result<Buffer> {
-    let file = File::open(path)?;
-    let length = file.metadata()?.len();
-    Buffer::read_from(file, usize::try_from(length).unwrap_or(0))
 }

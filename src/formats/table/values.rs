@@ -161,15 +161,16 @@ fn most_values(part: &[u8]) -> usize {
 /// Counts the lines that are not empty, by the line breaks that end them.
 #[inline(always)]
 fn count_lines(cpu: impl Cpu, part: &[u8]) -> usize {
-    let (blocks, tail) = part.as_chunks();
-    let mut last = [b'\n'; 64];
-    last[..tail.len()].copy_from_slice(tail);
     let mut lines = 0;
     let mut follows_break = 1;
-    for block in blocks.iter().chain([&last]) {
-        let breaks = cpu.any_of(block, *b"\n\r");
-        lines += (breaks & !(breaks << 1 | follows_break)).count_ones() as usize;
-        follows_break = breaks >> 63;
-    }
+    scan::for_each_block(
+        part,
+        #[inline(always)]
+        |block| {
+            let breaks = cpu.any_of(block, *b"\n\r");
+            lines += (breaks & !(breaks << 1 | follows_break)).count_ones() as usize;
+            follows_break = breaks >> 63;
+        },
+    );
     lines
 }

@@ -47,10 +47,12 @@ pub fn read(text: &[u8], shape: Shape) -> Result<Numbers<'_>, Error> {
 
 /// The line that holds the number at `index`, in a text that has been read.
 pub fn line_of(text: &[u8], index: usize) -> usize {
-    data_lines(text)
-        .flat_map(|line| line.cells().map(move |_| line.number))
-        .nth(index)
-        .unwrap_or(1)
+    line_of_each(text).nth(index).unwrap_or(1)
+}
+
+/// The line that holds each number in turn, in a text that has been read.
+pub fn line_of_each(text: &[u8]) -> impl Iterator<Item = usize> {
+    data_lines(text).flat_map(|line| line.cells().map(move |_| line.number))
 }
 
 /// The lines that hold values, in a text that has been read.

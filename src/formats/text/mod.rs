@@ -12,6 +12,7 @@ use memchr::memchr2;
 use super::refusal::refuse;
 use super::{Code, Error, Input, Shape, Skipped, Source, table};
 use crate::solvers::{MAX_COUNT, Problem};
+pub use lenient::line_of_each;
 use values::Values;
 
 /// All the numbers in a text.
