@@ -4,7 +4,6 @@ use axum::response::Response;
 use serde_json::json;
 
 use super::call::Call;
-use super::conditional::EntityTag;
 use super::negotiate::ALL_FORMATS;
 use super::reply::streamed;
 use super::url::{QUERIES, wrong_value};
@@ -58,7 +57,8 @@ pub async fn query_by_url(call: Call) -> Result<Response, Error> {
         .engine
         .reply(operation, request, call.id()?, upload)
         .await?;
-    EntityTag::of(&call, format).apply(streamed(reply, &call.parts.headers))
+    call.entity_tag(format)
+        .apply(streamed(reply, &call.parts.headers))
 }
 
 pub async fn parse(call: Call) -> Result<Response, Error> {

@@ -10,8 +10,10 @@ use axum::http::Method;
 use axum::http::request::Parts;
 use futures_util::{StreamExt, TryStreamExt};
 
+use super::app::App;
+use super::conditional::{self, EntityTag};
+use super::negotiate;
 use super::url::Query;
-use super::{App, conditional, negotiate};
 use crate::engine::Upload;
 use crate::error::{Code, Error};
 use crate::formats::{Format, Shape, quote};
@@ -97,6 +99,11 @@ impl Call {
     /// The formats that the client likes best among those `offered`.
     pub fn accepted(&self, offered: &[Format]) -> Result<Accepted, Error> {
         negotiate::accepted(&self.parts.headers, offered)
+    }
+
+    /// The tag of the reply to this request, in `format`.
+    pub fn entity_tag(&self, format: Format) -> EntityTag {
+        EntityTag::new(&self.parts, format, self.app.cache_control.clone())
     }
 
     /// What the URL and the headers say of a body that is to have `shape`.

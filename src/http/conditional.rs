@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use axum::http::header::{CACHE_CONTROL, ETAG, IF_MATCH, IF_NONE_MATCH, VARY};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 
-use super::call::Call;
 use super::error::{Code, Error};
+use super::headers::items;
 use super::negotiate;
 use crate::formats::Format;
 
@@ -33,22 +34,18 @@ pub struct EntityTag {
 }
 
 impl EntityTag {
-    pub fn of(call: &Call, format: Format) -> Self {
-        let headers = &call.parts.headers;
-        let url = call
-            .parts
-            .uri
-            .path_and_query()
-            .map_or("", |url| url.as_str());
+    pub fn new(request: &Parts, format: Format, cache_control: HeaderValue) -> Self {
+        let headers = &request.headers;
+        let url = request.uri.path_and_query().map_or("", |url| url.as_str());
         let content_type = negotiate::content_type(headers, format);
         let source = format!("{} {content_type} {url}", env!("CARGO_PKG_VERSION"));
         let tag = format!("\"{}\"", &blake3::hash(source.as_bytes()).to_hex()[..32]);
         // A proxy that compresses a reply marks its tag as weak.
-        let mut known = listed(headers, IF_NONE_MATCH).map(|one| one.trim_start_matches("W/"));
+        let mut known = items(headers, IF_NONE_MATCH).map(|one| one.trim_start_matches("W/"));
         Self {
             is_expected: is_expected(headers, Some(&tag)),
             is_known: known.any(|one| one == tag || one == "*"),
-            cache_control: call.app.cache_control.clone(),
+            cache_control,
             tag,
         }
     }
@@ -80,12 +77,11 @@ pub fn has_conditions(headers: &HeaderMap) -> bool {
     headers.contains_key(IF_MATCH) || headers.contains_key(IF_NONE_MATCH)
 }
 
-/// Holds a DELETE to its conditions, which are about the instance's description.
-pub fn check_delete(call: &Call, exists: bool) -> Result<(), Error> {
-    let conditions_hold = if exists {
-        EntityTag::of(call, Format::Json).conditions_hold()
-    } else {
-        !call.parts.headers.contains_key(IF_MATCH)
+/// Holds a DELETE to its conditions. `tag` is that of the instance's description, if it exists.
+pub fn check_delete(headers: &HeaderMap, tag: Option<EntityTag>) -> Result<(), Error> {
+    let conditions_hold = match tag {
+        Some(tag) => tag.conditions_hold(),
+        None => !headers.contains_key(IF_MATCH),
     };
     conditions_hold.then_some(()).ok_or_else(failed)
 }
@@ -97,14 +93,7 @@ pub fn check_untagged(headers: &HeaderMap) -> Result<(), Error> {
 
 fn is_expected(headers: &HeaderMap, tag: Option<&str>) -> bool {
     !headers.contains_key(IF_MATCH)
-        || listed(headers, IF_MATCH).any(|one| Some(one) == tag || one == "*")
-}
-
-/// The tags on every line of a header.
-fn listed(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {
-    let lines = headers.get_all(name).into_iter();
-    let items = lines.flat_map(|line| line.to_str().unwrap_or_default().split(','));
-    items.map(str::trim)
+        || items(headers, IF_MATCH).any(|one| Some(one) == tag || one == "*")
 }
 
 fn failed() -> Error {

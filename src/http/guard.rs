@@ -16,17 +16,18 @@ use axum::middleware::Next;
 use axum::response::Response;
 use tower_http::cors::CorsLayer;
 
+use super::Settings;
+use super::app::AppState;
 use super::error::{Code, Error};
-use super::observe::{REQUEST_ID, TRACEPARENT};
+use super::headers::{REQUEST_ID, TRACEPARENT};
 use super::tokens::{self, Permission, Tokens};
-use super::{Settings, Shared};
 use crate::formats::quote;
 use crate::instances::Access;
 use crate::report;
 
 /// Lets through a request with any valid token, or every request if the server has no tokens.
 pub async fn require_read(
-    State(app): Shared,
+    State(app): AppState,
     request: Request,
     next: Next,
 ) -> Result<Response, Error> {
@@ -36,7 +37,7 @@ pub async fn require_read(
 
 /// Lets through only a request that may change the store.
 pub async fn require_write(
-    State(app): Shared,
+    State(app): AppState,
     request: Request,
     next: Next,
 ) -> Result<Response, Error> {
@@ -87,7 +88,7 @@ pub fn require_one_host(request: &Request) -> Result<(), Error> {
 
 /// Refuses what a browser sends on behalf of a site that is not listed.
 pub async fn refuse_other_sites(
-    State(app): Shared,
+    State(app): AppState,
     request: Request,
     next: Next,
 ) -> Result<Response, Error> {

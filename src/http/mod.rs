@@ -1,139 +1,25 @@
 //! The service: routes, negotiation, errors, guards and the accept loop.
 
 mod answers;
+mod app;
 mod call;
 mod catalogue;
 mod conditional;
 mod connection;
 mod error;
 mod guard;
+mod headers;
 mod listener;
 mod negotiate;
 mod observe;
 mod pages;
 mod reply;
+mod routes;
 mod server;
 mod settings;
 mod stored;
 mod tokens;
 mod url;
 
-use std::sync::Arc;
-
-use axum::Router;
-use axum::extract::State;
-use axum::handler::Handler;
-use axum::http::header::CONTENT_TYPE;
-use axum::http::{HeaderValue, Method, Uri};
-use axum::middleware::from_fn_with_state;
-use axum::response::IntoResponse;
-use axum::routing::{get, post};
-use tokio_util::sync::CancellationToken;
-use tower_http::catch_panic::CatchPanicLayer;
-
-use crate::engine::Engine;
-use crate::formats::quote;
-use crate::metrics::Metrics;
-use error::{Code, Error};
 pub use server::Server;
 pub use settings::{Settings, TokenSource};
-use tokens::Tokens;
-
-/// What every request shares.
-struct App {
-    settings: Settings,
-    tokens: Tokens,
-    /// For the replies that have an entity tag.
-    cache_control: HeaderValue,
-    engine: Arc<Engine>,
-    metrics: Arc<Metrics>,
-    stopping: CancellationToken,
-}
-
-type Shared = State<Arc<App>>;
-
-fn router(app: Arc<App>) -> Router {
-    let mut router = Router::new()
-        .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(readyz))
-        .merge(pages::routes())
-        .method_not_allowed_fallback(wrong_method)
-        .merge(guarded_routes(&app))
-        .fallback(no_route)
-        .layer(CatchPanicLayer::custom(|_| {
-            Error::internal().into_response()
-        }))
-        .layer(from_fn_with_state(app.clone(), guard::refuse_other_sites));
-    if let Some(cors) = guard::cors(&app.settings) {
-        router = router.layer(cors);
-    }
-    router
-        .layer(from_fn_with_state(app.clone(), observe::observe))
-        .with_state(app)
-}
-
-/// The routes that need a token, if the server has any.
-fn guarded_routes(app: &Arc<App>) -> Router<Arc<App>> {
-    let require_write = from_fn_with_state(app.clone(), guard::require_write);
-    let create = stored::create.layer(require_write.clone());
-    let delete = stored::delete.layer(require_write);
-    Router::new()
-        .route("/v1/problems", get(catalogue::problems))
-        .route("/v1/{problem}/instances", get(stored::list).post(create))
-        .route(
-            "/v1/{problem}/instances/{id}",
-            get(stored::describe).delete(delete),
-        )
-        .route("/v1/{problem}/instances/{id}/values", get(stored::values))
-        .route(
-            "/v1/{problem}/instances/{id}/queries",
-            get(answers::query_by_url).post(answers::answer),
-        )
-        .route(
-            "/v1/{problem}/instances/{id}/explain",
-            post(answers::explain),
-        )
-        .route("/v1/{problem}/solve", post(answers::answer))
-        .route("/v1/{problem}/explain", post(answers::explain))
-        .route("/v1/{problem}/parse", post(answers::parse))
-        .route("/metrics", get(metrics))
-        .method_not_allowed_fallback(wrong_method)
-        .route_layer(from_fn_with_state(app.clone(), guard::require_read))
-}
-
-async fn readyz(State(app): Shared) -> Result<&'static str, Error> {
-    if app.stopping.is_cancelled() {
-        Err(Error::new(Code::Overloaded, "the server is stopping"))
-    } else {
-        Ok("ok\n")
-    }
-}
-
-async fn metrics(State(app): Shared) -> Result<impl IntoResponse, Error> {
-    app.metrics
-        .memory_reserved
-        .set(app.engine.reserved() as i64);
-    let text = app.metrics.text().map_err(|_| Error::internal())?;
-    Ok((
-        [(
-            CONTENT_TYPE,
-            "application/openmetrics-text; version=1.0.0; charset=utf-8",
-        )],
-        text,
-    ))
-}
-
-async fn no_route(uri: Uri) -> Error {
-    Error::not_found(format!(
-        "there is no route {}; /docs lists them all",
-        quote(uri.path().as_bytes())
-    ))
-}
-
-async fn wrong_method(method: Method) -> Error {
-    let method = quote(method.as_str().as_bytes());
-    Error::new(
-        Code::MethodNotAllowed,
-        format!("this route does not take {method}; the Allow header lists what it does"),
-    )
-}

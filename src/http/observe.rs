@@ -1,23 +1,22 @@
 //! The outermost layer: a request's id, its line in the log, and its metrics.
 
 use std::hash::{BuildHasher, RandomState};
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Uri};
+use axum::http::{HeaderMap, HeaderValue, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tracing::Level;
 
-use super::connection::Peer;
+use super::app::AppState;
 use super::error::{Code, Error};
-use super::{Shared, guard};
+use super::guard;
+use super::headers::{REQUEST_ID, TRACEPARENT};
 use crate::metrics::{DurationLabels, Metrics, RequestLabels};
 use crate::report::{Report, Stage};
-
-pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
-pub const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 
 /// Any other method is counted as `other`, so that clients cannot invent labels.
 const METHODS: [&str; 5] = ["GET", "POST", "DELETE", "HEAD", "OPTIONS"];
@@ -26,7 +25,11 @@ const MAX_LOGGED_PATH: usize = 200;
 /// How many hex digits of a token's hash are logged.
 const FINGERPRINT_DIGITS: usize = 8;
 
-pub async fn observe(State(app): Shared, request: Request, next: Next) -> Response {
+/// The other end of a request's connection. It is in every request's extensions.
+#[derive(Clone, Copy)]
+pub struct Peer(pub SocketAddr);
+
+pub async fn observe(State(app): AppState, request: Request, next: Next) -> Response {
     let began = Instant::now();
     let summary = Summary::of(&request);
     let (mut response, report) = match guard::require_one_host(&request) {

@@ -11,9 +11,12 @@ use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::connection::{Connection, Peer, Slots};
+use super::app::App;
+use super::connection::{Connection, Slots};
+use super::observe::Peer;
+use super::routes::router;
 use super::tokens::Tokens;
-use super::{App, Settings, conditional, listener, router};
+use super::{Settings, conditional, listener};
 use crate::engine::{self, Engine};
 use crate::instances::{Access, Store};
 use crate::metrics::Metrics;

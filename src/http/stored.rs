@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use super::call::Call;
-use super::conditional::{self, EntityTag};
+use super::conditional;
 use super::negotiate::{self, ALL_FORMATS};
 use super::reply;
 use super::url::{Query, wrong_value};
@@ -79,14 +79,15 @@ pub async fn describe(call: Call) -> Result<Response, Error> {
     call.accepted(&[Format::Json])?;
     let key = call.key()?;
     let described = call.app.engine.describe(key).await?;
-    EntityTag::of(&call, Format::Json).apply(description(&described, quoted))
+    call.entity_tag(Format::Json)
+        .apply(description(&described, quoted))
 }
 
 pub async fn values(call: Call) -> Result<Response, Error> {
     let quoted = Query::parse(&call.parts, &["integers"])?.quoted()?;
     let format = call.accepted(&ALL_FORMATS)?.or(Format::Json);
     let key = call.key()?;
-    let tag = EntityTag::of(&call, format);
+    let tag = call.entity_tag(format);
     if !tag.conditions_hold() {
         // No values will be sent, but a missing instance still gets its 404.
         call.app.engine.describe(key).await?;
@@ -103,7 +104,8 @@ pub async fn delete(call: Call) -> Result<StatusCode, Error> {
     let instances = &call.app.engine.instances;
     if conditional::has_conditions(&call.parts.headers) {
         let exists = instances.posted(key).await?.is_some();
-        conditional::check_delete(&call, exists)?;
+        let tag = exists.then(|| call.entity_tag(Format::Json));
+        conditional::check_delete(&call.parts.headers, tag)?;
     }
     instances.delete(key).await?;
     Ok(StatusCode::NO_CONTENT)

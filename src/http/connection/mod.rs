@@ -15,7 +15,6 @@ mod socket;
 mod stall;
 
 use std::convert::Infallible;
-use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,22 +31,19 @@ use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use tower::ServiceExt;
 
-use super::App;
+use super::app::App;
+use super::observe::Peer;
 use activity::Phase;
 use bodies::{ReplyBody, RequestBody};
+use parse_error::MAX_HEAD_BYTES;
 pub use slots::{Slot, Slots};
 use socket::Socket;
 
-const MAX_HEAD_BYTES: usize = 32 * 1024;
 const BUFFER_BYTES: usize = 128 * 1024;
 
 /// How long the rest of a refused upload is read and thrown away.
 const DRAIN_TIME: Duration = Duration::from_secs(30);
 const DRAIN_TIME_WHEN_STOPPING: Duration = Duration::from_secs(2);
-
-/// The other end of a request's connection. It is in every request's extensions.
-#[derive(Clone, Copy)]
-pub struct Peer(pub SocketAddr);
 
 pub(super) struct Connection {
     pub app: Arc<App>,

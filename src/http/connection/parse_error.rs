@@ -11,10 +11,12 @@ use axum::http::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, DATE};
 use axum::response::IntoResponse;
 
 use super::activity::Phase;
-use super::{MAX_HEAD_BYTES, Peer};
 use crate::http::error::{Code, Error, PROBLEM_JSON, problem_json, title};
-use crate::http::observe::observe_unparsed;
+use crate::http::observe::{Peer, observe_unparsed};
 use crate::metrics::Metrics;
+
+/// The limit on a request's URL and headers together.
+pub const MAX_HEAD_BYTES: usize = 32 * 1024;
 
 /// The status in `buffers`, if they are hyper's own refusal. Nothing else is written while no
 /// request is being served.
