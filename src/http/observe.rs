@@ -15,6 +15,7 @@ use super::app::AppState;
 use super::error::{Code, Error};
 use super::guard;
 use super::headers::{REQUEST_ID, TRACEPARENT};
+use super::tokens::fingerprint;
 use crate::metrics::{DurationLabels, Metrics, RequestLabels};
 use crate::report::{Report, Stage};
 
@@ -22,8 +23,6 @@ use crate::report::{Report, Stage};
 const METHODS: [&str; 5] = ["GET", "POST", "DELETE", "HEAD", "OPTIONS"];
 const OTHER_METHOD: &str = "other";
 const MAX_LOGGED_PATH: usize = 200;
-/// How many hex digits of a token's hash are logged.
-const FINGERPRINT_DIGITS: usize = 8;
 
 /// The other end of a request's connection. It is in every request's extensions.
 #[derive(Clone, Copy)]
@@ -128,7 +127,6 @@ impl Summary {
         let status = response.status();
         let path = self.uri.as_ref().map(Uri::path);
         let error = response.extensions().get::<Error>();
-        let token = report.token.map(|hash| hash.to_hex());
         let micros = |time: Duration| time.as_micros() as u64;
         let micros_in = |stage| report.time_in(stage).map(micros);
 
@@ -139,7 +137,7 @@ impl Summary {
                     $level,
                     request_id = self.id.to_str().ok(),
                     client = self.peer.map(|peer| display(peer.0)),
-                    token = token.as_ref().map(|hex| &hex[..FINGERPRINT_DIGITS]),
+                    token = report.token.as_ref().map(fingerprint),
                     method = self.method,
                     path = path.map(|path| &path[..path.floor_char_boundary(MAX_LOGGED_PATH)]),
                     status = status.as_u16(),

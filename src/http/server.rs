@@ -118,10 +118,7 @@ impl Server {
 }
 
 async fn reload_tokens(app: Arc<App>) {
-    let reload = move || match app.tokens.reload(&app.settings) {
-        Ok(()) => tracing::info!("reloaded the tokens"),
-        Err(error) => tracing::error!("keeping the old tokens: {error}"),
-    };
+    let reload = move || app.tokens.reload(&app.settings);
     spawn_blocking(reload).await.ok();
 }
 

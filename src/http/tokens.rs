@@ -6,7 +6,10 @@ use std::sync::{PoisonError, RwLock};
 
 use blake3::Hash;
 
-use super::{Settings, TokenSource};
+use super::settings::{Settings, TokenSource};
+
+/// How many hex digits of a token's hash stand for it in the log.
+const FINGERPRINT_DIGITS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Permission {
@@ -21,6 +24,7 @@ pub struct Tokens {
 }
 
 /// Only hashes are kept. They compare in constant time, which hides even a token's length.
+#[derive(PartialEq)]
 struct Hashes {
     write: Vec<Hash>,
     read: Vec<Hash>,
@@ -30,19 +34,35 @@ impl Tokens {
     /// Fails with a message for the operator.
     pub fn load(settings: &Settings) -> Result<Self, String> {
         let hashes = Hashes::load(settings)?;
-        let has_any = !hashes.write.is_empty() || !hashes.read.is_empty();
+        if hashes.write.is_empty() && hashes.read.is_empty() {
+            return Ok(Self { hashes: None });
+        }
+        hashes.log("loaded the tokens");
         Ok(Self {
-            hashes: has_any.then(|| RwLock::new(hashes)),
+            hashes: Some(RwLock::new(hashes)),
         })
     }
 
-    /// Reads the files again. If that fails, nothing changes.
-    pub fn reload(&self, settings: &Settings) -> Result<(), String> {
-        if let Some(hashes) = &self.hashes {
-            let new = Hashes::load(settings)?;
-            *hashes.write().unwrap_or_else(PoisonError::into_inner) = new;
+    /// Reads the files again, and logs the outcome. If that fails, nothing changes.
+    pub fn reload(&self, settings: &Settings) {
+        let Some(hashes) = &self.hashes else {
+            tracing::info!("there are no tokens to reload");
+            return;
+        };
+        let new = match Hashes::load(settings) {
+            Ok(new) => new,
+            Err(error) => {
+                tracing::error!("keeping the old tokens: {error}");
+                return;
+            }
+        };
+        let mut current = hashes.write().unwrap_or_else(PoisonError::into_inner);
+        if new == *current {
+            new.log("reloaded the tokens, which have not changed");
+        } else {
+            new.log("reloaded the tokens, which have changed");
         }
-        Ok(())
+        *current = new;
     }
 
     /// Whether there are none, so that the server is open to all.
@@ -73,10 +93,25 @@ impl Hashes {
         }
         Ok(Self { write, read })
     }
+
+    /// Logs the fingerprints in the order of their files, so that each can be matched to its line.
+    fn log(&self, message: &str) {
+        let list = |hashes: &[Hash]| Vec::from_iter(hashes.iter().map(fingerprint)).join(",");
+        tracing::info!(
+            tokens = list(&self.write),
+            read_tokens = list(&self.read),
+            "{message}"
+        );
+    }
 }
 
 pub fn hash(token: impl AsRef<[u8]>) -> Hash {
     blake3::hash(token.as_ref().trim_ascii())
+}
+
+/// What the log calls the token with this [`hash`].
+pub fn fingerprint(hash: &Hash) -> String {
+    hash.to_hex()[..FINGERPRINT_DIGITS].to_owned()
 }
 
 fn read_source(file_flag: &str, source: &TokenSource) -> Result<Vec<Hash>, String> {
@@ -91,25 +126,19 @@ fn read_file(flag: &str, path: &Path) -> Result<Vec<Hash>, String> {
     let name = path.display();
     let text =
         fs::read_to_string(path).map_err(|error| format!("cannot read {flag} {name}: {error}"))?;
-    // Some editors on Windows start a file with a byte order mark.
-    let lines = text.trim_start_matches('\u{feff}').lines();
-    let mut tokens = Vec::new();
-    for (line, number) in lines.zip(1..).filter(|(line, _)| is_token(line)) {
-        if line.trim_start().starts_with('#') || line.contains(" #") {
-            tracing::warn!(
-                "line {number} of {flag} {name} looks like a comment, but all of it is a token; \
-                 a comment is a line that starts with # and a space"
-            );
-        }
-        tokens.push(hash(line));
-    }
+    let tokens = Vec::from_iter(text.lines().filter_map(token_in).map(hash));
     if tokens.is_empty() {
         return Err(format!("{flag} {name} holds no token; write one a line"));
     }
     Ok(tokens)
 }
 
-/// Whether a line is neither blank nor a comment. `#abc` is a token, as a generator may make one.
-fn is_token(line: &str) -> bool {
-    !matches!(line.split_whitespace().next(), None | Some("#"))
+/// What is left of a line without its comment, which starts at a `#` that begins a word.
+fn token_in(line: &str) -> Option<&str> {
+    // Some editors on Windows start a file with a byte order mark.
+    let line = line.trim_start_matches('\u{feff}');
+    let begins_word = |&at: &usize| at == 0 || line[..at].ends_with(char::is_whitespace);
+    let comment = line.match_indices('#').map(|(at, _)| at).find(begins_word);
+    let token = line[..comment.unwrap_or(line.len())].trim();
+    (!token.is_empty()).then_some(token)
 }

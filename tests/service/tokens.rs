@@ -39,21 +39,32 @@ fn probe(token: &str) -> Call {
     delete(CIRCUS.at("")).token(token)
 }
 
+fn fingerprint(token: &str) -> String {
+    blake3::hash(token.as_bytes()).to_hex()[..8].to_owned()
+}
+
 #[test]
-fn each_line_of_a_file_is_a_token_unless_it_is_blank_or_a_comment() {
-    let write = "\u{feff}# billing\r\nold\r\n\r\n  new \r\n#\n  # indented\n#\ttabbed\n#sharp\n";
-    let (_folder, mut command) = token_files(write, "first\n# reports\nsecond");
-    let server = Server::run(command.args(["--token", "flag"]));
-    server.check(["old", "new", "#sharp", "flag"].map(|token| (probe(token), Status(204))));
+fn a_comment_in_a_file_is_never_a_token() {
+    let write = "\u{feff}#billing\r\nplain\r\n\r\n  padded \r\n#\n  #indented\n# spaced\n#old\n\
+        noted # reports\ntabbed\t#audit\nin#side\n";
+    let (_folder, mut command) = token_files(write, "first\n#retired\nsecond #2");
+    let server = Server::run(command.args(["--token", "#flag"]));
+    let full = ["plain", "padded", "noted", "tabbed", "in#side", "#flag"];
+    server.check(full.map(|token| (probe(token), Status(204))));
     server.check(["first", "second"].map(|token| (probe(token), Status(403))));
     let refused = [
         "",
         "#",
-        "# billing",
+        "#billing",
         "billing",
-        "# indented",
-        "#\ttabbed",
-        "# reports",
+        "#indented",
+        "# spaced",
+        "#old",
+        "old",
+        "noted # reports",
+        "tabbed\t#audit",
+        "in",
+        "#retired",
     ];
     server.check(refused.map(|token| (probe(token), Status(401))));
 }
@@ -105,17 +116,21 @@ fn sighup_rotates_tokens_and_fails_no_request() {
 }
 
 #[test]
-fn a_token_that_looks_like_a_comment_gets_a_warning() {
-    let (folder, mut command) = token_files("writer", "reader");
-    let server = Server::run(&mut command);
-    for (content, place) in [
-        ("a\n########", "line 2 of"),
-        ("sesame # billing", "line 1 of"),
-    ] {
-        fs::write(folder.path().join("write"), content).unwrap();
-        let line = hang_up(&server, place);
-        assert!(line.contains("WARN") && !line.contains("sesame"), "{line}");
-    }
+fn a_reload_says_whether_anything_changed_and_which_tokens_are_valid() {
+    let (folder, mut command) = token_files("old\nnew", "reader");
+    let server = Server::run(command.args(["--log-format", "json"]));
+    let assert_lists = |line: &str, tokens: &[&str]| {
+        let line: Value = line.parse().unwrap();
+        let fingerprints = Vec::from_iter(tokens.iter().copied().map(fingerprint));
+        assert_eq!(line["tokens"], fingerprints.join(","), "{line}");
+        assert_eq!(line["read_tokens"], fingerprint("reader"), "{line}");
+    };
+    assert_lists(server.log().lines().next().unwrap(), &["old", "new"]);
+    assert_lists(&hang_up(&server, "have not changed"), &["old", "new"]);
+
+    fs::write(folder.path().join("write"), "#old\nnew").unwrap();
+    assert_lists(&hang_up(&server, "have changed"), &["new"]);
+    server.check(["old", "#old"].map(|token| (probe(token), Status(401))));
 }
 
 #[test]
@@ -146,7 +161,7 @@ fn a_reload_that_fails_keeps_the_old_tokens() {
 #[test]
 fn sighup_leaves_a_server_with_no_tokens_as_it_was() {
     let server = Server::start(&[]);
-    hang_up(&server, RELOADED);
+    hang_up(&server, "no tokens to reload");
     server.check([(CIRCUS.solve(), CIRCUS.answered())]);
 }
 
@@ -189,7 +204,7 @@ fn a_requests_line_has_the_fingerprint_of_its_token() {
     ]);
     for token in ["writer", "reader", "revoked"] {
         let line = server.line_about(&probe(token));
-        assert_eq!(line["token"], blake3::hash(token.as_bytes()).to_hex()[..8]);
+        assert_eq!(line["token"], fingerprint(token));
     }
     assert_eq!(server.line_about(&CIRCUS.solve()).get("token"), None);
 }
