@@ -114,6 +114,7 @@ check_volume() {
     local healthcheck
     survives_restart start_container
     check_process
+    expect "another site's name" forbidden "$(error_code "$url/v1/circus/instances" --header 'Host: other.example')"
     readarray -t healthcheck < <(setting '.Healthcheck.Test[1:][]')
     in_container "${healthcheck[@]}" || fail "HEALTHCHECK fails on a ready server"
     echo "ok: HEALTHCHECK: ${healthcheck[*]}"

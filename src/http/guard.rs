@@ -1,4 +1,4 @@
-//! Who may call: tokens, and the checks that keep web pages away from a local server.
+//! Who may call: tokens, and the checks that keep web pages away from a private server.
 //!
 //! The router decides which routes each of these layers guards.
 
@@ -93,7 +93,7 @@ pub async fn refuse_other_sites(
     next: Next,
 ) -> Result<Response, Error> {
     let listed = &app.settings.cors_origins;
-    if app.tokens.is_empty() && app.settings.listen.ip().is_loopback() {
+    if app.tokens.is_empty() {
         check_host(listed, request.headers())?;
     }
     if !request.method().is_safe() {
@@ -139,8 +139,9 @@ pub fn cors(settings: &Settings) -> Option<CorsLayer> {
     Some(layer)
 }
 
-/// A site can point its own name at 127.0.0.1, which makes the server its own origin. The name in
-/// `Host` gives that away.
+/// A site can point its own name at a private address such as 127.0.0.1, which makes the server its
+/// own origin. The name in `Host` gives that away. The address that the server listens on says
+/// nothing, since a container listens on all of them even if it is published on loopback.
 fn check_host(listed: &[String], headers: &HeaderMap) -> Result<(), Error> {
     let Some(header) = headers.get(HOST) else {
         return Ok(());
@@ -149,16 +150,25 @@ fn check_host(listed: &[String], headers: &HeaderMap) -> Result<(), Error> {
     if authority.is_ok_and(|authority| is_allowed_host(listed, authority.host())) {
         return Ok(());
     }
-    let remedy = "use localhost or an IP address, set --token, or list the site with --cors-origin";
+    let remedy = "with no token, this server answers only to IP addresses and private names \
+        such as localhost. Set --token, or list the site with --cors-origin";
     Err(forbidden("host", header.as_bytes(), remedy))
 }
 
 fn is_allowed_host(listed: &[String], host: &str) -> bool {
-    let is_host = |name: &str| name.eq_ignore_ascii_case(host);
+    let host = host.to_ascii_lowercase();
     let mut origins = listed.iter().flat_map(|origin| origin.parse::<Uri>());
-    is_host("localhost")
+    is_private_host(&host) || origins.any(|origin| origin.host() == Some(&host))
+}
+
+/// Whether no public site can own this name, which is in lower case.
+fn is_private_host(host: &str) -> bool {
+    const PRIVATE_DOMAINS: [&str; 4] = ["localhost", "local", "internal", "svc"];
+    // A name may be written with a final dot.
+    let top_domain = host.trim_end_matches('.').rsplit('.').next();
+    !host.contains('.')
+        || top_domain.is_some_and(|domain| PRIVATE_DOMAINS.contains(&domain))
         || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
-        || origins.any(|origin| origin.host().is_some_and(is_host))
 }
 
 /// tower-http's `csrf` has the same rule, but cannot trust the origin of an app or an extension,

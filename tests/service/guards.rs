@@ -215,27 +215,44 @@ fn a_page_from_another_origin_cannot_post_or_delete() {
 }
 
 #[test]
-fn an_open_server_on_loopback_answers_only_to_local_names() {
-    let named = |host: &str| get("/v1/problems").token(TOKEN).header("host", host);
-    let server = Server::start(&["--cors-origin", APP]);
+fn an_open_server_at_any_address_answers_only_to_private_names() {
+    let named = |call: Call, host: &str| call.token(TOKEN).header("host", host);
     let allowed = [
         "localhost",
         "LOCALHOST:8080",
+        "localhost.",
+        "app.localhost",
         "127.0.0.1",
         "[::1]:8080",
+        "[::ffff:192.0.2.1]",
         "192.0.2.1:80",
-        "app.example",
+        "solverd-1:8080",
+        "project_solverd_1",
+        "host.docker.internal:8080",
+        "solverd.default.svc",
+        "solverd.default.svc.cluster.local.:80",
+        "APP.example",
     ];
-    server.check(allowed.map(|host| (named(host), Status(200))));
     let refused = [
         "other.example",
+        "other.example.",
+        "example.",
         "localhost.example:8080",
         "127.0.0.1.example",
+        "solverd.svc.example",
+        "other.notlocal",
+        "sub.app.example",
     ];
-    server.check(refused.map(|host| (named(host), Error("forbidden", "--"))));
-    for flags in [["--token", TOKEN], ["--listen", "0.0.0.0:0"]] {
-        Server::start(&flags).check([(named("other.example"), Status(200))]);
+    for address in ["127.0.0.1:0", "0.0.0.0:0"] {
+        let server = Server::start(&["--listen", address, "--cors-origin", APP]).with_examples();
+        for call in [get("/v1/circus/instances"), delete(CIRCUS.at(""))] {
+            let refusal = || Error("forbidden", "Set --token");
+            server.check(refused.map(|host| (named(call.clone(), host), refusal())));
+        }
+        server.check(allowed.map(|host| (named(CIRCUS.query(), host), CIRCUS.answered())));
     }
+    Server::start(&["--token", TOKEN])
+        .check([(named(CIRCUS.solve(), "other.example"), Status(200))]);
 }
 
 #[test]
