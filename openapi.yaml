@@ -689,7 +689,7 @@ components:
       schema: {$ref: '#/components/schemas/Id'}
 
   headers:
-    Location: {description: "With 201, the instance's path, after any `X-Forwarded-Prefix`.", schema: {type: string}}
+    Location: {description: "With 201, the instance's path, after every `X-Forwarded-Prefix` in order.", schema: {type: string}}
     ETag: {description: "With GET, a tag for `If-None-Match` or `If-Match`.", schema: {type: string}}
     Vary: {description: "With GET, it names `Accept`.", schema: {type: string}}
     CacheControl:
@@ -1029,8 +1029,9 @@ components:
     Refused:
       description: |
         The request changed nothing. The `code` is `malformed` (400), `unauthorized` (401), `forbidden`
-        (403: another origin, or a create or delete with a read token or on a read-only server), `not_found`
-        (404: post the instance again), `method_not_allowed` (405), `not_acceptable` (406), `timeout` (408),
+        (403: another origin, a public name in `Host` on a server with no token, or a create or delete with a
+        read token or on a read-only server), `not_found` (404: if `field` is `id`, post the instance again),
+        `method_not_allowed` (405), `not_acceptable` (406), `timeout` (408),
         `precondition_failed` (412), `too_large` (413, 414, 431), `unsupported_media_type` (415), `invalid`
         (422: outside the problem's rules) or `overflow` (422: an answer does not fit 64 bits).
       headers:
@@ -1039,8 +1040,8 @@ components:
           schema: {type: string}
         WWW-Authenticate:
           description: |
-            `Bearer`, with `error="invalid_token"` for a wrong token, or `error="insufficient_scope"` for a
-            read token's 403.
+            `Bearer`, with `realm="solverd"` for no token, `error="invalid_token"` for a wrong one, or
+            `error="insufficient_scope"` for a read token's 403.
           schema: {type: string}
       content:
         application/problem+json:
@@ -1357,7 +1358,7 @@ components:
         title: {type: string}
         code: {$ref: '#/components/schemas/ErrorCode'}
         detail: {type: string, description: "What is wrong, where, and what would be right."}
-        field: {type: string, description: The field that holds the value at fault.}
+        field: {type: string, description: "The field that holds the value at fault, or `id` for a missing instance."}
         index: {type: integer, minimum: 0, description: "The value's place in that field, counted from 0."}
         line:
           description: The line at which the body cannot be read, counted from 1.

@@ -62,7 +62,9 @@ def check_nothing_behind_a_token_is_cached() -> None:
 
 
 def check_an_open_server_is_cached_only_under_max_age() -> None:
-    for flags, after_delete in (([], 404), (["--max-age", "10m"], 200)):
+    max_age = ["--max-age", "10m"]
+    # With a listed origin, replies vary by two headers, and nginx must obey both.
+    for flags, after_delete in (([], 404), (max_age, 200), ([*max_age, "--cors-origin", APP], 200)):
         with Server(*flags) as server, proxy(server, CACHING) as port:
             instance = create(server)
             for accept, body in (("application/json", b'{"answers":[-1]}\n'), ("text/plain", b"-1\n")):

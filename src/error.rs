@@ -1,5 +1,7 @@
 //! The one error that a request can end in, whichever front it came from.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::solvers;
@@ -31,6 +33,13 @@ pub enum Code {
     Overloaded,
     StoreUnavailable,
     StoreFull,
+}
+
+impl fmt::Display for Code {
+    /// Writes the word that clients see.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]

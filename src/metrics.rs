@@ -5,7 +5,6 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
-use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::{Metric, Registry};
 
 type ByProblem<M> = Family<[(&'static str, &'static str); 1], M>;
@@ -48,10 +47,11 @@ pub struct Metrics {
 
 impl Metrics {
     pub fn new() -> Self {
-        let mut registry = Registry::with_prefix("solverd");
-        let version = Info::new([("version", env!("CARGO_PKG_VERSION"))]);
-        registry.register("build", "The release that is running", version);
-        let mut list = MetricList(registry);
+        let mut list = MetricList(Registry::with_prefix("solverd"));
+        // This is a gauge because Prometheus's older text format has no type `info`.
+        let build: Family<_, Gauge> = list.add("build_info", "The release that is running");
+        let version = [("version", env!("CARGO_PKG_VERSION"))];
+        build.get_or_create(&version).set(1);
         Self {
             requests: list.add("requests", "Requests answered"),
             request_seconds: list.add_times("request_duration_seconds", "Time to the reply's head"),

@@ -73,6 +73,16 @@ impl EntityTag {
     }
 }
 
+/// Puts all of `Vary` on one line. The CORS layer adds a line of its own, and nginx before 1.23
+/// obeys only the last, so it would serve one cached format to every client.
+pub async fn join_vary(mut response: Response) -> Response {
+    let names = Vec::from_iter(items(response.headers(), VARY));
+    if let Ok(line) = names.join(", ").try_into() {
+        response.headers_mut().insert(VARY, line);
+    }
+    response
+}
+
 pub fn has_conditions(headers: &HeaderMap) -> bool {
     headers.contains_key(IF_MATCH) || headers.contains_key(IF_NONE_MATCH)
 }

@@ -74,8 +74,8 @@ impl IntoResponse for Error {
         let body = problem_json(status, &mut self);
         let mut response = (status, [(CONTENT_TYPE, PROBLEM_JSON)], body).into_response();
         let remedy = match self.code {
-            // RFC 6750 names no error for a request that has no token.
-            Code::Unauthorized => Some((WWW_AUTHENTICATE, "Bearer")),
+            // RFC 6750 asks for some parameter, but for no error if the request has no token.
+            Code::Unauthorized => Some((WWW_AUTHENTICATE, r#"Bearer realm="solverd""#)),
             Code::InvalidToken => Some((WWW_AUTHENTICATE, r#"Bearer error="invalid_token""#)),
             Code::InsufficientScope => {
                 Some((WWW_AUTHENTICATE, r#"Bearer error="insufficient_scope""#))

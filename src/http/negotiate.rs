@@ -4,6 +4,7 @@ use axum::http::header::{ACCEPT, CONTENT_ENCODING, CONTENT_TYPE, USER_AGENT};
 use axum::http::{HeaderMap, HeaderName};
 
 use super::error::{Code, Error};
+use super::headers::{FORWARDED_PREFIX, items};
 use crate::formats::{Compression, Format, Shape, quote};
 use crate::ops::{Accepted, Label};
 
@@ -149,19 +150,18 @@ fn preference(accept: &str, media_type: &str) -> Option<(u16, Precision)> {
     Some((quality, precision))
 }
 
-/// What a proxy says that it took off the front of the path. Anything but a plain path is ignored,
-/// since `//name` would lead to another host.
-pub fn path_prefix(headers: &HeaderMap) -> &str {
-    let header = headers.get("x-forwarded-prefix");
-    let prefix = header
-        .and_then(|value| value.to_str().ok())
-        .unwrap_or_default();
+/// What proxies say that they took off the front of the path. Each adds its own part, the outermost
+/// first. If any is not a plain path then all are ignored, since `//name` would lead to another host.
+pub fn path_prefix(headers: &HeaderMap) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~%:@".contains(&byte);
-    if prefix.starts_with('/') && !prefix.starts_with("//") && prefix.bytes().all(is_plain) {
-        prefix.trim_end_matches('/')
-    } else {
-        ""
+    let mut prefix = String::new();
+    for part in items(headers, FORWARDED_PREFIX).filter(|part| !part.is_empty()) {
+        if !part.starts_with('/') || part.starts_with("//") || !part.bytes().all(is_plain) {
+            return String::new();
+        }
+        prefix.push_str(part.trim_end_matches('/'));
     }
+    prefix
 }
 
 /// Every line of a header, joined by commas.

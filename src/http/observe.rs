@@ -151,6 +151,7 @@ impl Summary {
                     answer_micros = micros_in(Stage::Answer),
                     store_micros = micros_in(Stage::Store),
                     trace_id = self.traceparent.as_ref().and_then(trace_id),
+                    code = error.map(|error| display(error.code)),
                     detail = error.map(|error| error.detail.as_str()),
                     "request"
                 )

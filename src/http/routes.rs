@@ -7,12 +7,13 @@ use axum::extract::State;
 use axum::handler::Handler;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, Uri};
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use tower_http::catch_panic::CatchPanicLayer;
 
 use super::app::{App, AppState};
+use super::conditional::join_vary;
 use super::error::{Code, Error};
 use super::{answers, catalogue, guard, observe, pages, stored};
 use crate::formats::quote;
@@ -30,7 +31,7 @@ pub fn router(app: Arc<App>) -> Router {
         }))
         .layer(from_fn_with_state(app.clone(), guard::refuse_other_sites));
     if let Some(cors) = guard::cors(&app.settings) {
-        router = router.layer(cors);
+        router = router.layer(cors).layer(map_response(join_vary));
     }
     router
         .layer(from_fn_with_state(app.clone(), observe::observe))

@@ -35,12 +35,14 @@ pub struct Key {
 }
 
 impl Key {
+    /// No other 404 names the field `id`, so a client knows by it when to post again.
     pub fn not_found(self) -> Error {
         let Self { problem, id } = self;
         let problem = problem.name;
-        Error::not_found(format!(
+        let detail = format!(
             "there is no {problem} instance {id}; post the instance again, and it will have the same id"
-        ))
+        );
+        Error::not_found(detail).in_field("id", None)
     }
 
     pub fn corrupt(self) -> Error {

@@ -156,3 +156,15 @@ fn a_route_with_no_tag_matches_none() {
         ]);
     }
 }
+
+#[test]
+fn vary_is_one_line_when_origins_are_listed() {
+    let server = Server::start(&["--cors-origin", "https://app.example"]).with_examples();
+    for (path, expected) in [
+        (CIRCUS.at("/queries?q=4"), "Accept, origin"),
+        ("/v1/problems".to_owned(), "origin"),
+    ] {
+        let reply = server.send(&get(path));
+        assert_eq!(Vec::from_iter(reply.headers.get_all("vary")), [expected]);
+    }
+}

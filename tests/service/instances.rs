@@ -252,9 +252,46 @@ fn location_keeps_a_proxys_prefix_if_that_is_a_plain_path() {
         ("/\\other.example", ""),
         ("https://other.example", ""),
         ("/a?b", ""),
+        ("/a,/b", "/a/b"),
+        ("/a/, /, /b/c", "/a/b/c"),
+        ("/,//other.example", ""),
+        ("/a,b", ""),
     ] {
         let location = server.create(&CIRCUS.create().header("x-forwarded-prefix", given));
         assert_eq!(location, format!("{kept}{}", CIRCUS.at("")), "{given}");
         server.check([(delete(CIRCUS.at("")), Status(204))]);
+    }
+
+    let headers = ["X-Forwarded-Prefix: /a", "X-Forwarded-Prefix: /b"];
+    let mut wire = Wire::post(&server, "/v1/autotune/instances", Some(6), &headers);
+    wire.send("[2, 6]");
+    let reply = wire.reply();
+    assert!(reply.header("location").starts_with("/a/b/v1/"), "{reply}");
+}
+
+#[test]
+fn only_the_404_of_a_missing_instance_names_the_id() {
+    let server = Server::start(&[]);
+    let field_of = |call: Call| {
+        let reply = server.send(&call);
+        reply.assert(Error("not_found", ""));
+        reply.json()["field"].clone()
+    };
+    for call in [
+        get(CIRCUS.at("")),
+        get(CIRCUS.at("/values")),
+        get(CIRCUS.at("/queries?q=4")),
+        post(CIRCUS.at("/explain"), "[4]"),
+        CIRCUS.query(),
+    ] {
+        assert_eq!(field_of(call), "id");
+    }
+    for path in [
+        CIRCUS.at("/query"),
+        CIRCUS.at("0"),
+        CIRCUS.at("").replace("circus", "cirkus"),
+        "/web/missing.js".to_owned(),
+    ] {
+        assert_eq!(field_of(get(path)), Value::Null);
     }
 }

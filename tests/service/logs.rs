@@ -196,3 +196,15 @@ fn a_rebuilds_wait_for_the_store_is_not_logged_as_building() {
         "{line}"
     );
 }
+
+#[test]
+fn an_errors_line_has_its_code() {
+    let server = Server::start(&["--log-format", "json", "--token", "sesame"]);
+    for (call, code) in [
+        (CIRCUS.query().token("sesame"), json!("not_found")),
+        (CIRCUS.query().token("barley"), json!("unauthorized")),
+        (CIRCUS.solve().token("sesame"), Value::Null),
+    ] {
+        assert_eq!(server.line_about(&call)["code"], code, "{call}");
+    }
+}

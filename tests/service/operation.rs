@@ -171,6 +171,21 @@ fn metrics_count_by_route_pattern_and_never_hold_what_a_client_wrote() {
 }
 
 #[test]
+fn metrics_have_only_types_that_the_older_text_format_knows() {
+    let server = Server::start(&[]).with_examples();
+    let reply = server.send(&get("/metrics").accept("text/plain; version=0.0.4"));
+    assert!(reply.text().contains("# TYPE solverd_build_info gauge\n"));
+    for line in reply
+        .text()
+        .lines()
+        .filter(|line| line.starts_with("# TYPE"))
+    {
+        let kind = line.rsplit(' ').next().unwrap();
+        assert!(matches!(kind, "counter" | "gauge" | "histogram"), "{line}");
+    }
+}
+
+#[test]
 fn the_pages_are_served() {
     let server = Server::start(&[]);
     for (path, content_type) in [

@@ -170,7 +170,12 @@ fn a_challenge_says_what_is_wrong_with_the_token() {
     let server = Server::start(&["--token", "writer", "--read-token", "reader"]);
     let read_only = Server::start(&["--token", "writer", "--read-only"]);
     for (server, call, code, challenge) in [
-        (&server, CIRCUS.create(), "unauthorized", "Bearer"),
+        (
+            &server,
+            CIRCUS.create(),
+            "unauthorized",
+            r#"Bearer realm="solverd""#,
+        ),
         (
             &server,
             probe("wrong"),
