@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: solverd
-  version: 0.3.0
+  version: 0.4.0
   license: {name: MIT OR Apache-2.0, identifier: MIT OR Apache-2.0}
   description: |
     Exact answers to Circus, Wrong Queue and Autotune queries. Create an instance once and query it by

@@ -21,7 +21,9 @@ x-replica: &replica
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  restart: unless-stopped
+  # Not unless-stopped: Docker counts `docker kill --signal HUP` as a stop by hand, and under that
+  # policy would leave the container down after a reboot.
+  restart: always
   # Requests in flight get 25 seconds.
   stop_grace_period: 30s
 
@@ -34,7 +36,7 @@ services:
     image: nginx:stable
     volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
     ports: ["127.0.0.1:8080:8080"]
-    restart: unless-stopped
+    restart: always
     depends_on:
       solverd-1: &ready { condition: service_healthy, restart: true }
       solverd-2: *ready

@@ -40,14 +40,18 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: solverd
+      volumes:
+        - name: tokens
+          secret:
+            secretName: solverd-tokens
       containers:
         - name: solverd
           # Replace with the name under which you pushed the image.
-          image: solverd:0.3.0
+          image: solverd:0.4.0
           ports:
             - name: http
               containerPort: 8080
-          # The tokens and the AWS_* settings.
+          # The AWS_* settings.
           envFrom:
             - secretRef:
                 name: solverd
@@ -58,12 +62,21 @@ spec:
                 secretKeyRef:
                   name: solverd
                   key: SOLVERD_STORE
+            # A file can hold an old token and a new one at once, which a rotation needs.
+            - name: SOLVERD_TOKEN_FILE
+              value: /tokens/write
+            - name: SOLVERD_READ_TOKEN_FILE
+              value: /tokens/read
             - name: SOLVERD_MEMORY
               value: 1536MiB
             - name: SOLVERD_THREADS
               value: "2"
             - name: SOLVERD_LOG_FORMAT
               value: json
+          volumeMounts:
+            - name: tokens
+              mountPath: /tokens
+              readOnly: true
           resources:
             requests:
               cpu: "2"

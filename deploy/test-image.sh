@@ -98,6 +98,7 @@ check_contents() {
     ((bytes < 30000000)) || fail "the image takes $bytes bytes"
     echo "ok: size: $bytes bytes"
     expect user 65532:65532 "$(setting .User)"
+    expect "stop signal" SIGTERM "$(setting .StopSignal)"
     expect volume /data "$(setting '.Volumes | keys[]')"
     grep --quiet 'BEGIN CERTIFICATE' "$root/etc/ssl/certs/ca-certificates.crt" || fail "no CA certificates"
 }

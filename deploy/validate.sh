@@ -13,4 +13,5 @@ grep -q "image: solverd:$(sed -n 's/^version = "\(.*\)"/\1/p' ../Cargo.toml)$" k
 
 composed=$(SOLVERD_STORE=s3://bucket/prefix AWS_S3_EXPRESS=true docker-compose --file compose.yaml config)
 grep -q 'AWS_S3_EXPRESS: .true.' <<<"$composed"
+[[ $composed == *'restart: always'* && $composed != *unless-stopped* ]]
 echo "The deployment files are valid."
