@@ -7,8 +7,8 @@ use peak_alloc::PeakAlloc;
 use solverd::internals::write::Writer;
 use solverd::internals::{
     Accepted, Answer, Body, Buffer, Census, Compression, Create, Explain, Format, Instance, Isa,
-    Label, Operation, PROBLEMS, Parse, Part, Problem, Request, Shape, Source, Usage, estimate,
-    read,
+    Label, Operation, PROBLEMS, Parse, Part, Problem, Request, Shape, Sizes, Source, Usage,
+    estimate, read,
 };
 
 #[global_allocator]
@@ -143,24 +143,21 @@ fn check_solving(problem: &'static Problem, list: &[i64], top: i64) {
     }
 }
 
-fn check_sorting(problem: &'static Problem, list: &[i64], top: i64) {
-    let bound = size_of_val(list) + estimate::sorting(list.len());
-    let parameter = problem.parameter.map(|_| top);
-    within("sorting", 0, bound, || {
-        Instance::new(problem, parameter, list.to_vec()).unwrap()
-    });
-}
-
-/// Checks a whole operation, with the expansion of its body, against its one estimate.
+/// Checks a whole operation, with the expansion of its body, against the closer of its estimates.
 fn check_operation(operation: impl Operation, request: &Request, plain: &[u8]) {
     let mut census = Census::new(false);
     census.add(plain);
     let mut body = Body::from(Buffer::from(plain));
     if request.label.compression.is_some() {
         body.bytes = zstd::encode_all(plain, 1).unwrap().as_slice().into();
-        body.expanded_length = Some(plain.len());
+        body.expanded_length = plain.len();
     }
-    let bound = operation.estimate(request, &census).total();
+    let rough = Sizes::at_most(request, &census);
+    let real = within("recounting", 0, rough.reading, || {
+        rough.recount(request, &body).unwrap()
+    });
+    let total = |sizes| operation.estimate(request, &sizes).total();
+    let bound = total(rough).min(total(real));
     let what = format!("{} as {:?}", request.problem.name, request.shape);
     within(&what, 0, bound, || {
         let outcome = operation.run(request, body, None, &mut Usage::default());
@@ -217,7 +214,6 @@ fn no_step_allocates_more_than_its_estimate() {
             check_reading(problem, &lists[0]);
             check_operations(problem, &lists[0], top);
             for list in &lists {
-                check_sorting(problem, list, top);
                 check_solving(problem, list, top);
             }
         }

@@ -50,7 +50,7 @@ fn expand(body: &[u8], compression: Compression) -> Option<Vec<u8>> {
     let Ok(Measured::Whole(census)) = measured else {
         return None;
     };
-    let expanded = compression.expand(body, Some(census.length)).ok()?;
+    let expanded = compression.expand(body, census.length).ok()?;
     Some(expanded.to_vec())
 }
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Engine, Upload};
 use crate::error::Error;
-use crate::formats::{Census, Skipped};
+use crate::formats::Skipped;
 use crate::instances::{Id, Instances, Key, Saving, Structure};
-use crate::ops::{self, Body, Create, Description, Need, Operation, Request, Usage};
+use crate::ops::{self, Body, Create, Description, Estimate, Operation, Request, Sizes, Usage};
 use crate::report::{self, Stage, timed};
 use crate::solvers::Solver;
 
@@ -71,8 +71,8 @@ impl Engine {
 impl Operation for CreateAndBuild {
     type Output = (Description, Found, Skipped);
 
-    fn estimate(&self, request: &Request, body: &Census) -> Need {
-        Create.estimate(request, body)
+    fn estimate(&self, request: &Request, sizes: &Sizes) -> Estimate {
+        Create.estimate(request, sizes)
     }
 
     fn run(
@@ -94,7 +94,7 @@ impl Operation for CreateAndBuild {
         } else if let Some(structure) = instances.cache.get(key) {
             Found::Cached(structure)
         } else {
-            Found::Built(ops::build(instance, usage)?)
+            Found::Built(ops::build(instance, usage))
         };
         Ok((description, found, skipped))
     }

@@ -10,9 +10,9 @@ use super::{Engine, Reply, Upload};
 use crate::budget::Reservation;
 use crate::error::Error;
 use crate::formats::write::{Piece, Writer, length_of};
-use crate::formats::{Census, Format, Shape, Skipped};
+use crate::formats::{Format, Shape, Skipped};
 use crate::instances::{Download, Key, record};
-use crate::ops::{Body, Description, Need, Operation, Output, Request, Usage, estimate};
+use crate::ops::{Body, Description, Estimate, Operation, Output, Request, Sizes, Usage, estimate};
 use crate::parallel::SERIAL_VALUES;
 use crate::report::{Stage, timed};
 use crate::solvers::Solver;
@@ -42,7 +42,9 @@ impl Engine {
     ) -> Result<Reply, Error> {
         let writer = Writer::new(format, quoted);
         if let Some(size) = self.size_if_exported_from_cache(key, format) {
-            let request = Request::new(key.problem, Shape::Batch);
+            // An empty binary body is a batch of no queries.
+            let mut request = Request::new(key.problem, Shape::Batch);
+            request.label.format = Some(Format::Binary);
             let operation = Export { size, writer };
             let upload = Upload::from(Vec::new());
             return self.reply(operation, request, Some(key.id), upload).await;
@@ -84,11 +86,8 @@ struct Export {
 impl Operation for Export {
     type Output = Output;
 
-    fn estimate(&self, _: &Request, _: &Census) -> Need {
-        Need {
-            build: 0,
-            batch: estimate::writing(self.size, self.writer.format()),
-        }
+    fn estimate(&self, _: &Request, _: &Sizes) -> Estimate {
+        Estimate::of_batch(estimate::writing(self.size, self.writer.format()))
     }
 
     fn run(
@@ -96,9 +95,8 @@ impl Operation for Export {
         request: &Request,
         _: Body,
         stored: Option<&dyn Solver>,
-        usage: &mut Usage,
+        _: &mut Usage,
     ) -> Result<Output, Error> {
-        usage.check(|| estimate::writing(self.size, self.writer.format()))?;
         let instance = stored.ok_or_else(Error::internal)?.instance();
         self.writer
             .open_instance(request.problem, instance.parameter());

@@ -57,7 +57,7 @@ impl Engine {
             ((measured, received), _) = timed(Stage::Read, self.lanes.run(permit, job)).await?;
             match measured? {
                 Measured::Whole(census) => {
-                    received.body.expanded_length = Some(census.length);
+                    received.body.expanded_length = census.length;
                     received.census = census;
                     return Ok(received);
                 }

@@ -15,10 +15,10 @@ use std::sync::Arc;
 use rayon::ThreadPoolBuildError;
 
 use crate::error::Error;
-use crate::formats::Census;
+use crate::formats::{Census, Format};
 use crate::instances::{Cache, Id, Instances, Key, Store};
 use crate::metrics::Metrics;
-use crate::ops::{Limit, Operation, Output, Request, Usage};
+use crate::ops::{Operation, Output, Request, Sizes, Usage};
 use crate::report::{self, Stage};
 use admission::{Demand, Grant, Lanes, Limits, Memory, Patience};
 use rebuild::Rebuilds;
@@ -119,16 +119,31 @@ impl Engine {
                 .await?;
         }
 
-        // Estimate. If that is too much, the job gets all the room and goes by its real sizes.
-        let need = operation.estimate(&request, &received.census);
-        footprint.work = need.total() + stored.rebuilding;
+        // Estimate.
         let length = footprint.sent.max(received.census.length);
-        let demand = Demand::of(need, length, room, &self.memory.limits);
-        let limit = demand.may_not_fit.then(|| Limit {
-            bytes: room,
-            refusal: footprint.refusal(),
-            before_step: Box::new(self.memory.evictor()),
-        });
+        let mut sizes = Sizes::at_most(&request, &received.census);
+        let mut need = operation.estimate(&request, &sizes);
+        if need.total() > room
+            && sizes.reading <= room
+            && request.label.format != Some(Format::Binary)
+        {
+            let demand = Demand::to_measure(sizes.reading, length, &self.memory.limits);
+            let (permit, _) = self
+                .admit(demand, admission::no_structure, &patience)
+                .await?;
+            let request = request.clone();
+            let job = move || (sizes.recount(&request, &received.body), received);
+            let recounted;
+            ((recounted, received), _) =
+                report::timed(Stage::Read, self.lanes.run(permit, job)).await?;
+            sizes = recounted?;
+        }
+        need = operation.estimate(&request, &sizes);
+        footprint.work = need.total() + stored.rebuilding;
+        if need.total() > room {
+            return Err(footprint.refusal());
+        }
+        let demand = Demand::of(need, length, &self.memory.limits);
 
         // Admit.
         let find = || self.find(key, footprint, &patience);
@@ -138,10 +153,7 @@ impl Engine {
         let problem = request.problem;
         let job = move || {
             let _input = received.memory;
-            let mut usage = Usage {
-                limit,
-                ..Usage::default()
-            };
+            let mut usage = Usage::default();
             let solver = structure.as_ref().map(|structure| &*structure.solver);
             let outcome = operation.run(&request, received.body, solver, &mut usage);
             (outcome, usage)
@@ -160,7 +172,7 @@ impl Engine {
     ) -> Footprint {
         let sent = upload.length.unwrap_or(self.max_body).min(self.max_body);
         let expanded = request.label.compression.map_or(sent, |_| self.max_body);
-        let need = operation.estimate(request, &Census::worst(expanded));
+        let need = operation.estimate(request, &Sizes::at_most(request, &Census::worst(expanded)));
         Footprint {
             sent,
             work: need.total(),

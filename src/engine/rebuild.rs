@@ -188,7 +188,7 @@ impl Engine {
         let ((solver, usage), grant) = self.lanes.run(permit, job).await?;
         let took = began.elapsed();
         self.record(problem.name, &usage);
-        let solver = solver.ok_or_else(|| self.corrupt(key))??;
+        let solver = solver.ok_or_else(|| self.corrupt(key))?;
         let structure = self.memory.exchange_for_structure(grant, solver);
 
         let keeping = self

@@ -1,6 +1,5 @@
 //! A body's bytes, kept as 64-bit words so that a binary body is its own list of integers.
 
-use std::io::{self, ErrorKind, Read};
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -25,27 +24,10 @@ impl Buffer {
         }
     }
 
-    /// All that `reader` gives. Nothing is copied if that is at most `expected` bytes.
-    pub fn read_from(mut reader: impl Read, expected: usize) -> io::Result<Self> {
-        // One more byte leaves room to find the end.
-        let mut buffer = Self::zeroed(expected + 1);
-        let mut filled = 0;
-        loop {
-            if filled == buffer.length {
-                let mut larger = Self::zeroed(2 * filled);
-                larger[..filled].copy_from_slice(&buffer);
-                buffer = larger;
-            }
-            match reader.read(&mut buffer[filled..]) {
-                Ok(0) => break,
-                Ok(count) => filled += count,
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
-            }
-        }
-        buffer.words.truncate(filled.div_ceil(WORD));
-        buffer.length = filled;
-        Ok(buffer)
+    /// Keeps only the first `length` bytes.
+    pub fn truncate(&mut self, length: usize) {
+        self.length = self.length.min(length);
+        self.words.truncate(self.length.div_ceil(WORD));
     }
 
     /// Makes room for `capacity` bytes in all.
@@ -117,14 +99,6 @@ mod tests {
                 assert!(bytes.starts_with(&buffer));
             }
             assert!(buffer.into_words() == values);
-        }
-    }
-
-    #[test]
-    fn a_reader_is_read_whole_whatever_was_expected() {
-        let bytes = Vec::from_iter(0..=200);
-        for expected in [0, 7, 200, 201, 1000] {
-            assert_eq!(*Buffer::read_from(&bytes[..], expected).unwrap(), bytes);
         }
     }
 }

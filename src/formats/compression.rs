@@ -1,6 +1,6 @@
 //! Measures and expands gzip and zstd.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
@@ -8,9 +8,6 @@ use super::{Buffer, Census, Error};
 
 /// How much is expanded at a time while a body is measured.
 const STEP_BYTES: usize = 32 * 1024;
-
-/// What a body that has not been measured is expected to expand by.
-const USUAL_EXPANSION: usize = 8;
 
 /// The largest window that zstd's own tools accept unasked.
 pub const MAX_WINDOW: usize = 128 << 20;
@@ -77,21 +74,16 @@ impl Compression {
         }
     }
 
-    /// What `body` expands to, which is `length` bytes if it has been measured.
-    pub fn expand(self, body: &[u8], length: Option<usize>) -> Result<Buffer, Error> {
-        let expanded = match (self, length) {
+    /// What `body` expands to, which [`measure`](Self::measure) has found to be `length` bytes.
+    pub fn expand(self, body: &[u8], length: usize) -> Result<Buffer, Error> {
+        let mut buffer = Buffer::zeroed(length);
+        let outcome = match self {
+            Self::Gzip => MultiGzDecoder::new(body).read_exact(&mut buffer),
             // With room for all of its output, zstd needs no window.
-            (Self::Zstd, Some(length)) => {
-                let mut buffer = Buffer::zeroed(length);
-                zstd::bulk::decompress_to_buffer(body, &mut buffer).map(|_| buffer)
-            }
-            _ => {
-                let expected = length.unwrap_or(USUAL_EXPANSION * body.len());
-                let decoder = self.decoder(body, MAX_WINDOW);
-                decoder.and_then(|decoder| Buffer::read_from(decoder, expected))
-            }
+            Self::Zstd => zstd::bulk::decompress_to_buffer(body, &mut buffer).map(drop),
         };
-        expanded.map_err(|cause| self.refusal(cause))
+        outcome.map_err(|cause| self.refusal(cause))?;
+        Ok(buffer)
     }
 
     /// The refusal of a stream whose window is past [`MAX_WINDOW`].
@@ -99,7 +91,12 @@ impl Compression {
         Error::too_large("the zstd window is over 128MiB; compress without --long")
     }
 
-    fn decoder(self, body: &[u8], max_window: usize) -> io::Result<Box<dyn Read + '_>> {
+    /// Expands `body` as it is read.
+    pub fn decoder<'a>(
+        self,
+        body: impl BufRead + 'a,
+        max_window: usize,
+    ) -> io::Result<Box<dyn Read + 'a>> {
         match self {
             Self::Gzip => Ok(Box::new(MultiGzDecoder::new(body))),
             Self::Zstd => {
@@ -110,7 +107,8 @@ impl Compression {
         }
     }
 
-    fn refusal(self, cause: io::Error) -> Error {
+    /// The refusal of a stream on which the decoder failed.
+    pub fn refusal(self, cause: io::Error) -> Error {
         let name = match self {
             _ if is_about_window(&cause) => return Self::window_refusal(),
             Self::Gzip => "gzip",
@@ -146,21 +144,15 @@ mod tests {
         }
     }
 
-    /// Expands as a command does, and checks that a server would get the same.
+    /// Expands as a server does.
     fn expand(body: &[u8], compression: Compression) -> Result<Vec<u8>, Code> {
-        let expand = |length| {
-            let expanded = compression.expand(body, length);
-            expanded
-                .map(|bytes| bytes.to_vec())
-                .map_err(|error| error.code)
-        };
-        let measured = match compression.measure(body, Census::default(), usize::MAX, MAX_WINDOW) {
-            Ok(Measured::Whole(census)) => expand(Some(census.length)),
+        match compression.measure(body, Census::default(), usize::MAX, MAX_WINDOW) {
+            Ok(Measured::Whole(census)) => {
+                Ok(compression.expand(body, census.length).unwrap().to_vec())
+            }
             Ok(_) => Err(Code::TooLarge),
             Err(error) => Err(error.code),
-        };
-        assert!(measured == expand(None));
-        measured
+        }
     }
 
     #[test]

@@ -11,7 +11,7 @@ use crate::solvers::MAX_COUNT;
 impl Error {
     pub(super) fn too_many(name: &str) -> Self {
         Self::too_large(format!(
-            "there are more than {MAX_COUNT} {name}, the limit for one request"
+            "there are more than {MAX_COUNT} {name}, the most that one list may hold"
         ))
     }
 

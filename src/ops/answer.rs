@@ -2,11 +2,11 @@
 
 use super::input::{self, Answerer};
 use super::usage::timed;
-use super::{Body, Need, Operation, Output, Request, Usage, estimate};
+use super::{Body, Estimate, Operation, Output, Request, Sizes, Usage, estimate};
 use crate::cpu::Isa;
 use crate::error::Error;
+use crate::formats::Format;
 use crate::formats::write::Writer;
-use crate::formats::{Census, Format};
 use crate::solvers::Solver;
 
 /// Answers queries on the stored instance, or else solves the instance that comes with them.
@@ -31,11 +31,10 @@ impl Accepted {
 impl Operation for Answer {
     type Output = Output;
 
-    fn estimate(&self, request: &Request, body: &Census) -> Need {
+    fn estimate(&self, request: &Request, sizes: &Sizes) -> Estimate {
         let usual = request.label.format.unwrap_or(Format::Text);
-        let queries = estimate::list_length(request, body);
-        let reply = estimate::answering(queries, self.accepted.or(usual));
-        Need::to_reply(request, body, reply)
+        let reply = estimate::answering(sizes.queries, self.accepted.or(usual));
+        Estimate::with_reply(request, sizes, reply)
     }
 
     fn run(
@@ -50,8 +49,6 @@ impl Operation for Answer {
 
         let count = input.queries.len();
         let format = self.accepted.or(usual);
-        let held = answerer.bytes() + estimate::input(&input);
-        usage.check(|| held + estimate::answering_on(answerer.solver(), count, format))?;
         let mut writer = Writer::new(format, request.quoted);
         let answering = || {
             let answers = request.answer.with(answerer.solver(), |solver| {

@@ -11,15 +11,13 @@ use crate::solvers::{ParameterValue, Solver};
 /// A table of queries that has been read, and is kept to be written again.
 pub struct Table<'a> {
     request: &'a Request,
-    /// Expanded.
     bytes: Buffer,
     input: Input,
     rows: Rows,
 }
 
 impl<'a> Table<'a> {
-    pub fn read(request: &'a Request, body: Buffer) -> Result<Self, Error> {
-        let bytes = request.expand(body)?;
+    pub fn read(request: &'a Request, bytes: Buffer) -> Result<Self, Error> {
         let (input, rows) = Rows::read(&request.source(&bytes), request.problem)?;
         Ok(Self {
             request,

@@ -1,10 +1,10 @@
 //! Making an instance from a body, and a structure from an instance.
 
 use super::usage::timed;
-use super::{Body, Need, Operation, Request, Usage, estimate, input};
+use super::{Body, Estimate, Operation, Request, Sizes, Usage, estimate, input};
 use crate::cpu::Isa;
 use crate::error::Error;
-use crate::formats::{Census, Skipped};
+use crate::formats::Skipped;
 use crate::instances::Id;
 use crate::solvers::{Instance, ParameterValue, Problem, Solver};
 
@@ -40,13 +40,13 @@ impl Description {
 impl Operation for Create {
     type Output = (Instance, Skipped);
 
-    fn estimate(&self, request: &Request, body: &Census) -> Need {
-        // What was read is down to the list by the time that the build starts.
-        let values = estimate::list_length(request, body);
-        let sorting = estimate::reading_any(request, body) + estimate::sorting(values);
-        Need {
-            build: sorting.max(estimate::building(request.problem, values)),
+    fn estimate(&self, request: &Request, sizes: &Sizes) -> Estimate {
+        // Nothing but the list is left of the body by the time that the build starts.
+        let building = estimate::building(request.problem, sizes.values);
+        Estimate {
+            build: building.max(sizes.reading),
             batch: 0,
+            is_stored: true,
         }
     }
 
@@ -75,11 +75,8 @@ pub fn read_instance(
 }
 
 /// Builds the structure that answers queries on `instance`.
-pub fn build(instance: Instance, usage: &mut Usage) -> Result<Box<dyn Solver>, Error> {
+pub fn build(instance: Instance, usage: &mut Usage) -> Box<dyn Solver> {
     let problem = instance.problem();
-    usage.check(|| estimate::building(problem, instance.values().len()))?;
     usage.has_built = true;
-    Ok(timed(&mut usage.build, || {
-        (problem.build)(Isa::best(), instance)
-    }))
+    timed(&mut usage.build, || (problem.build)(Isa::best(), instance))
 }

@@ -2,7 +2,8 @@
 //!
 //! `tests/allocations.rs` holds these estimates to what is really allocated.
 
-use super::Request;
+use super::{Body, Request};
+use crate::error::Error;
 use crate::formats::{self, Census, Format, Input, Shape, Source, scan, write};
 use crate::solvers::{BATCH_BYTES_PER_QUERY, MAX_COUNT, ParameterValue, Problem, Solver};
 
@@ -16,30 +17,41 @@ const REPLY_BYTES: usize = 256;
 
 /// The most memory that a whole operation takes, beside its body and a stored instance.
 #[derive(Debug, Clone, Copy)]
-pub struct Need {
-    /// For reading and building an instance. It is 0 if nothing is built.
+pub struct Estimate {
+    /// For reading and building an instance.
     pub build: usize,
-    /// For the rest: the queries and the reply. It is 0 if the result is a structure.
+    /// For the queries and the reply.
     pub batch: usize,
+    /// Whether what it builds is kept, and so has to wait for the store.
+    pub is_stored: bool,
 }
 
-impl Need {
-    /// Reading a body, building the instance in it if it has one, and a reply of `reply` bytes.
-    pub(super) fn to_reply(request: &Request, body: &Census, reply: usize) -> Self {
-        let reading = reading_any(request, body);
-        if request.shape == Shape::Batch {
-            return Self {
-                build: 0,
-                batch: reading + reply,
-            };
-        }
-        // Each number is a value or a query, which is not known yet. The costlier one counts.
-        let numbers = numbers(request, body);
-        let building = building(request.problem, numbers) - VALUE_BYTES * numbers;
-        let shared = reply.min(write::BYTES_PER_VALUE * list_length(request, body));
+impl Estimate {
+    /// For an operation that builds nothing.
+    pub fn of_batch(bytes: usize) -> Self {
         Self {
-            build: reading + building.saturating_sub(shared) + STRUCTURE_BYTES,
+            build: 0,
+            batch: bytes,
+            is_stored: false,
+        }
+    }
+
+    /// Reading a body, building the instance in it if it has one, and a reply of `reply` bytes.
+    pub(super) fn with_reply(request: &Request, sizes: &Sizes, reply: usize) -> Self {
+        if request.shape == Shape::Batch {
+            return Self::of_batch(sizes.reading.max(sizes.lists + reply));
+        }
+        let building = building(request.problem, sizes.values) - VALUE_BYTES * sizes.values;
+        // A number that may be a value or a query is only one of them, so the cheaper is taken off.
+        let counted_twice = (sizes.values + sizes.queries).saturating_sub(sizes.numbers);
+        let cheaper =
+            (request.problem.peak_bytes_per_value - VALUE_BYTES).min(write::BYTES_PER_VALUE);
+        let overlap = reply.min(cheaper * counted_twice);
+        let total = sizes.reading.max(sizes.lists + building + reply - overlap);
+        Self {
+            build: total - reply,
             batch: reply,
+            is_stored: false,
         }
     }
 
@@ -48,22 +60,63 @@ impl Need {
     }
 }
 
-/// The most numbers that are read from a body.
-pub(super) fn numbers(request: &Request, body: &Census) -> usize {
-    match request.label.format {
-        Some(Format::Binary) => body.length / VALUE_BYTES,
-        _ => body.numbers(),
-    }
-    .min(3 * MAX_COUNT)
+/// Upper bounds on what a body holds, from which each operation works out its [`Estimate`].
+#[derive(Debug, Clone, Copy)]
+pub struct Sizes {
+    /// The memory that expanding and reading it takes.
+    pub reading: usize,
+    /// The part of that which stays: the lists that were read.
+    pub lists: usize,
+    /// How many numbers it has in all.
+    pub numbers: usize,
+    /// How many of them are the instance's values.
+    pub values: usize,
+    /// How many of them are queries.
+    pub queries: usize,
 }
 
-/// The most numbers in any one list of a body.
-pub(super) fn list_length(request: &Request, body: &Census) -> usize {
-    numbers(request, body).min(MAX_COUNT)
+impl Sizes {
+    /// For any body that has this census once it is expanded. Each run of digits counts as a
+    /// number, and each number as both a value and a query.
+    pub fn at_most(request: &Request, census: &Census) -> Self {
+        let numbers = match request.label.format {
+            Some(Format::Binary) => census.length / VALUE_BYTES,
+            _ => census.numbers(),
+        };
+        let reading = reading_any(request, census);
+        Self {
+            reading,
+            lists: reading,
+            numbers: numbers.min(3 * MAX_COUNT),
+            values: numbers.min(MAX_COUNT),
+            queries: numbers.min(MAX_COUNT),
+        }
+    }
+
+    /// The real sizes of `body`, which is within these. It is read to find them, which takes the
+    /// memory in [`reading`](Self::reading). It must not be binary.
+    pub fn recount(self, request: &Request, body: &Body) -> Result<Self, Error> {
+        let expanded = match request.label.compression {
+            Some(compression) => &compression.expand(&body.bytes, body.expanded_length)?,
+            None => &body.bytes,
+        };
+        let read = formats::read(&request.source(expanded), request.shape, request.problem)?;
+        let parameters = match &read.parameter {
+            Some(ParameterValue::Each(values)) => values.len(),
+            _ => 1,
+        };
+        Ok(Self {
+            reading: self.reading,
+            lists: input(&read),
+            numbers: read.list.len() + read.queries.len() + parameters,
+            values: read.list.len(),
+            queries: read.queries.len(),
+        })
+    }
 }
 
 /// Expanding and reading a body that has not been looked at, apart from its census.
-pub(super) fn reading_any(request: &Request, body: &Census) -> usize {
+fn reading_any(request: &Request, body: &Census) -> usize {
     let reading = |format| integers(format, request.column.is_some(), request.shape, body);
     let guessed = || reading(Format::Json).max(reading(Format::Text));
     let reading = request.label.format.map_or_else(guessed, reading);
@@ -109,18 +162,7 @@ pub fn input(input: &Input) -> usize {
     VALUE_BYTES * (input.list.capacity() + input.queries.capacity() + parameters)
 }
 
-/// Sorting a list of `values`, beside the list.
-pub fn sorting(values: usize) -> usize {
-    VALUE_BYTES * values
-}
-
-/// Building from the list that was read from a body, while the rest of the input is kept.
-pub(super) fn solving(problem: &Problem, read: &Input) -> usize {
-    let values = read.list.len();
-    input(read) - VALUE_BYTES * values + building(problem, values)
-}
-
-/// Building a structure from a list of `values`, the list included.
+/// Sorting a list of `values` and building a structure from it, the list included.
 pub fn building(problem: &Problem, values: usize) -> usize {
     STRUCTURE_BYTES + values * problem.peak_bytes_per_value
 }
@@ -135,15 +177,6 @@ pub fn answering(queries: usize, format: Format) -> usize {
     writing(queries, format).max(BATCH_BYTES_PER_QUERY * queries)
 }
 
-/// The same for a job that is short of memory, and so without the fixed margin. Binary answers
-/// replace their queries, unless those are sorted first.
-pub(super) fn answering_on(solver: &dyn Solver, queries: usize, format: Format) -> usize {
-    if format == Format::Binary && !solver.sorts_batch_of(queries) {
-        return 0;
-    }
-    answering(queries, format).saturating_sub(REPLY_BYTES)
-}
-
 /// Writing `values` out, beside the values.
 pub fn writing(values: usize, format: Format) -> usize {
     let each = match format {
@@ -151,9 +184,4 @@ pub fn writing(values: usize, format: Format) -> usize {
         Format::Json | Format::Text => write::BYTES_PER_VALUE,
     };
     REPLY_BYTES + each * values
-}
-
-/// Writing out as JSON all that was read, which is included.
-pub(super) fn echoing(read: &Input) -> usize {
-    input(read) + writing(input(read) / VALUE_BYTES, Format::Json)
 }

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::input::{self, Answerer};
 use super::usage::timed;
-use super::{Body, Need, Operation, Output, Request, Usage, estimate};
+use super::{Body, Estimate, Operation, Output, Request, Sizes, Usage};
 use crate::cpu::Isa;
 use crate::error::{Code, Error};
 use crate::formats::explanation::{self, Explained};
-use crate::formats::{Census, Format, Input};
+use crate::formats::{Format, Input};
 use crate::solvers::{Rejection, Solver};
 
 /// The most queries that one request explains.
@@ -32,13 +32,13 @@ struct Answered {
 impl Operation for Explain {
     type Output = Output;
 
-    fn estimate(&self, request: &Request, body: &Census) -> Need {
+    fn estimate(&self, request: &Request, sizes: &Sizes) -> Estimate {
         let count = match self.nth {
             Some(_) => 1,
-            None => estimate::list_length(request, body).min(MAX_EXPLAINED),
+            None => sizes.queries.min(MAX_EXPLAINED),
         };
         let reply = explanation::max_bytes(count, request.problem.max_steps);
-        Need::to_reply(request, body, reply)
+        Estimate::with_reply(request, sizes, reply)
     }
 
     fn run(
@@ -61,7 +61,6 @@ impl Operation for Explain {
 
         let explained = || explanations(solver, &answered);
         let bytes = timed(&mut usage.answer, || explanation::bytes(explained()));
-        usage.check(|| answerer.bytes() + bytes)?;
         let names = request.problem.step;
         let (format, text) = timed(&mut usage.answer, || {
             if self.as_lines {

@@ -3,16 +3,15 @@
 use std::mem;
 
 use super::usage::timed;
-use super::{Body, Request, Usage, build, estimate};
+use super::{Body, Request, Usage, build};
 use crate::error::Error;
 use crate::formats::{self, Buffer, Format, Input, binary};
-use crate::solvers::{Instance, Solver, sort};
+use crate::solvers::{Instance, Solver};
 
 /// Expands and reads a body. Also gives the format that it came in.
 pub fn read(request: &Request, body: Body, usage: &mut Usage) -> Result<(Input, Format), Error> {
     let bytes = match request.label.compression {
         Some(compression) => {
-            usage.check(|| body.expanded_length.unwrap_or(0))?;
             // The packed bytes are freed as soon as they are expanded.
             let packed = body.bytes;
             let expand = || compression.expand(&packed, body.expanded_length);
@@ -20,12 +19,7 @@ pub fn read(request: &Request, body: Body, usage: &mut Usage) -> Result<(Input, 
         }
         None => body.bytes,
     };
-    let source = request.source(&bytes);
-    let format = source.format;
-    // A body that was expanded is held too, unless it is binary and so becomes the list itself.
-    let is_held = request.label.compression.is_some() && format != Format::Binary;
-    let held = if is_held { bytes.len() } else { 0 };
-    usage.check(|| held + estimate::reading(&source, request.shape))?;
+    let format = request.source(&bytes).format;
     let mut input = timed(&mut usage.read, || integers(request, bytes))?;
     input.parameter = request.merge_parameter(input.parameter)?;
     Ok((input, format))
@@ -49,15 +43,9 @@ pub fn take_instance(
     usage: &mut Usage,
 ) -> Result<Instance, Error> {
     let parameter = request.instance_parameter(input.parameter.as_ref())?;
-    // A long list that is mostly repeats may fit, though the faster sort's second list would not.
-    let sorting = || estimate::input(input) + estimate::sorting(input.list.len());
-    let sort = match usage.check(sorting) {
-        Ok(()) => sort,
-        Err(_) => <[i64]>::sort_unstable,
-    };
     let list = mem::take(&mut input.list);
     let instance = timed(&mut usage.build, || {
-        Instance::sorted_by(sort, request.problem, parameter, list)
+        Instance::new(request.problem, parameter, list)
     });
     instance.map_err(|rejection| request.refusal(rejection))
 }
@@ -82,24 +70,15 @@ impl<'a> Answerer<'a> {
         if let Some(solver) = stored {
             return Ok(Self::Stored(solver));
         }
-        usage.check(|| estimate::solving(request.problem, input))?;
         let instance = take_instance(request, input, usage)?;
         input.parameter = request.problem.per_query().and(input.parameter.take());
-        Ok(Self::Own(build(instance, usage)?))
+        Ok(Self::Own(build(instance, usage)))
     }
 
     pub fn solver(&self) -> &dyn Solver {
         match self {
             Self::Stored(solver) => *solver,
             Self::Own(solver) => solver.as_ref(),
-        }
-    }
-
-    /// The memory that it takes from the request. A stored structure has memory of its own.
-    pub fn bytes(&self) -> usize {
-        match self {
-            Self::Stored(_) => 0,
-            Self::Own(solver) => estimate::structure(solver.as_ref()),
         }
     }
 }

@@ -15,24 +15,24 @@ mod usage;
 
 use crate::error::Error;
 use crate::formats::write::{Piece, Writer};
-use crate::formats::{Buffer, Census, Format, Skipped};
+use crate::formats::{Buffer, Format, Skipped};
 use crate::solvers::Solver;
 pub use answer::{Accepted, Answer};
 pub use append::Table;
 pub use create::{Create, Description, build, read_instance};
-pub use estimate::Need;
+pub use estimate::{Estimate, Sizes};
 pub use explain::Explain;
 pub use parse::Parse;
 pub use request::{AnswerKind, Label, Request};
-pub use usage::{Limit, Usage};
+pub use usage::Usage;
 
 /// One thing that can be done with a body.
 pub trait Operation {
     /// What it gives.
     type Output;
 
-    /// The most memory that it takes, for any expanded body that has this census.
-    fn estimate(&self, request: &Request, body: &Census) -> Need;
+    /// The most memory that it takes, for any body that is within these sizes.
+    fn estimate(&self, request: &Request, sizes: &Sizes) -> Estimate;
 
     /// Does it. `stored` is the instance that a [`Shape::Batch`](crate::formats::Shape) asks about.
     fn run(
@@ -47,15 +47,15 @@ pub trait Operation {
 /// A body as it was sent.
 pub struct Body {
     pub bytes: Buffer,
-    /// The length that it expands to, if it is compressed and has been measured.
-    pub expanded_length: Option<usize>,
+    /// The length that it expands to, which is its own unless it is compressed.
+    pub expanded_length: usize,
 }
 
 impl From<Buffer> for Body {
     fn from(bytes: Buffer) -> Self {
         Self {
+            expanded_length: bytes.len(),
             bytes,
-            expanded_length: None,
         }
     }
 }

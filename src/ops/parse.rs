@@ -1,10 +1,10 @@
 //! Saying what a body was read as.
 
 use super::usage::timed;
-use super::{Body, Need, Operation, Output, Request, Usage, estimate, input};
+use super::{Body, Estimate, Operation, Output, Request, Sizes, Usage, estimate, input};
 use crate::error::Error;
 use crate::formats::write::Writer;
-use crate::formats::{Census, Format, Shape};
+use crate::formats::{Format, Shape};
 use crate::solvers::{ParameterValue, Solver};
 
 /// Gives the JSON body that means the same. It builds nothing.
@@ -13,12 +13,9 @@ pub struct Parse;
 impl Operation for Parse {
     type Output = Output;
 
-    fn estimate(&self, request: &Request, body: &Census) -> Need {
-        let reply = estimate::writing(estimate::numbers(request, body), Format::Json);
-        Need {
-            build: 0,
-            batch: estimate::reading_any(request, body) + reply,
-        }
+    fn estimate(&self, _: &Request, sizes: &Sizes) -> Estimate {
+        let writing = sizes.lists + estimate::writing(sizes.numbers, Format::Json);
+        Estimate::of_batch(writing.max(sizes.reading))
     }
 
     fn run(
@@ -30,7 +27,6 @@ impl Operation for Parse {
     ) -> Result<Output, Error> {
         let Request { problem, shape, .. } = *request;
         let (input, _) = input::read(request, body, usage)?;
-        usage.check(|| estimate::echoing(&input))?;
 
         let mut writer = Writer::new(Format::Json, request.quoted);
         timed(&mut usage.answer, || {

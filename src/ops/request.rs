@@ -1,9 +1,7 @@
 //! What is said beside a body, in a URL and headers or in flags.
 
 use crate::error::{Code, Error};
-use crate::formats::{
-    self, BINARY_ADVICE, Buffer, Compression, Format, Shape, Source, TableOptions,
-};
+use crate::formats::{self, BINARY_ADVICE, Compression, Format, Shape, Source, TableOptions};
 use crate::solvers::{Nearest, ParameterValue, Problem, Rejection, Solver};
 
 /// Everything about a request but its body's bytes.
@@ -81,14 +79,6 @@ impl Request {
             column: self.column.as_deref(),
             table: self.table,
             may_be_joined: self.label.may_be_joined,
-        }
-    }
-
-    /// The plain bytes of `body`, which has not been measured.
-    pub fn expand(&self, body: Buffer) -> Result<Buffer, Error> {
-        match self.label.compression {
-            Some(compression) => compression.expand(&body, None),
-            None => Ok(body),
         }
     }
 

@@ -1,13 +1,9 @@
-//! What an operation may take, and what it took.
+//! What an operation did, and how long it took.
 
 use std::time::{Duration, Instant};
 
-use crate::error::Error;
-
 #[derive(Default)]
 pub struct Usage {
-    /// Set only if the operation has less memory than its estimate.
-    pub limit: Option<Limit>,
     /// The time spent turning bytes into integers.
     pub read: Duration,
     /// The time spent sorting an instance and building its structure.
@@ -20,30 +16,6 @@ pub struct Usage {
     pub queries: Option<usize>,
     /// How many queries it answered or explained.
     pub answered: usize,
-}
-
-/// The most memory that an operation may take.
-pub struct Limit {
-    pub bytes: usize,
-    /// What it fails with if its real sizes need more.
-    pub refusal: Error,
-    /// Is told the peak of each step that fits, before that step.
-    pub before_step: Box<dyn Fn(usize) + Send>,
-}
-
-impl Usage {
-    /// Fails if the next step, which peaks at `bytes`, would pass the limit.
-    pub fn check(&self, bytes: impl FnOnce() -> usize) -> Result<(), Error> {
-        let Some(limit) = &self.limit else {
-            return Ok(());
-        };
-        let bytes = bytes();
-        if bytes > limit.bytes {
-            return Err(limit.refusal.clone());
-        }
-        (limit.before_step)(bytes);
-        Ok(())
-    }
 }
 
 /// Adds the time that `step` takes to `total`.

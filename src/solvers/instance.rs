@@ -18,16 +18,6 @@ impl Instance {
     pub fn new(
         problem: &'static Problem,
         parameter: Option<i64>,
-        values: Vec<i64>,
-    ) -> Result<Self, Rejection> {
-        Self::sorted_by(sort, problem, parameter, values)
-    }
-
-    /// Like [`new`](Self::new), with another way to sort.
-    pub(crate) fn sorted_by(
-        sort: fn(&mut [i64]),
-        problem: &'static Problem,
-        parameter: Option<i64>,
         mut values: Vec<i64>,
     ) -> Result<Self, Rejection> {
         let Field { name, noun, .. } = problem.list;

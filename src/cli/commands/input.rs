@@ -2,22 +2,26 @@
 
 use std::fmt::{self, Display};
 use std::fs::{File, Metadata};
-use std::io;
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use bytesize::ByteSize;
 use clap::Args;
 
-use super::{Failure, start_threads};
+use super::{Failure, read, start_threads};
 use crate::cli::config::Config;
 use crate::cli::tell;
 use crate::error::Error;
-use crate::formats::{Buffer, Compression, Delimiter, Format, Skipped, TableOptions};
+use crate::formats::{Buffer, Compression, Delimiter, Format, MAX_WINDOW, Skipped, TableOptions};
 use crate::ops::Request;
 use crate::parallel::SERIAL_VALUES;
 
 /// Room for a piped input, so that a large one is not copied as it grows. Only what is filled
 /// takes memory.
 const PIPE_CAPACITY: usize = 64 << 20;
+
+/// What a compressed file is expected to expand by.
+const USUAL_EXPANSION: usize = 8;
 
 #[derive(Args)]
 pub struct FileArgs {
@@ -55,6 +59,8 @@ pub struct TableArgs {
 /// A file or standard input, with all that is said about it.
 pub struct Input {
     path: Option<PathBuf>,
+    /// The input is expanded as it is read, so `request` describes the plain bytes.
+    compression: Option<Compression>,
     pub request: Request,
 }
 
@@ -62,14 +68,18 @@ impl Input {
     pub fn new(file: &FileArgs, table: &TableArgs, mut request: Request) -> Self {
         let path = file.file.clone().filter(|path| path != Path::new("-"));
         request.label.format = file.format;
-        request.label.compression = file.encoding.or(path.as_deref().and_then(compression_of));
+        let compression = file.encoding.or(path.as_deref().and_then(compression_of));
         request.column = table.column.clone();
         request.table = TableOptions {
             delimiter: table.delimiter,
             header: table.header,
             comment: table.comment,
         };
-        Self { path, request }
+        Self {
+            path,
+            compression,
+            request,
+        }
     }
 
     pub fn is_standard_input(&self) -> bool {
@@ -83,19 +93,48 @@ impl Input {
         metadata.len().try_into().ok()
     }
 
+    /// All of the input, expanded.
     pub fn read(&self) -> Result<Buffer, Failure> {
-        let expected = self.length().unwrap_or(PIPE_CAPACITY);
-        let bytes = match &self.path {
-            Some(path) => File::open(path).and_then(|file| Buffer::read_from(file, expected)),
-            None => Buffer::read_from(io::stdin(), expected),
+        let cannot_read = |error| format!("cannot read {self}: {error}");
+        let stream: Box<dyn Read> = match &self.path {
+            Some(path) => Box::new(File::open(path).map_err(cannot_read)?),
+            None => Box::new(io::stdin()),
         };
-        Ok(bytes.map_err(|error| format!("cannot read {self}: {error}"))?)
+        let length = self.length();
+        let bytes = match self.compression {
+            Some(compression) => {
+                let expected = length.map_or(PIPE_CAPACITY, |length| USUAL_EXPANSION * length);
+                let decoder = compression.decoder(BufReader::new(stream), MAX_WINDOW)?;
+                read::whole(decoder, expected, read::MAX_BYTES).map_err(|error| {
+                    match error.raw_os_error() {
+                        Some(_) => cannot_read(error),
+                        None => format!("{self}: {}", compression.refusal(error)),
+                    }
+                })?
+            }
+            None if length > Some(read::MAX_BYTES) => None,
+            None => {
+                let expected = length.unwrap_or(PIPE_CAPACITY);
+                read::whole(stream, expected, read::MAX_BYTES).map_err(cannot_read)?
+            }
+        };
+        bytes.ok_or_else(|| self.too_large())
+    }
+
+    fn too_large(&self) -> Failure {
+        let verb = self.compression.map_or("holds", |_| "expands to");
+        let limit = ByteSize(read::MAX_BYTES as u64);
+        format!(
+            "{self} {verb} more than {limit}, the most that a command reads; \
+             leave out the columns that are not needed, or split the queries"
+        )
+        .into()
     }
 
     /// Reads a command's only input, and starts more threads if it may be large.
     pub fn read_alone(&self, config: &Config) -> Result<Buffer, Failure> {
         let bytes = self.read()?;
-        if bytes.len() > SERIAL_VALUES || self.request.label.compression.is_some() {
+        if bytes.len() > SERIAL_VALUES {
             start_threads(config);
         }
         Ok(bytes)
@@ -106,8 +145,7 @@ impl Input {
         let lacks_line = error.line.is_none() && error.index.is_some();
         if lacks_line
             && self.path.as_deref().is_some_and(Path::is_file)
-            && let Ok(body) = self.read()
-            && let Ok(bytes) = self.request.expand(body)
+            && let Ok(bytes) = self.read()
         {
             error = self.request.locate(error, &bytes);
         }

@@ -6,6 +6,7 @@ mod list;
 mod output;
 mod problem;
 mod query;
+mod read;
 mod solve;
 
 use std::error::Error;

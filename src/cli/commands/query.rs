@@ -147,7 +147,7 @@ impl Origin {
             Self::Store(key) => download(*key, config)?,
             Self::File(input) => read_instance(input, batch_parameter)?,
         };
-        Ok(ops::build(instance, &mut Usage::default())?)
+        Ok(ops::build(instance, &mut Usage::default()))
     }
 }
 

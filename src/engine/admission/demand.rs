@@ -2,7 +2,7 @@
 
 use super::Limits;
 use super::lanes::Lane;
-use crate::ops::Need;
+use crate::ops::Estimate;
 use crate::parallel::SERIAL_VALUES;
 
 /// The most input for a small job. At two bytes a value, it is too little to share between threads.
@@ -29,13 +29,11 @@ pub struct Demand {
     pub decoder: usize,
     /// Whether it leaves a structure that has to wait for the store.
     pub saves: bool,
-    /// Whether it was cut down. Such a job may be refused, so it evicts only as it uses its memory.
-    pub may_not_fit: bool,
 }
 
 impl Demand {
-    /// For an operation on a body of `length` bytes, cut down to `room` if it needs more.
-    pub fn of(need: Need, length: usize, room: usize, limits: &Limits) -> Self {
+    /// For an operation on a body of `length` bytes.
+    pub fn of(need: Estimate, length: usize, limits: &Limits) -> Self {
         let total = need.total();
         let large = if need.build > 0 {
             Lane::Builds
@@ -43,19 +41,17 @@ impl Demand {
             Lane::Queries
         };
         let empty = Self::in_lane(length, total, large);
-        let saves = need.batch == 0;
+        let saves = need.is_stored;
         if !empty.lane.is_large() && !saves && limits.is_small_work(total) {
             return Self {
                 small: total,
                 ..empty
             };
         }
-        let build = need.build.min(room - need.batch.min(room / 2));
         Self {
-            build,
-            batch: need.batch.min(room - build),
+            build: need.build,
+            batch: need.batch,
             saves,
-            may_not_fit: total > room,
             ..empty
         }
     }
@@ -105,7 +101,6 @@ impl Demand {
             batch: 0,
             decoder: 0,
             saves: false,
-            may_not_fit: false,
         }
     }
 }

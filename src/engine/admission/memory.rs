@@ -224,16 +224,6 @@ impl Memory {
         })
     }
 
-    /// For a job that has all of working memory but [may not fit](Demand::may_not_fit): a function
-    /// that evicts until the cache leaves it so many bytes.
-    pub fn evictor(&self) -> impl Fn(usize) + Send + use<> {
-        let cache = self.cache.clone();
-        let work = self.limits.work;
-        move |bytes| {
-            cache.evict((cache.bytes() + bytes).saturating_sub(work), false);
-        }
-    }
-
     /// Gives back a job's memory, but for the `bytes` that its reply holds.
     pub fn exchange_for_reply(&self, mut grant: Grant, bytes: usize) -> Reservation {
         if grant.small.bytes() > 0 {
@@ -289,10 +279,6 @@ impl Memory {
         let shortfall = self.shortfall(demand.work());
         if shortfall > self.cache.bytes() {
             return false;
-        }
-        // Such a job evicts as it goes, which is enough only if it has nothing but the cache beside it.
-        if demand.may_not_fit && self.work_used() <= self.cache.bytes() {
-            return true;
         }
         // Builds under way will soon free their memory, or leave structures that nobody is using.
         let can_wait = shortfall <= self.builds.used() + self.unsaved.used();

@@ -11,7 +11,7 @@ use super::*;
 use crate::cpu::Isa;
 use crate::instances::{Cache, Id, Key};
 use crate::metrics::Metrics;
-use crate::ops::Need;
+use crate::ops::Estimate;
 use crate::solvers::{Instance, PROBLEMS};
 
 const MIB: usize = 1 << 20;
@@ -24,11 +24,12 @@ fn memory() -> (Memory, Arc<Cache>) {
 
 /// The demand of a large request that needs so many MiB.
 fn demand(build: usize, batch: usize) -> Demand {
-    let need = Need {
+    let need = Estimate {
         build: build * MIB,
         batch: batch * MIB,
+        is_stored: batch == 0,
     };
-    Demand::of(need, MIB, 11 * MIB, &Limits::of(16 * MIB))
+    Demand::of(need, MIB, &Limits::of(16 * MIB))
 }
 
 fn unsent_reply(memory: &Memory, mebibytes: usize) -> Reservation {
@@ -104,20 +105,6 @@ fn a_body_never_waits_for_records() {
 }
 
 #[test]
-fn a_batch_that_may_not_fit_puts_off_evicting_only_if_it_is_alone() {
-    let (memory, cache) = memory();
-    cache_one(&memory, &cache, 1, 3);
-    let _own = cache.get(cache_one(&memory, &cache, 2, 3));
-    let batch = Demand {
-        may_not_fit: true,
-        ..demand(0, 8)
-    };
-    assert!(memory.try_grant(batch).is_some() && cache.bytes() > 3 * MIB);
-    let _build = memory.try_grant(demand(2, 0)).unwrap();
-    assert!(memory.try_grant(batch).is_none());
-}
-
-#[test]
 fn batches_leave_the_cache_its_part_unless_one_is_alone() {
     let (memory, cache) = memory();
     let key = cache_one(&memory, &cache, 1, 4);
@@ -127,13 +114,6 @@ fn batches_leave_the_cache_its_part_unless_one_is_alone() {
     drop(replies);
     assert!(memory.try_grant(demand(0, 11)).is_some());
     assert_eq!((cache.bytes(), memory.reserved()), (0, 0));
-}
-
-#[test]
-fn an_estimate_that_is_too_large_is_cut_down_to_the_room() {
-    for (build, batch) in [(100, 0), (0, 100), (100, 1), (1, 100), (100, 100), (6, 6)] {
-        assert_eq!(demand(build, batch).work(), 11 * MIB);
-    }
 }
 
 #[test]
