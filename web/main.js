@@ -1,21 +1,21 @@
 // Starts the playground. After each change of the state it starts the work that follows, draws, and saves.
 
-import { drawActivity } from "./activity.js";
-import { followAddress, writeAddress } from "./address.js";
-import { callForJson } from "./api.js";
-import { byId, setText } from "./dom.js";
-import { drawEditor } from "./editor.js";
-import { keepingFocus } from "./focus.js";
-import { drawNotices } from "./notices.js";
-import { drawResults } from "./results.js";
-import { hasUnsaved, restoreInput, restoreToken, save } from "./saved.js";
-import { drawShare } from "./share.js";
-import { drawShelf } from "./shelf.js";
-import { changed, onChange, state } from "./state.js";
-import { storeChanges } from "./stored.js";
-import { drawTokenForm } from "./token.js";
-import { sentence } from "./words.js";
-import { Workspace } from "./workspace.js";
+import { storeChanges } from "./actions/instances.js";
+import { callForJson } from "./api/client.js";
+import { byId, setText } from "./base/dom.js";
+import { changed, onChange, state } from "./base/state.js";
+import { sentence } from "./base/words.js";
+import { Workspace } from "./model/workspace.js";
+import { followAddress, writeAddress } from "./storage/address-bar.js";
+import { hasUnsaved, restoreInput, restoreToken, save } from "./storage/session.js";
+import { drawEditor } from "./ui/editor.js";
+import { keepingFocus } from "./ui/focus.js";
+import { drawShelf } from "./ui/instance-menu.js";
+import { drawNotices } from "./ui/notices.js";
+import { drawActivity } from "./ui/progress.js";
+import { drawResults } from "./ui/results.js";
+import { drawShare } from "./ui/share.js";
+import { drawTokenForm } from "./ui/token-form.js";
 
 function update() {
   state.current?.advance();
@@ -47,7 +47,7 @@ function beforeLeaving(event) {
 async function start() {
   restoreToken();
   onChange(update);
-  /** @type {{problems: import("./api.js").Problem[]}} */
+  /** @type {{problems: import("./api/client.js").Problem[]}} */
   const { problems } = await callForJson("problems");
   state.workspaces = problems.map((problem) => new Workspace(problem));
   await restoreInput();

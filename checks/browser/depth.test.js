@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { findReach } from "../../web/reach.js";
+import { findReach } from "../../web/pictures/circus/reach.js";
 import { labels, playground, press, rows, series, settled, shows, switchTo, type } from "./harness.js";
 
 /**

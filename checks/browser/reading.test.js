@@ -239,7 +239,7 @@ test("markup in users' text stays text, and the policy backs that up", async (t)
   await shows(page, "#ropes-source", "a<b>x");
   assert.equal(await page.locator("b").count(), 0);
 
-  for (const path of ["", "docs", "web/worker.js"]) {
+  for (const path of ["", "docs", "web/worker/main.js"]) {
     const { headers } = await fetch(root + path);
     assert.match(headers.get("content-security-policy") ?? "", /^default-src 'none'; script-src 'self';/);
     assert.equal(headers.get("x-content-type-options"), "nosniff");

@@ -51,7 +51,7 @@ pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
         .route("/docs", get(async || own_file("docs.html")))
         .route("/docs/", get(docs_one_level_down))
         .route("/openapi.yaml", get(specification))
-        .route("/web/{file}", get(file))
+        .route("/web/{*file}", get(file))
 }
 
 /// A final slash puts the page one level further down, so its addresses must lead one level up.

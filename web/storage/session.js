@@ -1,0 +1,125 @@
+// Keeps the tab's input through a reload or a visit to another page.
+//
+// It goes in session storage, which is the tab's own and is written at once. That holds only a few
+// megabytes, so a bulky entry goes in IndexedDB, and session storage holds its key.
+
+import { state } from "../base/state.js";
+import { capitalized } from "../base/words.js";
+import { memoize } from "../model/derived.js";
+import { isBulky } from "../model/input.js";
+import { fetchBulky, isWritten, keyOf, sweep } from "./indexed-db.js";
+
+/** @typedef {import("../model/input.js").Entry} Entry */
+/** @typedef {import("../model/input.js").Input} Input */
+/** @typedef {import("../model/workspace.js").Workspace} Workspace */
+/** @typedef {Omit<Input, "entries"> & {entries: Record<string, Entry | import("./indexed-db.js").Key>}} SavedInput */
+/**
+ * A tab that was open during an upgrade has `selected`, the place of a query, and neither of the others.
+ * @typedef {SavedInput & {selection?: import("../model/input.js").Selection, drafts?: SavedInput[], selected?: number}} Saved
+ */
+
+const INPUT_KEY = "solverd-input";
+const TOKEN_KEY = "solverd-token";
+/** How many of the inputs that links replaced are kept for each problem. */
+const MOST_DRAFTS = 5;
+
+/** Whether session storage took the latest input. */
+let isSaved = true;
+
+/** Whether leaving the page now would lose some input. */
+export function hasUnsaved() {
+  if (!isSaved) return state.workspaces.some(({ history }) => history.past.length > 0);
+  const entries = state.workspaces.flatMap(({ input }) => Object.values(input.entries));
+  return !entries.filter(isBulky).every(isWritten);
+}
+
+export function restoreToken() {
+  state.token = getItem(TOKEN_KEY) ?? "";
+}
+
+export async function restoreInput() {
+  /** @type {{current?: string, problems?: Record<string, Saved>}} */
+  const { current, problems } = JSON.parse(getItem(INPUT_KEY) ?? "{}");
+  for (const workspace of state.workspaces) {
+    const saved = problems?.[workspace.problem.name];
+    if (!saved) continue;
+    for (const draft of saved.drafts ?? []) workspace.history.record(await unpack(workspace, draft));
+    workspace.input = await unpack(workspace, saved);
+    workspace.picked = workspace.input.storedId;
+    workspace.selection = saved.selection ?? { query: saved.selected ?? 0 };
+  }
+  state.current = state.workspaces.find(({ problem }) => problem.name === current);
+  sweep();
+}
+
+/** @param {Workspace} workspace @param {SavedInput} saved */
+async function unpack(workspace, { entries, storedId, draft = workspace.input.draft }) {
+  /** @type {Input} */
+  const input = { entries: {}, storedId, draft };
+  for (const name of workspace.fields) {
+    const saved = entries[name];
+    const entry = Array.isArray(saved) ? await fetchBulky(saved) : saved;
+    input.entries[name] = entry ? upgraded(entry) : { text: "" };
+    if (entry) continue;
+    input.storedId = undefined;
+    const text = `The browser did not keep the long list in ${capitalized(name)}. Open it again.`;
+    workspace.notify({ text, isError: true });
+  }
+  return input;
+}
+
+/**
+ * An entry from before tables had options has a `column` of its own, or one in its origin and no copy of that file.
+ * @param {Entry & {column?: string, origin?: {column?: string}}} entry @returns {Entry}
+ */
+function upgraded(entry) {
+  const { text, values, column, origin } = entry;
+  if (column) return { text, table: { column } };
+  return origin?.column ? { text, values } : entry;
+}
+
+export function save() {
+  saveToken(state.token);
+  if (state.current)
+    saveInput(state.current, ...state.workspaces.flatMap(({ input, selection }) => [input, selection]));
+}
+
+const saveToken = memoize((/** @type {string} */ token) => setItem(TOKEN_KEY, token));
+
+/** Its arguments only tell when there is something new to save. @type {(...causes: unknown[]) => void} */
+const saveInput = memoize(() => {
+  const problems = state.workspaces.map(({ problem, input, selection, history }) => {
+    const others = [...history.drafts().values()].filter(({ draft }) => draft !== input.draft);
+    return [problem.name, { ...pack(input), selection, drafts: others.slice(-MOST_DRAFTS).map(pack) }];
+  });
+  const saved = { current: state.current?.problem.name, problems: Object.fromEntries(problems) };
+  isSaved = setItem(INPUT_KEY, JSON.stringify(saved));
+});
+
+/** @param {Input} input @returns {SavedInput} */
+function pack(input) {
+  const entries = Object.entries(input.entries).map(([name, entry]) => [
+    name,
+    isBulky(entry) ? keyOf(entry) : { ...entry, file: undefined },
+  ]);
+  return { ...input, entries: Object.fromEntries(entries) };
+}
+
+/** Gives nothing if the browser blocks session storage. @param {string} key */
+function getItem(key) {
+  try {
+    return sessionStorage.getItem(key);
+  } catch {
+    return null;
+  }
+}
+
+/** Says whether it worked. Session storage may be blocked or full. @param {string} key @param {string} value */
+function setItem(key, value) {
+  try {
+    sessionStorage.setItem(key, value);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,173 @@
+// One field of the editor: its text, what that was read as, and what is wrong with it.
+
+import { columnChoices, columnName, otherColumn } from "../actions/columns.js";
+import { openFile } from "../actions/open-file.js";
+import { Refusal } from "../api/client.js";
+import { button, html, setText } from "../base/dom.js";
+import { capitalized, counted } from "../base/words.js";
+import { memoize } from "../model/derived.js";
+import {
+  entryOf,
+  isLong,
+  isTableFile,
+  MOST_EDITABLE,
+  PREVIEW_LENGTH,
+  TABLE_OPTIONS,
+} from "../model/input.js";
+import { SeveralFields } from "../model/reading.js";
+import { TableOptions } from "./table-options.js";
+
+/** @typedef {import("../model/input.js").Entry} Entry */
+/** @typedef {import("../model/reading.js").Reading} Reading */
+
+export class Field {
+  #workspace;
+  #name;
+  #box;
+  /** Stands in for the box while the entry is too long to edit. */
+  #folded;
+  #preview = html("code");
+  #count = html("span", { class: "note" });
+  #source;
+  #error;
+  #tableOptions;
+  /** Other ways to read text that was refused. */
+  #remedies = html("div", { class: "choices" });
+
+  /** @param {import("../model/workspace.js").Workspace} workspace @param {string} name As in JSON. */
+  constructor(workspace, name) {
+    this.#workspace = workspace;
+    this.#name = name;
+    const isParameter = name === workspace.problem.parameter?.name;
+    const hint = html("p", { id: `${name}-hint`, class: "note" }, workspace.view.hints[name]);
+    this.#source = html("p", { id: `${name}-source`, class: "source note", role: "status" });
+    this.#error = html("p", { id: `${name}-error`, class: "error", role: "alert" });
+
+    this.#box = html(isParameter ? "input" : "textarea", {
+      id: name,
+      spellcheck: "false",
+      autocomplete: "off",
+      "aria-describedby": `${hint.id} ${this.#source.id} ${this.#error.id}`,
+    });
+    this.#box.oninput = () => this.#typed();
+    this.#box.onpaste = (event) => this.#pasted(event);
+
+    const clear = button({ "aria-label": `Clear ${name}` }, "Clear", () => {
+      workspace.replace({ [name]: { text: "" } });
+      queueMicrotask(() => this.#box.focus());
+    });
+    this.#folded = html("div", { class: "folded row" }, this.#preview, clear);
+
+    const heading = html("div", { class: "row" }, html("label", { for: name }, capitalized(name)));
+    if (!isParameter) heading.append(this.#count, ...this.#filePicker());
+    this.#tableOptions = new TableOptions(workspace.problem, name, (change) => this.#readAs(change));
+    const below = [this.#source, this.#error, this.#remedies, this.#tableOptions.element];
+    this.element = html("div", { class: "field" }, heading, hint, this.#box, this.#folded, ...below);
+  }
+
+  draw() {
+    const { input, readings } = this.#workspace;
+    const name = this.#name;
+    const entry = input.entries[name];
+    const { value: reading, error: unread } = readings[name];
+    this.#drawEntry(entry, isTableFile(entry) ? reading : undefined);
+    setText(this.#count, reading ? counted(reading.values.length) : "");
+    setText(this.#source, describeSource(entry, reading?.skipped));
+    this.#drawRemedies(entry, unread);
+    const faulty = TABLE_OPTIONS.find((option) => unread instanceof Refusal && unread.field === option);
+    this.#tableOptions.draw(entry.table ? entry : undefined, faulty);
+    this.#drawError(this.#workspace.errorIn(name) + remedyFor(unread, faulty));
+  }
+
+  /** A table from a file shows the values that were read from it. */
+  #drawEntry = memoize((/** @type {Entry} */ entry, /** @type {Reading | undefined} */ reading) => {
+    const shown = reading ? entryOf(reading.values) : entry;
+    const isFolded = isLong(shown);
+    const text = isFolded ? "" : shown.text;
+    this.#box.hidden = isFolded;
+    this.#folded.hidden = !isFolded;
+    this.#preview.textContent = isFolded ? shown.text.slice(0, PREVIEW_LENGTH) : "";
+    if (this.#box.value !== text) this.#box.value = text;
+  });
+
+  #drawError = memoize((/** @type {string} */ message) => {
+    setText(this.#error, message);
+    this.#box.ariaInvalid = String(message !== "");
+    // Someone who is typing in another field must keep that one in sight.
+    const typedIn = document.activeElement?.closest(".field > :is(input, textarea)") ?? this.#box;
+    if (message && typedIn === this.#box) this.#error.scrollIntoView({ block: "nearest" });
+  });
+
+  #drawRemedies = memoize((/** @type {Entry} */ entry, /** @type {Error | undefined} */ error) => {
+    const columns = (!entry.table && error instanceof Refusal && error.columns) || [];
+    const remedies = [
+      ...columnChoices(columns).map(({ label, table }) => button({}, label, () => this.#readAs(table))),
+      ...otherColumn(columns.length, (column) => this.#readAs({ column })),
+    ];
+    if (error instanceof SeveralFields) {
+      const shareOut = () => openFile(this.#workspace, new Blob([entry.text]), this.#name);
+      remedies.unshift(button({}, "Share it out among the fields", shareOut));
+    }
+    const mayBeMisread = error instanceof Refusal && columns.length === 0 && mayBeTable(entry.text);
+    if (!entry.table && (entry.file || mayBeMisread))
+      remedies.push(button({ class: "link" }, "Read it as a table", () => this.#readAs({ column: "1" })));
+    this.#remedies.replaceChildren(...remedies);
+  });
+
+  /** Reads the field's text or file again, with some of a table's options changed. @param {import("../model/input.js").Table} change */
+  #readAs(change) {
+    const { text, file, table, origin } = this.#workspace.input.entries[this.#name];
+    const entry = { text: file ? "" : text, file, table: { ...table, ...change }, origin: file && origin };
+    this.#workspace.replace({ [this.#name]: entry });
+  }
+
+  #typed() {
+    const before = this.#workspace.input.entries[this.#name];
+    const text = this.#box.value;
+    // The options outlast corrections to their table, but not the table.
+    const table = !before.file && mayBeTable(text) ? before.table : undefined;
+    this.#workspace.type(this.#name, { text, table });
+  }
+
+  /** Keeps a long paste out of the box, which would take seconds to lay it out. @param {ClipboardEvent} event */
+  #pasted(event) {
+    const pasted = event.clipboardData?.getData("text") ?? "";
+    if (pasted.length <= MOST_EDITABLE) return;
+    event.preventDefault();
+    const { value, selectionStart, selectionEnd } = this.#box;
+    const text = value.slice(0, selectionStart ?? 0) + pasted + value.slice(selectionEnd ?? 0);
+    this.#workspace.replace({ [this.#name]: { text } });
+  }
+
+  #filePicker() {
+    const picker = html("input", { id: `${this.#name}-file`, type: "file", hidden: "" });
+    picker.onchange = () => {
+      if (picker.files?.[0]) openFile(this.#workspace, picker.files[0], this.#name);
+      picker.value = "";
+    };
+    const attributes = { class: "link", "aria-label": `Open file for ${this.#name}` };
+    return [button(attributes, "Open file", () => picker.click()), picker];
+  }
+}
+
+/**
+ * The page's own last sentence for a refusal that a control below it settles.
+ * @param {Error | undefined} error @param {string} [option] The table's option that it names.
+ */
+function remedyFor(error, option) {
+  if (option) return ` Set “${capitalized(option)}” below to say how it is meant.`;
+  return error instanceof Refusal && error.columns ? " Pick a column below." : "";
+}
+
+/** Whether several lines have several cells. @param {string} text */
+function mayBeTable(text) {
+  const wideLines = text.split("\n").filter((line) => /[,;|\s]\S/.test(line.trim()));
+  return wideLines.length > 1;
+}
+
+/** Says where a field's values came from, and what was left out. @param {Entry} entry */
+function describeSource({ origin, table }, skipped = "") {
+  const source = [table?.column && columnName(table.column), origin?.name].filter(Boolean).join(" of ");
+  const leftOut = origin && !table ? origin.skipped : skipped;
+  return source ? `From ${source}. ${leftOut}`.trim() : leftOut;
+}
