@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { visit } from "./harness.js";
+import { download, PHONE, shows, visit } from "./harness.js";
 import { FaultyProxy, startServer } from "./servers.js";
 
 /**
@@ -26,12 +27,14 @@ async function runExamples(operation) {
       .locator(".live-responses-table .response-col_status", { hasText: String(reply.status()) })
       .waitFor();
   }
+  const overflow = await operation.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  assert.equal(overflow, 0, `the page is too wide with ${await operation.getAttribute("id")} open`);
   await summary.dispatchEvent("click");
 }
 
-test("every example runs, in the order shown, behind a path prefix", async (t) => {
+test("every example runs, in the order shown, behind a path prefix, on a phone", async (t) => {
   const { root } = await FaultyProxy.start(t, await startServer(t));
-  const page = await visit(t, root, "docs");
+  const page = await visit(t, root, "docs", PHONE);
   const specification = await (await fetch(`${root}openapi.yaml`)).text();
   await page.locator(".opblock").first().waitFor();
   const operations = await page.locator(".opblock").all();
@@ -71,4 +74,31 @@ test("a binary file is not sent once another type is chosen", async (t) => {
     await operation.locator("textarea").waitFor();
     assert.equal((await execute()).size, 2, format);
   }
+});
+
+test("a reply is shown and saved as it was sent, and an error is a documented reply", async (t) => {
+  const page = await visit(t, await startServer(t), "docs#/wrong-queue/solve_wrong_queue");
+  const reply = ".live-responses-table";
+  /** @param {string} body */
+  async function execute(body) {
+    await page.fill(".body-param__text", body);
+    await Promise.all([page.waitForResponse(/solve/), page.click(".execute")]);
+  }
+  const request = '{"indices": [2, 5], "pops": 100000000000000000, "queries": [3, 4, 5]}';
+  const answers = [200000000000000002n, 200000000000000004n, 200000000000000005n];
+  await execute(request);
+  await shows(page, reply, `{"answers":[${answers}]}`);
+  const json = await download(page, `${reply} .download-contents`);
+  assert.equal(await readFile(json.path, "utf8"), `{"answers":[${answers}]}\n`);
+
+  await page.selectOption(
+    ".response-control-media-type--accept-controller select",
+    "application/vnd.solverd.i64le",
+  );
+  await execute(request);
+  const binary = await download(page, `${reply} a[download]`);
+  assert.deepEqual(await readFile(binary.path), Buffer.from(BigInt64Array.from(answers).buffer));
+
+  await execute("{}");
+  await shows(page, `${reply} .response-col_status`, /^400$/);
 });

@@ -23,8 +23,10 @@ const updateJsonSpec = (update) => (/** @type {Parameters<typeof adapt>[0]} */ s
 
 /** @typedef {{value: string, pathMethod: string[]}} TypeChange */
 /**
- * The parts of Swagger UI's state that hold the body of a request.
+ * The parts of Swagger UI that this page uses.
  * @typedef {object} System
+ * @property {{createElement: (component: unknown, props: object, ...children: unknown[]) => unknown}} React
+ * @property {(name: string, isConnected: boolean) => unknown} getComponent
  * @property {{requestContentType: (...pathMethod: string[]) => string}} oas3Selectors
  * @property {Record<"setRequestBodyValue" | "setRetainRequestBodyValueFlag", (change: object) => void>} oas3Actions
  */
@@ -43,6 +45,38 @@ const setRequestContentType = (setType, system) => (/** @type {TypeChange} */ ch
   return setType(change);
 };
 
+/**
+ * Shows and saves a reply as it was sent. Swagger UI would lay JSON out afresh, which rounds integers
+ * above 2^53, and would decode a binary reply as text.
+ * @param {unknown} Original @param {System} system
+ */
+function responseBody(Original, { React, getComponent }) {
+  return (/** @type {{content: string | Blob, contentType?: string}} */ props) => {
+    const { content, contentType } = props;
+    if (contentType === BINARY) {
+      const headers = { "content-disposition": "attachment; filename=response.bin" };
+      return React.createElement(Original, { ...props, headers });
+    }
+    if (!contentType?.includes("json")) return React.createElement(Original, props);
+    const options = { fileName: "response.json", downloadable: true, canCopy: true };
+    const heading = React.createElement("h5", {}, "Response body");
+    const body = React.createElement(getComponent("HighlightCode", true), options, content);
+    return React.createElement("div", {}, heading, body);
+  };
+}
+
+/**
+ * Swagger UI calls a status "Undocumented" unless it is listed by itself, but errors are listed as 4XX and 5XX.
+ * @param {unknown} Original @param {System} system
+ */
+function liveResponse(Original, { React }) {
+  return (/** @type {{response: Map<string, unknown>}} */ props) => {
+    const isError = Number(props.response.get("status")) >= 400;
+    const response = isError ? props.response.set("notDocumented", false) : props.response;
+    return React.createElement(Original, { ...props, response });
+  };
+}
+
 const startSwagger = Reflect.get(window, "SwaggerUIBundle");
 const statePlugins = {
   spec: { wrapActions: { updateJsonSpec } },
@@ -52,7 +86,7 @@ const statePlugins = {
 startSwagger({
   dom_id: "#reference",
   url: new URL("../../openapi.yaml", import.meta.url).href,
-  plugins: [{ statePlugins }],
+  plugins: [{ statePlugins, wrapComponents: { responseBody, liveResponse } }],
   validatorUrl: null,
   deepLinking: true,
   tryItOutEnabled: true,
