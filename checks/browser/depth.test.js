@@ -51,6 +51,15 @@ test("one less than the answer shows the swing that falls short", async (t) => {
   ]);
   await shows(page, "#reason", /ends at 61: 3 short of the rope at 64\..* so 30 is the least\.$/);
   assert.deepEqual(await labels(page, ".danger"), ["3 short", "61"]);
+  const [bar, gap] = await Promise.all(
+    [".extent", ".gap"].map((part) =>
+      page.locator(`#picture ${part}`).evaluate((shape) => {
+        const { x, width } = /** @type {SVGGraphicsElement} */ (shape).getBBox();
+        return { from: Math.round(x), to: Math.round(x + width) };
+      }),
+    ),
+  );
+  assert.equal(bar.to, gap.from, "the bar for her reach ends where the gap starts");
 
   await page.press("#depth-slider", "Home");
   await shows(page, "#reason", "From depth 0 she can get to no other rope");

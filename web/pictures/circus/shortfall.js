@@ -16,8 +16,8 @@ import { findReach } from "./reach.js";
 const CEILING = 46;
 const FLOOR = HEIGHT - 66;
 const DEEPEST = FLOOR - 36;
-/** The height of the line that stands for the whole way. */
-const OVERVIEW = HEIGHT - 32;
+/** The height of the bar for her reach. */
+const EXTENT = HEIGHT - 32;
 const MARGIN = 36;
 /** With more ropes in view than this, only the selected one is labelled. */
 const MOST_LABELLED = 24;
@@ -135,7 +135,8 @@ function draw(shortfall, focus, width) {
     sketch.label("accent", text, [x(at), CEILING + drop(at) + 19]);
   }
   for (const at of isCrowded ? [] : unreached) if (ropes[at] !== next) name("", ropes[at]);
-  drawOverview(sketch, shortfall);
+  if (!axis.holds(target)) sketch.label("warm", `${target} →`, [width, EXTENT + 18]);
+  drawExtent(sketch, axis, shortfall);
   return sketch.element;
 }
 
@@ -153,15 +154,15 @@ function drawGap(sketch, from, to, text) {
   sketch.label("danger", text, [x, FLOOR]);
 }
 
-/** The whole way to the target, since the picture above it may show only a part. @param {Sketch} sketch @param {Shortfall} shortfall */
-function drawOverview(sketch, { ropes, first, target, limit }) {
-  const { width } = sketch;
-  const axis = new Axis([ropes[0], target], MARGIN, width - MARGIN);
-  const [from, to] = [axis.x(ropes[first]), axis.x(limit)];
-  sketch.path("plain", `M${MARGIN} ${OVERVIEW} H${width - MARGIN}`);
-  sketch.path("accent band", `M${from} ${OVERVIEW} H${to}`);
-  sketch.shape("warm dot", "circle", { cx: width - MARGIN, cy: OVERVIEW, r: 5 });
-  sketch.label("accent", "her reach", [(from + to) / 2, OVERVIEW + 18]);
-  sketch.label("warm", "target", [width - MARGIN, OVERVIEW + 18], [width - MARGIN, OVERVIEW - 16]);
-  sketch.label("", "first rope", [MARGIN, OVERVIEW + 18], [MARGIN, OVERVIEW - 16]);
+/**
+ * A bar under all that she can reach. An arrowhead shows that it goes on beyond the picture.
+ * @param {Sketch} sketch @param {Axis} axis @param {Shortfall} shortfall
+ */
+function drawExtent(sketch, axis, { ropes, first, limit }) {
+  const from = Math.max(axis.x(ropes[first]), 0);
+  const to = Math.min(axis.x(limit), sketch.width);
+  sketch.path("accent extent", `M${from} ${EXTENT} H${to}`);
+  if (from === 0) sketch.arrowhead("accent", from, EXTENT, -1, 0);
+  if (to === sketch.width) sketch.arrowhead("accent", to, EXTENT, 1, 0);
+  sketch.label("accent", "her reach", [(from + to) / 2, EXTENT + 18]);
 }
