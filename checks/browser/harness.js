@@ -8,7 +8,7 @@ import { FaultyProxy, STEP_TIMEOUT_MS, pathOf, startServer } from "./servers.js"
 
 /** @typedef {import("node:test").TestContext} Test */
 /** @typedef {import("playwright-core").Page} Page */
-/** @typedef {import("playwright-core").BrowserContextOptions} Options */
+/** @typedef {import("playwright-core").BrowserContextOptions & {isRealTime?: boolean}} Options */
 
 export const PHONE = { viewport: { width: 360, height: 640 } };
 
@@ -18,6 +18,14 @@ const browser = await chromium.launch({
   args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
 });
 after(() => browser.close());
+
+/** Runs in each page, and makes its pauses after typing and between tries a tenth as long. */
+function hurry() {
+  const { setTimeout } = window;
+  /** @type {(act: TimerHandler, delay?: number, ...rest: unknown[]) => number} */
+  const hurried = (act, delay = 0, ...rest) => setTimeout(act, delay <= 2000 ? delay / 10 : delay, ...rest);
+  Object.assign(window, { setTimeout: hurried });
+}
 
 /**
  * Opens a page. The test fails if it throws, breaks its security policy, or asks for anything outside `root`.
@@ -29,6 +37,7 @@ export async function visit(t, root, path = "", options = {}) {
     ...options,
   });
   context.setDefaultTimeout(STEP_TIMEOUT_MS);
+  if (!options.isRealTime) await context.addInitScript(hurry);
   /** @type {string[]} */
   const faults = [];
   context.on("weberror", (thrown) => faults.push(String(thrown.error().stack)));

@@ -130,7 +130,9 @@ for (const [name, hash, reach, isVerbatim] of STATES) {
 }
 
 test("the address keeps input that is wrong, and a reload keeps edits to a link", async (t) => {
-  const { proxy, page } = await playground(t, "#circus?target=8&ropes=0+3+6&queries=4+5&nth=2");
+  const { proxy, page } = await playground(t, "#circus?target=8&ropes=0+3+6&queries=4+5&nth=2", {
+    isRealTime: true,
+  });
   assert.equal(await page.innerText("#verdict"), "Query 5 needs depth 3");
   // The second edit reaches the address only after a pause, which ends while the page is being fetched.
   const fetching = proxy.hold(/^GET $/);
@@ -145,6 +147,18 @@ test("the address keeps input that is wrong, and a reload keeps edits to a link"
   const other = await visit(t, proxy.root, page.url().slice(proxy.root.length));
   await shows(other, "#ropes-error", "three");
   assert.deepEqual(await fields(other), ["9", "0\nthree", "4 5"]);
+});
+
+test("the address of a case that is too large for a link tells whoever opens it", async (t) => {
+  const { proxy, page } = await playground(t, "#autotune");
+  await type(page, { frequencies: series(1000, (at) => 7 * at).join(" ") });
+  await page.waitForURL(/too-large/);
+  const other = await visit(t, proxy.root, page.url().slice(proxy.root.length));
+  await shows(other, ".notice", "too large for a link, so the fields do not show that case");
+
+  await page.reload();
+  assert.deepEqual(await rows(page, "answers"), ["3 -3 0", "4 3 7", "5 2 7"]);
+  assert.equal(await page.locator(".notice").count(), 0);
 });
 
 test("Back and Forward go through the problems, each with its latest input", async (t) => {

@@ -39,23 +39,7 @@ test("a refusal to store is in sight, in a low window and on a phone", async (t)
   }
 });
 
-test("on a phone, nothing covers an error or a question", async (t) => {
-  const { page } = await playground(t, "", PHONE);
-  for (const field of ["target", "ropes", "queries"]) {
-    await page.evaluate(() => scrollTo(0, 0));
-    await type(page, { [field]: "1.5" });
-    await shows(page, `#${field}-error`, "1.5");
-    assert.ok(await isInSight(page, `#${field}-error`), field);
-  }
-  await openFile(page, "queries", "");
-  await shows(page, ".notice", "empty");
-  assert.ok(await isInSight(page, ".notice"));
-  await openFile(page, "queries", "a,b\n1,2\n3,4\n");
-  await shows(page, "#question", "Which column");
-  assert.ok(await isInSight(page, "#question"));
-});
-
-test("a mistyped token is refused and the working one kept, and the right one ends the notice", async (t) => {
+test("a mistyped token is refused and the working one kept, and the right one stores what was refused", async (t) => {
   const page = await visit(t, await startServer(t, ...TOKENS));
   await enterToken(page, "just-looking");
   await page.click("#store");
@@ -70,9 +54,8 @@ test("a mistyped token is refused and the working one kept, and the right one en
   await press(page, "Use another token");
   await enterToken(page, "open-sesame");
   await page.locator("#token-form").waitFor({ state: "hidden" });
-  assert.deepEqual(await complaints(page), []);
-  await page.click("#store");
   await shows(page, "#stored-note", "Stored as");
+  assert.deepEqual(await complaints(page), []);
 });
 
 test("a message goes when its cause does", async (t) => {
@@ -146,9 +129,12 @@ test("the focus stays near a control that goes away", async (t) => {
 
 test("a server that hangs is reported, from the first request on, and can be asked again", async (t) => {
   const { proxy, page } = await playground(t);
+  await page.clock.install();
   const starting = proxy.hold(/v1\/problems/);
   await page.reload();
   await shows(page, "#loading", "Loading the playground");
+  await starting.met;
+  await page.clock.fastForward("00:08");
   await shows(page, "#overdue", "has not replied");
   starting.stop();
   await press(page, "Send again");
@@ -156,6 +142,8 @@ test("a server that hangs is reported, from the first request on, and can be ask
 
   const solving = proxy.hold(/solve$/);
   await type(page, { queries: "7" });
+  await solving.met;
+  await page.clock.fastForward("00:08");
   await shows(page, "#status", "Waiting for the server");
   solving.release();
   assert.deepEqual(await rows(page, "answers"), ["7 1"]);

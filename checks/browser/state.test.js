@@ -18,7 +18,7 @@ import { create, startServer, storedIn } from "./servers.js";
 
 /** @typedef {import("./harness.js").Page} Page */
 
-const RESULTS = ["verdict", "answers", "reason", "picture", "steps", "share"];
+const RESULTS = ["verdict", "trial", "answers", "reason", "picture", "steps", "share"];
 /** A Circus whose one query, 5, needs depth 2. */
 const CONTEST = "1 9\n7\n1\n5\n";
 
@@ -43,14 +43,14 @@ test("each result is bright only while its own input stands", async (t) => {
   solving.release();
   await explaining.met;
   await shows(page, "#share:not(.stale)", "[1, 7]");
-  assert.deepEqual(await bright(page), ["verdict", "answers", "share"]);
+  assert.deepEqual(await bright(page), ["verdict", "trial", "answers", "share"]);
   assert.match(await page.innerText("#verdict"), /^Query 1 /);
   explaining.release();
   await settled(page);
 
   explaining = proxy.hold(/explain/);
   await page.click("#answers tbody tr:nth-child(2)");
-  assert.deepEqual(await bright(page), ["verdict", "answers", "share"]);
+  assert.deepEqual(await bright(page), ["verdict", "trial", "answers", "share"]);
   assert.equal(await page.innerText("#verdict"), "Query 7 needs depth 1");
   explaining.release();
   assert.deepEqual(await rows(page, "steps"), ["query 7 1"]);
@@ -167,7 +167,7 @@ test("a busy server is tried again, and other failures are shown and spoil nothi
   const broken = proxy.cut(/explain/);
   await page.click("#answers tbody tr:nth-child(2)");
   await shows(page, "#status", "The connection broke");
-  assert.deepEqual(await bright(page), ["verdict", "answers", "share"]);
+  assert.deepEqual(await bright(page), ["verdict", "trial", "answers", "share"]);
   broken.stop();
   await press(page, "Try again");
   await shows(page, "#reason", "a tie shifts up");

@@ -102,6 +102,16 @@ test("an instance that has gone leaves the menu, and its fields are solved as th
   assert.equal(await page.locator(".notice").count(), 1);
 });
 
+test("a 404 that does not name the id is not taken for a missing instance", async (t) => {
+  const { proxy, page } = await playground(t);
+  await page.click("#store");
+  await shows(page, "#curl", "/instances/");
+  proxy.refuse(/queries$/, 404, "there is no such route");
+  await type(page, { queries: "7" });
+  await shows(page, "#status", "There is no such route.");
+  await shows(page, "#stored-note", /^Stored as \w+$/);
+});
+
 test("an instance that is deleted elsewhere leaves the note, the menu and the command", async (t) => {
   const { root, proxy, page } = await playground(t);
   /** @param {string} id */
@@ -173,10 +183,10 @@ test("with a read token, the page says that it cannot write and carries on", asy
 
   await press(page, "Use another token");
   await enterToken(page, "open-sesame");
-  await page.reload();
-  await page.click("#delete");
-  await press(page, "Delete for everyone");
   await leavesMenu(page, id);
+  await page.reload();
+  await page.click("#store");
+  await shows(page, "#stored-note", "Stored as");
 });
 
 test("on a read-only server, the page says that it cannot store and carries on", async (t) => {

@@ -62,6 +62,24 @@ test("Reset, a file, a stored instance and a link can each be undone and redone"
   }
 });
 
+test("what Reset or a file replaced can be brought back after a reload or a visit to the reference", async (t) => {
+  const { proxy, page } = await playground(t);
+  const typed = ["7", "1 2  3", "4"];
+  await type(page, { target: typed[0], ropes: typed[1], queries: typed[2] });
+  await press(page, "Reset");
+  await page.reload();
+  await press(page, "Undo");
+  assert.deepEqual(await fields(page), typed);
+
+  await openFile(page, "ropes", CONTEST);
+  await hasTarget(page, "9");
+  await type(page, { queries: "1" });
+  await page.goto(`${proxy.root}docs`);
+  await page.getByRole("link", { name: "← Playground" }).click();
+  await press(page, "Undo");
+  assert.deepEqual(await fields(page), typed);
+});
+
 test("Reset in a duplicated tab leaves the first tab its long list", async (t) => {
   const { page } = await playground(t, "#autotune?frequencies=0&queries=199999");
   await openFile(page, "frequencies", series(20_000, (at) => 10 * at).join("\n"));
@@ -106,15 +124,30 @@ test("a link says that it replaced some work, and there are three ways back", as
   }
 });
 
-test("a tab that was open during an upgrade keeps its input", async (t) => {
+test("without IndexedDB the page works, and says what a reload lost", async (t) => {
+  const { page } = await playground(t, "#autotune");
+  await page.addInitScript(() => {
+    const names = Object.getOwnPropertyNames(window).filter((name) => /^(IDB|indexedDB)/.test(name));
+    for (const name of names) Reflect.deleteProperty(window, name);
+  });
+  page.on("dialog", (dialog) => dialog.accept());
+  await page.reload();
+  await openFile(page, "frequencies", series(5000, (at) => 10 * at).join("\n"));
+  assert.deepEqual(await rows(page, "answers"), ["3 -3 0", "4 -4 0", "5 5 10"]);
+  await page.reload();
+  await shows(page, "#notices", "did not keep the long list in Frequencies");
+});
+
+test("a tab that was open during an upgrade from 0.3.0 keeps its input", async (t) => {
   const root = await startServer(t);
   const page = await visit(t, root, "healthz");
-  const origin = { key: "0", name: "a.csv", isOnDisk: true, column: "hz", isList: true, skipped: "" };
+  const origin = { key: "0", name: "a.txt", isOnDisk: true, isList: true, skipped: "" };
   const entries = {
     frequencies: { text: "440, 494", origin },
-    queries: { text: "id,hz\n1,441\n2,490", column: "hz" },
+    queries: { text: "id,hz\n1,441\n2,490", table: { column: "hz" } },
   };
-  const saved = JSON.stringify({ current: "autotune", problems: { autotune: { entries, selected: 1 } } });
+  const autotune = { entries, draft: "0", selection: { query: 1 }, drafts: [] };
+  const saved = JSON.stringify({ current: "autotune", problems: { autotune } });
   await page.evaluate((text) => sessionStorage.setItem("solverd-input", text), saved);
   await page.goto(`${root}#autotune`);
   assert.deepEqual(await rows(page, "answers"), ["441 -1 440", "490 4 494"]);

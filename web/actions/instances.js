@@ -1,6 +1,6 @@
 // Opens, stores and deletes the server's instances.
 
-import { blamesInput, call, callForIntegers, callForJson, hasStatus } from "../api/client.js";
+import { blamesInput, call, callForIntegers, callForJson, isMissingInstance } from "../api/client.js";
 import { describe } from "../api/instances.js";
 import { bodyOf } from "../api/solve.js";
 import { capitalized } from "../base/words.js";
@@ -47,7 +47,7 @@ function fetchStored(workspace, id, use) {
       const entries = Object.entries(parameters).map(([name, text]) => [name, { text }]);
       if (!isOutdated()) use({ ...Object.fromEntries(entries), [problem.list.name]: entryOf(values) });
     } catch (error) {
-      if (!hasStatus(error, 404)) throw error;
+      if (!isMissingInstance(error)) throw error;
       workspace.reportGone(id);
     }
   });
@@ -60,10 +60,12 @@ const holdsInstance = ({ instanceFields, input }, entries) =>
 /** Stores the fields, once any file that is on its way into them has arrived. @param {Workspace} workspace */
 export function store(workspace) {
   const awaited = workspace.jobs.filter((job) => job.opens);
+  /** Another try, with another token, stores what the first would have. @type {Entries | undefined} */
+  let entries;
   new Job("store", "Storing").run(workspace, async ({ signal }) => {
     if (awaited.some((job) => !job.hasSucceeded))
       throw new Error("the input that it waited for did not open");
-    const { entries } = workspace.input;
+    entries ??= workspace.input.entries;
     const body = await instanceBody(workspace, entries, signal);
     const path = `${workspace.problem.name}/instances`;
     const { id } = await callForJson(path, { body, signal }).finally(() => workspace.listing.refresh());

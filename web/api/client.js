@@ -61,6 +61,10 @@ export const blamesInput = (error) => error instanceof Refusal && [400, 413, 422
 /** @param {unknown} error @param {number} status */
 export const hasStatus = (error, status) => error instanceof Refusal && error.status === status;
 
+/** A proxy or a wrong route gives 404 too, but names no field. @param {unknown} error */
+export const isMissingInstance = (error) =>
+  error instanceof Refusal && error.status === 404 && error.field === "id";
+
 /** @param {string} path */
 export const address = (path) => new URL(`../../v1/${path}`, import.meta.url).href;
 

@@ -71,21 +71,22 @@ export class Job {
     } catch (error) {
       // Someone who typed meanwhile may be typing still, and the next key must not hide the outcome.
       const outlastsTyping = workspace.input.entries !== entries;
-      workspace.notify({ ...this.#outcome(/** @type {Error} */ (error)), outlastsTyping });
+      const retry = () => new Job(this.kind, this.label).run(workspace, work);
+      workspace.notify({ ...this.#outcome(/** @type {Error} */ (error), retry), outlastsTyping });
     }
     workspace.jobs = workspace.jobs.filter((job) => job !== this);
     changed();
   }
 
-  /** @param {Error} error */
-  #outcome(error) {
+  /** @param {Error} error @param {() => void} retry */
+  #outcome(error, retry) {
     const writes = this.kind === "store" || this.kind === "delete";
     if (this.signal.aborted) {
       return { text: `${this.label} was cancelled.${writes ? " The server may have done it already." : ""}` };
     }
     if (writes && hasStatus(error, 403)) {
       const text = `${this.label} is not allowed: ${reasonFor(error).replace(/\.$/, "")}. Everything else works as before.`;
-      return { text, offersToken: true };
+      return { text, retry };
     }
     return { text: `${this.label} failed. ${sentence(reasonFor(error))}`, isError: true };
   }

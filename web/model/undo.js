@@ -13,12 +13,25 @@ export class UndoHistory {
   past = [];
   /** What Redo brings back, next last. @type {Input[]} */
   future = [];
+  /** @type {WeakSet<Input>} */
+  #replaced = new WeakSet();
 
   /** Keeps an input that is about to be changed. @param {Input} input */
   record(input) {
     this.past = [...this.past, input].slice(-MOST_STEPS);
     this.future = [];
     while (countBulky(this.past) > MOST_BULKY_ENTRIES) this.past.shift();
+  }
+
+  /** Keeps an input that is about to be replaced at a stroke, as by Reset, a file or a link. @param {Input} input */
+  recordReplaced(input) {
+    this.record(input);
+    this.#replaced.add(input);
+  }
+
+  /** Those inputs of the past that were replaced, and not only typed over. */
+  get replaced() {
+    return this.past.filter((input) => this.#replaced.has(input));
   }
 
   /** The input before `present`, if there is one. @param {Input} present */
@@ -33,15 +46,9 @@ export class UndoHistory {
     return this.future.pop();
   }
 
-  /** The latest input of each draft, by the draft's key, with the most recent draft last. */
-  drafts() {
-    /** @type {Map<string, Input>} */
-    const latest = new Map();
-    for (const input of [...this.past, ...this.future.toReversed()]) {
-      latest.delete(input.draft);
-      latest.set(input.draft, input);
-    }
-    return latest;
+  /** The latest input of a draft, if there is one. @param {string | undefined} draft Its key. */
+  latestOf(draft) {
+    return [...this.past, ...this.future.toReversed()].findLast((input) => input.draft === draft);
   }
 }
 

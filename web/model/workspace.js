@@ -1,6 +1,6 @@
 // One problem's part of the state: its input, the results that follow from it, and the work under way.
 
-import { blamesInput, hasStatus } from "../api/client.js";
+import { blamesInput, isMissingInstance } from "../api/client.js";
 import { describe, list } from "../api/instances.js";
 import { explain, solve } from "../api/solve.js";
 import { changed, pause } from "../base/state.js";
@@ -24,7 +24,7 @@ import { UndoHistory } from "./undo.js";
  * @property {string} text
  * @property {boolean} [isError]
  * @property {boolean} [outlastsTyping] Whether it stays while the user types.
- * @property {boolean} [offersToken] Whether another token may help.
+ * @property {() => void} [retry] Does again what was not allowed, once there is another token.
  * @property {string} [offersDraft] The key of a draft that the user may want back.
  */
 
@@ -91,13 +91,13 @@ export class Workspace {
    * @param {Entries} entries @param {string} [storedId] The instance that they make up.
    */
   replace(entries, storedId) {
-    this.history.record(this.input);
+    this.history.recordReplaced(this.input);
     this.#show(this.#inputWith(entries, storedId), { query: 0 });
   }
 
   /** Turns to another input altogether, in a way that can be undone. @param {Input} input @param {Selection} selection */
   open(input, selection = { query: 0 }) {
-    this.history.record(this.input);
+    this.history.recordReplaced(this.input);
     this.notices = [];
     this.#show(input, selection);
   }
@@ -187,7 +187,7 @@ export class Workspace {
     this.listing.follow([this.pageCount], (signal, pageCount) => list(problem, pageCount, signal));
     this.description.follow([this.picked], (signal, id) =>
       describe(problem, id, signal).catch((error) => {
-        if (hasStatus(error, 404)) this.reportGone(id);
+        if (isMissingInstance(error)) this.reportGone(id);
         throw error;
       }),
     );
@@ -222,7 +222,7 @@ export class Workspace {
     try {
       return await request(storedId);
     } catch (error) {
-      if (!storedId || !hasStatus(error, 404)) throw error;
+      if (!storedId || !isMissingInstance(error)) throw error;
       this.reportGone(storedId);
       return request(undefined);
     }

@@ -8,13 +8,17 @@ import { changed, state } from "../base/state.js";
 import { listed } from "../base/words.js";
 import { memoize } from "../model/derived.js";
 import { exampleOf, randomKey } from "../model/input.js";
-import { linkTo, readLink, splitLink } from "./link.js";
+import { linkTo, readLink, splitLink, TOO_LARGE } from "./link.js";
 
 /** @typedef {import("../model/workspace.js").Workspace} Workspace */
 /** @typedef {import("../model/input.js").Entries} Entries */
 
 /** Browsers refuse to change the address much more often than this. */
 const WRITE_PAUSE_MS = 350;
+
+const NOT_IN_ADDRESS =
+  "This address was copied from a case that is too large for a link, so the fields do not show that case. " +
+  "Ask the sender for its file, or to store it and send a new link.";
 
 let writtenAt = -Infinity;
 /** The write that is waiting for that pause to end. @type {number | undefined} */
@@ -37,11 +41,12 @@ export function followAddress() {
 }
 
 /** @param {Workspace} workspace @param {string | undefined} draft @param {ReturnType<typeof readLink>} link */
-function showDraft(workspace, draft, { entries, storedId, selection }) {
+function showDraft(workspace, draft, { entries, storedId, selection, isTooLarge }) {
   const before = workspace.input;
   if (draft === before.draft) return;
-  const kept = draft && workspace.history.drafts().get(draft);
+  const kept = workspace.history.latestOf(draft);
   if (kept) return workspace.open(kept, selection);
+  if (isTooLarge) workspace.notify({ text: NOT_IN_ADDRESS, isError: true });
   if (!entries) return;
   workspace.open({ entries, draft: draft ?? randomKey() }, selection);
   if (storedId) openLinked(workspace, storedId);
@@ -65,12 +70,12 @@ function reportUnknown(workspace, name) {
   workspace.notify({ text, isError: true });
 }
 
-/** Puts the present case in the address, or only its problem if the case is too large. */
+/** Puts the present case in the address, or says there that it is too large. */
 export function writeAddress() {
   const workspace = state.current;
   // Until a linked instance has arrived, only the address has its id.
   if (!workspace || workspace.jobs.some(({ kind }) => kind === "fetch")) return;
-  const address = linkTo(workspace) ?? new URL(`#${workspace.problem.name}`, location.href).href;
+  const address = linkTo(workspace) ?? new URL(`#${workspace.problem.name}?${TOO_LARGE}`, location.href).href;
   schedule(address, workspace.input.draft, location.href, history.state?.draft);
 }
 

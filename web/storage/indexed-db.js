@@ -16,6 +16,8 @@ const KEPT_MS = 7 * DAY_MS;
 const keys = new WeakMap();
 /** @type {WeakSet<Entry>} */
 const written = new WeakSet();
+/** By key, since several saved inputs may share one entry. @type {Map<string, Entry>} */
+const fetched = new Map();
 /** @type {Promise<IDBDatabase> | undefined} */
 let database;
 
@@ -35,21 +37,27 @@ export function keyOf(entry) {
 
 /** @param {Key} key @returns {Promise<Entry | undefined>} */
 export async function fetchBulky(key) {
-  const entry = await transact((table) => table.get(key)).catch(console.warn);
+  const entry = fetched.get(String(key)) ?? (await transact((table) => table.get(key)).catch(console.warn));
+  if (!entry) return undefined;
+  fetched.set(String(key), entry);
   // An older entry is written again under a new key, so that one which is in use does not age.
-  if (entry && Date.now() - key[0] < DAY_MS) {
+  if (Date.now() - key[0] < DAY_MS) {
     keys.set(entry, key);
     written.add(entry);
   }
   return entry;
 }
 
+/** Deletes the entries that are too old. */
 export function sweep() {
-  const old = IDBKeyRange.upperBound([Date.now() - KEPT_MS]);
-  transact((table) => table.delete(old)).catch(console.warn);
+  transact((table) => table.delete(IDBKeyRange.upperBound([Date.now() - KEPT_MS]))).catch(console.warn);
 }
 
-/** Makes one request of IndexedDB, and waits until it is committed. @param {(table: IDBObjectStore) => IDBRequest} makeRequest */
+/**
+ * Makes one request of IndexedDB, and waits until it is committed. A browser may have no IndexedDB at all,
+ * so its names are used only inside this call, where that is one more way to fail.
+ * @param {(table: IDBObjectStore) => IDBRequest} makeRequest
+ */
 async function transact(makeRequest) {
   database ??= new Promise((resolve, reject) => {
     const opening = indexedDB.open("solverd");

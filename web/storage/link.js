@@ -8,6 +8,8 @@ import { isBulky, optionsOf, TABLE_OPTIONS } from "../model/input.js";
 
 /** Mail and chat programs may cut a longer one. */
 const MOST_LINK_LENGTH = 2000;
+/** The member that an address has in place of a case that does not fit. */
+export const TOO_LARGE = "too-large-for-a-link";
 
 /**
  * A link to all that a workspace shows, if that fits in one. It holds the fields as they were typed, or
@@ -78,6 +80,7 @@ export function readLink({ problem, fields }, members) {
   return {
     entries: hasInput ? Object.fromEntries(fields.map((name) => [name, entryFor(name)])) : undefined,
     storedId,
+    isTooLarge: members.has(TOO_LARGE),
     selection: { query: place("nth") ?? 0, step: place("step"), depth: members.get("depth") ?? undefined },
   };
 }

@@ -13,15 +13,12 @@ import { fetchBulky, isWritten, keyOf, sweep } from "./indexed-db.js";
 /** @typedef {import("../model/input.js").Input} Input */
 /** @typedef {import("../model/workspace.js").Workspace} Workspace */
 /** @typedef {Omit<Input, "entries"> & {entries: Record<string, Entry | import("./indexed-db.js").Key>}} SavedInput */
-/**
- * A tab that was open during an upgrade has `selected`, the place of a query, and neither of the others.
- * @typedef {SavedInput & {selection?: import("../model/input.js").Selection, drafts?: SavedInput[], selected?: number}} Saved
- */
+/** @typedef {SavedInput & {selection: import("../model/input.js").Selection, replaced?: SavedInput[]}} Saved */
 
 const INPUT_KEY = "solverd-input";
 const TOKEN_KEY = "solverd-token";
-/** How many of the inputs that links replaced are kept for each problem. */
-const MOST_DRAFTS = 5;
+/** How many of the inputs that were replaced are kept for each problem. */
+const MOST_REPLACED = 10;
 
 /** Whether session storage took the latest input. */
 let isSaved = true;
@@ -43,39 +40,30 @@ export async function restoreInput() {
   for (const workspace of state.workspaces) {
     const saved = problems?.[workspace.problem.name];
     if (!saved) continue;
-    for (const draft of saved.drafts ?? []) workspace.history.record(await unpack(workspace, draft));
+    for (const input of saved.replaced ?? [])
+      workspace.history.recordReplaced(await unpack(workspace, input));
     workspace.input = await unpack(workspace, saved);
     workspace.picked = workspace.input.storedId;
-    workspace.selection = saved.selection ?? { query: saved.selected ?? 0 };
+    workspace.selection = saved.selection;
   }
   state.current = state.workspaces.find(({ problem }) => problem.name === current);
   sweep();
 }
 
 /** @param {Workspace} workspace @param {SavedInput} saved */
-async function unpack(workspace, { entries, storedId, draft = workspace.input.draft }) {
+async function unpack(workspace, { entries, storedId, draft }) {
   /** @type {Input} */
   const input = { entries: {}, storedId, draft };
   for (const name of workspace.fields) {
     const saved = entries[name];
     const entry = Array.isArray(saved) ? await fetchBulky(saved) : saved;
-    input.entries[name] = entry ? upgraded(entry) : { text: "" };
+    input.entries[name] = entry ?? { text: "" };
     if (entry) continue;
     input.storedId = undefined;
     const text = `The browser did not keep the long list in ${capitalized(name)}. Open it again.`;
     workspace.notify({ text, isError: true });
   }
   return input;
-}
-
-/**
- * An entry from before tables had options has a `column` of its own, or one in its origin and no copy of that file.
- * @param {Entry & {column?: string, origin?: {column?: string}}} entry @returns {Entry}
- */
-function upgraded(entry) {
-  const { text, values, column, origin } = entry;
-  if (column) return { text, table: { column } };
-  return origin?.column ? { text, values } : entry;
 }
 
 export function save() {
@@ -89,8 +77,8 @@ const saveToken = memoize((/** @type {string} */ token) => setItem(TOKEN_KEY, to
 /** Its arguments only tell when there is something new to save. @type {(...causes: unknown[]) => void} */
 const saveInput = memoize(() => {
   const problems = state.workspaces.map(({ problem, input, selection, history }) => {
-    const others = [...history.drafts().values()].filter(({ draft }) => draft !== input.draft);
-    return [problem.name, { ...pack(input), selection, drafts: others.slice(-MOST_DRAFTS).map(pack) }];
+    const replaced = history.replaced.slice(-MOST_REPLACED).map(pack);
+    return [problem.name, { ...pack(input), selection, replaced }];
   });
   const saved = { current: state.current?.problem.name, problems: Object.fromEntries(problems) };
   isSaved = setItem(INPUT_KEY, JSON.stringify(saved));

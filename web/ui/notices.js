@@ -1,4 +1,4 @@
-// Shows what has happened, in a corner of the window that is always in sight.
+// Shows what has happened, in the dock.
 
 import { button, byId, html, setText } from "../base/dom.js";
 import { changed, state } from "../base/state.js";
@@ -30,9 +30,9 @@ function addElement(workspace, notice) {
   const text = html("p", {}, html("span"));
   /** @param {string} label @param {() => void} onClick */
   const offer = (label, onClick) => text.append(" ", button({ class: "link" }, label, onClick));
-  const draft = notice.offersDraft && workspace.history.drafts().get(notice.offersDraft);
+  const draft = workspace.history.latestOf(notice.offersDraft);
   if (draft) offer("Bring it back", () => workspace.open(draft));
-  if (notice.offersToken && state.token) offer("Use another token", offerToken);
+  if (notice.retry && state.token) offer("Use another token", offerToken);
   const dismiss = button({ class: "link", "aria-label": "Dismiss" }, "×", () => {
     workspace.notices = workspace.notices.filter((other) => other !== notice);
     changed();

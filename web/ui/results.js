@@ -11,6 +11,7 @@ import { figureOf } from "../pictures/figure.js";
 import { LEAST_WIDTH } from "../pictures/sketch.js";
 import { inWorker } from "../worker/call.js";
 import { drawDepth } from "./depth-control.js";
+import { drawPeek } from "./dock.js";
 import { PagedTable } from "./paged-table.js";
 
 /** @typedef {import("../model/workspace.js").Workspace} Workspace */
@@ -31,7 +32,8 @@ export function drawResults(workspace) {
   setUp(workspace);
 
   byId("results").classList.toggle("empty", !solution);
-  for (const id of ["verdict", "answers"]) byId(id).classList.toggle("stale", !workspace.solution.value);
+  for (const id of ["verdict", "trial", "answers"])
+    byId(id).classList.toggle("stale", !workspace.solution.value);
   for (const id of ["reason", "picture", "legend", "steps"])
     byId(id).classList.toggle("stale", !hasFigure(workspace));
   byId("status").hidden = !status.text;
@@ -93,7 +95,6 @@ const setUp = memoize((/** @type {Workspace} */ workspace) => {
     for (const work of workspace.stages) if (work.error) work.refresh();
   };
   byId("download").onclick = () => solution.value && downloadAnswers(workspace, solution.value);
-  byId("peek").onclick = () => byId("results").scrollIntoView();
 });
 
 /** @param {Workspace} workspace @param {Solution} solution */
@@ -122,12 +123,6 @@ const drawVerdict = memoize(
   (view, solution, selected) =>
     byId("verdict").replaceChildren(...(solution ? view.verdict(caseAt(solution, selected)) : [])),
 );
-
-/** On a phone the results are below the fields, so a bar repeats their headline. @param {string} verdict @param {string} status */
-function drawPeek(verdict, status) {
-  setText(byId("peek"), status || verdict);
-  byId("peek").classList.toggle("note", status !== "");
-}
 
 const drawCaptions = memoize((/** @type {Figure | undefined} */ figure) => {
   const legend = Object.entries(figure?.legend ?? {}).map(([kind, text]) =>

@@ -37,8 +37,11 @@ async function submit(token) {
     return;
   }
   state.token = token;
-  for (const workspace of state.workspaces)
-    workspace.notices = workspace.notices.filter((notice) => !notice.offersToken);
+  for (const workspace of state.workspaces) {
+    const refusals = workspace.notices.filter((notice) => notice.retry);
+    workspace.notices = workspace.notices.filter((notice) => !notice.retry);
+    for (const refusal of refusals) refusal.retry?.();
+  }
   close();
 }
 
