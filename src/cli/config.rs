@@ -19,6 +19,10 @@ use crate::instances::{Access, Location};
 
 const MIN_MEMORY: usize = 16 << 20;
 
+/// Each thread keeps pages of its own outside `--memory`. With more threads than one for this much,
+/// those would pass the allowance that the manual gives.
+const MEMORY_PER_THREAD: usize = 8 << 20;
+
 /// Answers Circus, Wrong Queue and Autotune queries over HTTP.
 #[derive(Parser)]
 #[command(name = "solverd", version)]
@@ -56,7 +60,7 @@ pub struct Config {
     #[arg(value_parser = size, default_value = "256MiB")]
     pub max_body: usize,
 
-    /// Threads for solving [default: the cores it may use]
+    /// Threads for each kind of work. A server takes at most one per 8MiB of --memory [default: the cores it may use]
     #[arg(long, env = "SOLVERD_THREADS", global = true, value_name = "COUNT")]
     #[arg(value_parser = from_one)]
     threads: Option<NonZeroUsize>,
@@ -158,11 +162,12 @@ impl Config {
                 "--expire-after deletes instances, which --read-only forbids; leave one of them out",
             );
         }
+        let memory = self.memory()?;
         Ok(http::Settings {
             engine: engine::Settings {
-                memory: self.memory()?,
+                memory,
                 max_body: self.max_body,
-                threads: self.threads(),
+                threads: self.threads().min(memory / MEMORY_PER_THREAD),
             },
             listen: self.listen,
             store: self.store,

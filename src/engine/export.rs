@@ -5,12 +5,13 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 
-use super::admission::{Inflow, Patience, run_light};
-use super::{Engine, Reply, Upload};
+use super::admission::{InputKind, WaitTimer};
+use super::loader::Loader;
+use super::reply::Reply;
 use crate::budget::Reservation;
 use crate::error::Error;
 use crate::formats::write::{Piece, Writer, length_of};
-use crate::formats::{Format, Shape, Skipped};
+use crate::formats::{Format, Skipped};
 use crate::instances::{Download, Key, record};
 use crate::ops::{Body, Description, Estimate, Operation, Output, Request, Sizes, Usage, estimate};
 use crate::parallel::SERIAL_VALUES;
@@ -23,64 +24,10 @@ const CHUNK_BYTES: usize = 1 << 20;
 /// How much of a chunk is worked on at a time.
 const SLICE_BYTES: usize = SERIAL_VALUES * size_of::<i64>();
 
-impl Engine {
-    pub async fn describe(self: &Arc<Self>, key: Key) -> Result<Description, Error> {
-        if let Some(structure) = self.cached(key).await {
-            return Ok(Description::of(key.id, structure.solver.instance()));
-        }
-        let mut relay = Relay::open(self, key, None).await?;
-        while relay.next().await?.is_some() {}
-        Ok(relay.description())
-    }
-
-    /// The sorted values. In JSON they make an instance that can be posted again.
-    pub async fn export(
-        self: &Arc<Self>,
-        key: Key,
-        format: Format,
-        quoted: bool,
-    ) -> Result<Reply, Error> {
-        let writer = Writer::new(format, quoted);
-        if let Some(size) = self.size_if_exported_from_cache(key, format) {
-            // An empty binary body is a batch of no queries.
-            let mut request = Request::new(key.problem, Shape::Batch);
-            request.label.format = Some(Format::Binary);
-            let operation = Export { size, writer };
-            let upload = Upload::from(Vec::new());
-            return self.reply(operation, request, Some(key.id), upload).await;
-        }
-        self.cached(key).await;
-
-        // The record is fetched twice. The first pass refuses a damaged one before any of it is
-        // sent, and counts the reply, so that a client can tell if the second is cut short.
-        let mut counting = Relay::open(self, key, Some(writer.clone())).await?;
-        let mut length = 0;
-        while let Some(pieces) = counting.next().await? {
-            length += length_of(&pieces);
-        }
-        drop(counting);
-        let sending = Relay::open(self, key, Some(writer)).await?;
-        Ok(Reply {
-            format,
-            length,
-            pieces: sending.into_pieces(length).boxed(),
-            skipped: Skipped::default(),
-        })
-    }
-
-    /// The number of values, if the instance is cached and the store need not be read for them.
-    fn size_if_exported_from_cache(&self, key: Key, format: Format) -> Option<usize> {
-        let structure = self.instances.cache.get(key)?;
-        let size = structure.solver.instance().values().len();
-        let bytes = structure.memory.bytes() + estimate::writing(size, format);
-        (bytes <= self.memory.limits.work || !self.instances.has_store()).then_some(size)
-    }
-}
-
 /// Writes out a cached instance of `size` values.
-struct Export {
-    size: usize,
-    writer: Writer,
+pub struct Export {
+    pub size: usize,
+    pub writer: Writer,
 }
 
 impl Operation for Export {
@@ -106,9 +53,36 @@ impl Operation for Export {
     }
 }
 
+/// Describes an instance from its record.
+pub async fn describe(loader: &Arc<Loader>, key: Key) -> Result<Description, Error> {
+    let mut record = RecordStream::open(loader, key, None).await?;
+    while record.next().await?.is_some() {}
+    Ok(record.description())
+}
+
+/// Writes out an instance from its record, which is fetched twice. The first pass refuses a damaged
+/// one before any of it is sent, and counts the reply, so that a client can tell if the second is
+/// cut short.
+pub async fn from_store(loader: &Arc<Loader>, key: Key, writer: Writer) -> Result<Reply, Error> {
+    let format = writer.format();
+    let mut counting = RecordStream::open(loader, key, Some(writer.clone())).await?;
+    let mut length = 0;
+    while let Some(pieces) = counting.next().await? {
+        length += length_of(&pieces);
+    }
+    drop(counting);
+    let sending = RecordStream::open(loader, key, Some(writer)).await?;
+    Ok(Reply {
+        format,
+        length,
+        pieces: sending.into_pieces(length).boxed(),
+        skipped: Skipped::default(),
+    })
+}
+
 /// A record on its way from the store, of which only one chunk is in memory at a time.
-struct Relay {
-    engine: Arc<Engine>,
+struct RecordStream {
+    loader: Arc<Loader>,
     key: Key,
     download: Download,
     /// What is left of the latest chunk.
@@ -121,22 +95,23 @@ struct Relay {
     _memory: Reservation,
 }
 
-impl Relay {
-    async fn open(engine: &Arc<Engine>, key: Key, writer: Option<Writer>) -> Result<Self, Error> {
-        let download = engine.download(key).await?;
+impl RecordStream {
+    async fn open(loader: &Arc<Loader>, key: Key, writer: Option<Writer>) -> Result<Self, Error> {
+        let download = loader.download(key).await?;
         if record::values_in(key.problem, download.size) == 0 {
-            return Err(engine.corrupt(key));
+            return Err(loader.corrupt(key));
         }
         let slice = download.size.min(SLICE_BYTES);
         let written = estimate::writing(slice / size_of::<i64>(), Format::Json);
         let bytes = download.size.min(CHUNK_BYTES) + slice + written;
         let mut memory = Reservation::default();
-        let patience = Patience::default();
-        engine
-            .reserve_input(&mut memory, Inflow::Exports, bytes, Some(bytes), &patience)
+        let timer = WaitTimer::default();
+        let admission = &loader.admission;
+        admission
+            .reserve_input(&mut memory, InputKind::Query, bytes, Some(bytes), &timer)
             .await?;
         Ok(Self {
-            engine: engine.clone(),
+            loader: loader.clone(),
             key,
             unread: download.size,
             download,
@@ -155,7 +130,7 @@ impl Relay {
         }
         while self.chunk.is_empty() {
             let chunk = timed(Stage::Store, self.download.chunks.try_next()).await?;
-            self.chunk = chunk.ok_or_else(|| self.engine.corrupt(self.key))?;
+            self.chunk = chunk.ok_or_else(|| self.loader.corrupt(self.key))?;
         }
         let length = self.chunk.len().min(SLICE_BYTES).min(self.unread);
         let slice = self.chunk.split_to(length);
@@ -172,13 +147,14 @@ impl Relay {
             }
             (reader, writer)
         };
-        (self.reader, self.writer) = timed(Stage::Read, run_light(job)).await?;
+        let lanes = &self.loader.admission.lanes;
+        (self.reader, self.writer) = timed(Stage::Read, lanes.run_small(job)).await?;
 
         if self.unread > 0 {
             return Ok(Some(self.writer.as_mut().map_or(Vec::new(), Writer::take)));
         }
         if !self.reader.is_whole(self.key.id) {
-            return Err(self.engine.corrupt(self.key));
+            return Err(self.loader.corrupt(self.key));
         }
         Ok(Some(self.writer.take().map_or(Vec::new(), |mut writer| {
             writer.close_list();
@@ -198,16 +174,16 @@ impl Relay {
 
     /// The export, which reaches `length` bytes only if the record matches its id.
     fn into_pieces(self, length: usize) -> impl Stream<Item = Result<Bytes, Error>> {
-        let step = move |(mut relay, sent): (Self, usize)| async move {
-            let Some(pieces) = relay.next().await? else {
+        let step = move |(mut record, sent): (Self, usize)| async move {
+            let Some(pieces) = record.next().await? else {
                 return Ok(None);
             };
             let sent = sent + length_of(&pieces);
             // Damage since the first pass can lengthen the text, and so fill the reply early.
-            if sent >= length && relay.unread > 0 {
-                return Err(relay.engine.corrupt(relay.key));
+            if sent >= length && record.unread > 0 {
+                return Err(record.loader.corrupt(record.key));
             }
-            Ok(Some((pieces, (relay, sent))))
+            Ok(Some((pieces, (record, sent))))
         };
         let as_bytes =
             |pieces: Vec<Piece>| stream::iter(pieces).map(|piece| Ok(Bytes::from_owner(piece)));

@@ -3,25 +3,33 @@
 //! [`Engine::perform`] is the whole path of a request.
 
 mod admission;
+mod advice;
+mod buffer;
 mod create;
 mod export;
-mod measure;
-mod rebuild;
+mod loader;
 mod receive;
 mod reply;
+mod usage;
 
+use std::io;
 use std::sync::Arc;
 
-use rayon::ThreadPoolBuildError;
+use futures_util::TryFutureExt;
 
 use crate::error::Error;
-use crate::formats::{Census, Format};
-use crate::instances::{Cache, Id, Instances, Key, Store};
+use crate::formats::write::Writer;
+use crate::formats::{Census, Format, Shape};
+use crate::instances::{Cache, Id, Instances, Key, Store, Structure};
 use crate::metrics::Metrics;
-use crate::ops::{Operation, Output, Request, Sizes, Usage};
-use crate::report::{self, Stage};
-use admission::{Demand, Grant, Lanes, Limits, Memory, Patience};
-use rebuild::Rebuilds;
+use crate::ops::{Description, Operation, Output, Request, Sizes, Usage, estimate};
+use crate::report::{self, Stage, timed};
+use admission::{Admission, Grant, Requirements, WaitTimer};
+use advice::MemoryAdvice;
+use create::{CreateAndBuild, Created, NewStructure};
+use export::Export;
+use loader::Loader;
+use receive::BodyReceiver;
 pub use receive::Upload;
 pub use reply::Reply;
 
@@ -35,20 +43,10 @@ pub struct Settings {
 
 pub struct Engine {
     pub instances: Arc<Instances>,
-    memory: Memory,
-    lanes: Lanes,
-    rebuilds: Rebuilds,
+    admission: Arc<Admission>,
+    loader: Arc<Loader>,
     max_body: usize,
     metrics: Arc<Metrics>,
-}
-
-/// What a refusal for lack of memory must know of a request, to name a `--memory` that is enough.
-#[derive(Debug, Clone, Copy)]
-struct Footprint {
-    /// Its body as it is sent.
-    sent: usize,
-    /// Its working memory, with that for rebuilding its instance once the size of that is known.
-    work: usize,
 }
 
 impl Engine {
@@ -56,14 +54,20 @@ impl Engine {
         settings: Settings,
         store: Option<Store>,
         metrics: Arc<Metrics>,
-    ) -> Result<Arc<Self>, ThreadPoolBuildError> {
-        admission::allocator::configure(settings.memory, settings.threads);
+    ) -> io::Result<Arc<Self>> {
         let cache = Arc::new(Cache::new(metrics.clone()));
+        let instances = Instances::new(cache.clone(), store, metrics.clone());
+        let waiting = metrics.requests_waiting.clone();
+        let admission = Arc::new(Admission::new(
+            settings.memory,
+            settings.threads,
+            cache,
+            waiting,
+        )?);
         Ok(Arc::new(Self {
-            instances: Instances::new(cache.clone(), store, metrics.clone()),
-            memory: Memory::new(Limits::of(settings.memory), cache),
-            lanes: Lanes::new(settings.threads)?,
-            rebuilds: Rebuilds::new(),
+            loader: Loader::new(instances.clone(), admission.clone(), metrics.clone()),
+            instances,
+            admission,
             // No body is larger, and the estimates for one of this size cannot overflow.
             max_body: settings.max_body.min(usize::MAX / 256),
             metrics,
@@ -72,12 +76,17 @@ impl Engine {
 
     /// The memory that requests and the cache have reserved.
     pub fn reserved(&self) -> usize {
-        self.memory.reserved()
+        self.admission.memory.reserved()
+    }
+
+    /// Gives freed memory back to the system whenever no large requests come. Runs for ever.
+    pub async fn purge_when_idle(self: Arc<Self>) {
+        self.admission.purge_when_idle().await;
     }
 
     /// Answers, explains or parses. `id` names the stored instance that a batch asks about.
     pub async fn reply(
-        self: &Arc<Self>,
+        &self,
         operation: impl Operation<Output = Output> + Send + Sync + 'static,
         request: Request,
         id: Option<Id>,
@@ -86,13 +95,70 @@ impl Engine {
         let problem = request.problem;
         let key = id.map(|id| Key { problem, id });
         let (output, grant) = self.perform(operation, request, key, upload).await?;
-        Ok(self.hold_reply(output, grant))
+        Ok(Reply::holding(output, grant))
+    }
+
+    /// Builds and stores an instance. Clients that post the same one together share one write.
+    pub async fn create(&self, request: Request, upload: Upload) -> Result<Created, Error> {
+        // While the store is down, a build would evict what cannot be rebuilt.
+        timed(Stage::Store, self.instances.check_store()).await?;
+
+        let operation = CreateAndBuild(self.instances.clone());
+        let ((description, structure, skipped), grant) =
+            self.perform(operation, request, None, upload).await?;
+        let Description { problem, id, .. } = description;
+        report::record(|report| report.instance = Some(id));
+
+        let memory = &self.admission.memory;
+        let save = |structure: Arc<Structure>| {
+            let unsaved = memory.note_unsaved(structure.memory.bytes());
+            self.instances.save(Key { problem, id }, structure, unsaved)
+        };
+        let saving = match structure {
+            NewStructure::Built(solver) => save(memory.exchange_for_structure(grant, solver)),
+            NewStructure::Cached(structure) => {
+                drop(grant);
+                save(structure)
+            }
+            NewStructure::Saving(saving) => {
+                drop(grant);
+                saving
+            }
+        };
+        Ok(Created {
+            description,
+            is_new: timed(Stage::Store, saving).await?,
+            skipped,
+        })
+    }
+
+    pub async fn describe(&self, key: Key) -> Result<Description, Error> {
+        match self.loader.cached(key).await {
+            Some(structure) => Ok(Description::of(key.id, structure.solver.instance())),
+            None => export::describe(&self.loader, key).await,
+        }
+    }
+
+    /// The sorted values. In JSON they make an instance that can be posted again.
+    pub async fn export(&self, key: Key, format: Format, quoted: bool) -> Result<Reply, Error> {
+        let writer = Writer::new(format, quoted);
+        let Some(size) = self.size_if_exported_from_cache(key, format) else {
+            // This counts the look-up and names the instance in the log, as a reply's would.
+            self.loader.cached(key).await;
+            return export::from_store(&self.loader, key, writer).await;
+        };
+        // An empty binary body is a batch of no queries.
+        let mut request = Request::new(key.problem, Shape::Batch);
+        request.label.format = Some(Format::Binary);
+        let upload = Upload::from(Vec::new());
+        self.reply(Export { size, writer }, request, Some(key.id), upload)
+            .await
     }
 
     /// Takes a request from its first byte to its result. That comes with the memory that was
     /// granted for it, which the caller exchanges for what the result goes on holding.
     async fn perform<O>(
-        self: &Arc<Self>,
+        &self,
         operation: O,
         request: Request,
         key: Option<Key>,
@@ -101,53 +167,46 @@ impl Engine {
     where
         O: Operation<Output: Send> + Send + Sync + 'static,
     {
-        let patience = Patience::default();
+        let admission = &*self.admission;
+        let shares = &admission.memory.shares;
+        let timer = &WaitTimer::default();
 
         // Look up, so that a missing instance is refused before its queries are uploaded.
-        let mut footprint = self.footprint_unseen(&operation, &request, &upload);
-        let stored = self.look_up(key, footprint, &patience).await?;
-        footprint.work += stored.rebuilding;
-        let room = self.memory.limits.work.saturating_sub(stored.bytes);
+        let mut advice = self.advice_before_body(&operation, &request, &upload);
+        let mut room = shares.work;
+        if let Some(key) = key {
+            let stored = self.loader.look_up(key, advice, timer).await?;
+            advice.rebuild = stored.rebuilding;
+            room = room.saturating_sub(stored.bytes);
+        }
 
         // Receive.
-        let mut received = self.receive(upload, &request, footprint, &patience).await?;
-        footprint.sent = received.body.bytes.len();
-        if let Some(compression) = request.label.compression {
-            let empty = Census::new(request.column.is_some());
-            received = self
-                .measure(received, compression, empty, room, footprint, &patience)
-                .await?;
-        }
+        let receiver = BodyReceiver {
+            admission,
+            request: &request,
+            timer,
+            max_body: self.max_body,
+            room,
+            advice,
+        };
+        let (mut received, census) = receiver.receive(upload).await?;
 
-        // Estimate.
-        let length = footprint.sent.max(received.census.length);
-        let mut sizes = Sizes::at_most(&request, &received.census);
-        let mut need = operation.estimate(&request, &sizes);
-        if need.total() > room
-            && sizes.reading <= room
-            && request.label.format != Some(Format::Binary)
-        {
-            let demand = Demand::to_measure(sizes.reading, length, &self.memory.limits);
-            let (permit, _) = self
-                .admit(demand, admission::no_structure, &patience)
-                .await?;
-            let request = request.clone();
-            let job = move || (sizes.recount(&request, &received.body), received);
-            let recounted;
-            ((recounted, received), _) =
-                report::timed(Stage::Read, self.lanes.run(permit, job)).await?;
-            sizes = recounted?;
+        // Estimate. The census may count far too much, so it alone refuses nothing.
+        let mut sizes = Sizes::at_most(&request, &census);
+        if operation.estimate(&request, &sizes).total() > room {
+            (received, sizes) = receiver.recount(received, sizes).await?;
         }
-        need = operation.estimate(&request, &sizes);
-        footprint.work = need.total() + stored.rebuilding;
-        if need.total() > room {
-            return Err(footprint.refusal());
+        let estimate = operation.estimate(&request, &sizes);
+        advice.body = received.body.bytes.len();
+        advice.job = estimate.total();
+        if estimate.total() > room {
+            return Err(advice.refusal());
         }
-        let demand = Demand::of(need, length, &self.memory.limits);
 
         // Admit.
-        let find = || self.find(key, footprint, &patience);
-        let (permit, structure) = self.admit(demand, find, &patience).await?;
+        let requirements = Requirements::of(estimate, received.body.longest_length(), shares);
+        let reload = |key| self.loader.rebuild(key, advice, timer).map_ok(drop);
+        let (permit, structure) = admission.admit(requirements, key, reload, timer).await?;
 
         // Run.
         let problem = request.problem;
@@ -158,54 +217,34 @@ impl Engine {
             let outcome = operation.run(&request, received.body, solver, &mut usage);
             (outcome, usage)
         };
-        let ((outcome, usage), grant) = self.lanes.run(permit, job).await?;
-        self.record(problem.name, &usage);
+        let ((outcome, usage), grant) = admission.lanes.run(permit, job).await?;
+        usage::record(&self.metrics, problem, &usage);
         Ok((outcome?, grant))
     }
 
-    /// The footprint of a request whose body has not come: that of the costliest that it may be.
-    fn footprint_unseen(
+    /// What is enough for the costliest body that may come.
+    fn advice_before_body(
         &self,
         operation: &impl Operation,
         request: &Request,
         upload: &Upload,
-    ) -> Footprint {
+    ) -> MemoryAdvice {
         let sent = upload.length.unwrap_or(self.max_body).min(self.max_body);
         let expanded = request.label.compression.map_or(sent, |_| self.max_body);
-        let need = operation.estimate(request, &Sizes::at_most(request, &Census::worst(expanded)));
-        Footprint {
-            sent,
-            work: need.total(),
+        let sizes = Sizes::at_most(request, &Census::worst(expanded));
+        MemoryAdvice {
+            body: sent,
+            job: operation.estimate(request, &sizes).total(),
+            rebuild: 0,
         }
     }
 
-    /// Passes on what a job took to the metrics and to the request's line in the log.
-    fn record(&self, problem: &'static str, usage: &Usage) {
-        let label = [("problem", problem)];
-        if usage.has_built {
-            let seconds = self.metrics.build_seconds.get_or_create(&label);
-            seconds.observe(usage.build.as_secs_f64());
-        }
-        if usage.queries.is_some() {
-            let answered = self.metrics.queries.get_or_create(&label);
-            answered.inc_by(usage.answered as u64);
-        }
-        report::record(|report| {
-            report.queries = usage.queries;
-            report.add(Stage::Read, usage.read);
-            report.add(Stage::Build, usage.build);
-            report.add(Stage::Answer, usage.answer);
-        });
-    }
-}
-
-impl Footprint {
-    /// The refusal of a request that could never fit.
-    fn refusal(self) -> Error {
-        let advice = Limits::enough_mebibytes(self.sent, self.work);
-        Error::too_large(format!(
-            "this request needs more memory than the server has for one; raise --memory to \
-             {advice}MiB, which is enough for it, or use a smaller instance or batch"
-        ))
+    /// The number of values, if the instance is cached and the store need not be read for them.
+    fn size_if_exported_from_cache(&self, key: Key, format: Format) -> Option<usize> {
+        let structure = self.instances.cache.get(key)?;
+        let size = structure.solver.instance().values().len();
+        let bytes = structure.memory.bytes() + estimate::writing(size, format);
+        let fits = bytes <= self.admission.memory.shares.work;
+        (fits || !self.instances.has_store()).then_some(size)
     }
 }

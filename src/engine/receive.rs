@@ -1,27 +1,27 @@
-//! Receiving a body or a record. Its memory follows the bytes that have arrived, not the length declared.
+//! Receiving a body, and finding out how much it holds, before any memory is reserved for its job.
 
 use bytes::Bytes;
 use bytesize::ByteSize;
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::admission::{Inflow, Patience};
-use super::{Engine, Footprint};
+use super::admission::{Admission, InputKind, Requirements, SMALL_BYTES, WaitTimer};
+use super::advice::MemoryAdvice;
+use super::buffer::ReservedBuffer;
 use crate::budget::Reservation;
 use crate::error::Error;
-use crate::formats::{Buffer, Census, Format, Shape};
-use crate::ops::{Body, Request};
+use crate::formats::{Census, Compression, Format, MAX_WINDOW, Measured, Shape};
+use crate::ops::{Body, Request, Sizes};
 use crate::report::{Stage, timed};
 
 /// How much an upload receives before it lets other connections go first.
 const YIELD_BYTES: usize = 512 * 1024;
 
-/// The system backs a buffer with memory as it fills, at most this much at a time.
-const HUGE_PAGE: usize = 2 << 20;
+/// Few bodies of numbers expand to more than this many times their length.
+const USUAL_EXPANSION: usize = 16;
 
-/// How much larger a buffer gets each time that it is full, and its least size.
-const GROWTH: usize = 4;
-const MIN_BUFFER: usize = 4096;
+/// zstd's window at every level that needs neither `--ultra` nor `--long`.
+const USUAL_WINDOW: usize = 8 << 20;
 
 /// A body's bytes, as they arrive.
 pub struct Upload {
@@ -40,44 +40,41 @@ impl From<Vec<u8>> for Upload {
 }
 
 /// A whole body, with the memory that it takes.
-pub(super) struct Received {
+pub struct Received {
     pub body: Body,
-    /// Of the expanded body, once that has been measured.
-    pub census: Census,
     pub memory: Reservation,
 }
 
-/// A buffer that is being filled, with the memory that it takes.
-#[derive(Default)]
-pub(super) struct Inbox {
-    pub bytes: Buffer,
-    pub memory: Reservation,
+/// Takes in the body of one request.
+pub struct BodyReceiver<'a> {
+    pub admission: &'a Admission,
+    pub request: &'a Request,
+    pub timer: &'a WaitTimer,
+    pub max_body: usize,
+    /// The most working memory that the request could have, beside its stored instance.
+    pub room: usize,
+    pub advice: MemoryAdvice,
 }
 
-impl Engine {
-    pub(super) async fn receive(
-        &self,
-        mut upload: Upload,
-        request: &Request,
-        footprint: Footprint,
-        patience: &Patience,
-    ) -> Result<Received, Error> {
-        let label = request.label;
+impl BodyReceiver<'_> {
+    /// The body, with the census of what it expands to.
+    pub async fn receive(&self, mut upload: Upload) -> Result<(Received, Census), Error> {
+        let label = self.request.label;
         let is_text = label.compression.is_none() && label.format != Some(Format::Binary);
-        let inflow = match request.shape {
-            Shape::Instance => Inflow::Instances,
-            Shape::Batch | Shape::Solve => Inflow::Queries,
+        let kind = match self.request.shape {
+            Shape::Instance => InputKind::Create,
+            Shape::Batch | Shape::Solve => InputKind::Query,
         };
-        self.check_length(upload.length.unwrap_or(0), footprint)?;
+        self.check_length(upload.length.unwrap_or(0))?;
 
-        let mut inbox = Inbox::default();
-        let mut census = Census::new(request.column.is_some());
+        let limit = self.max_body.min(self.admission.memory.shares.input);
+        let mut buffer = ReservedBuffer::new(kind, upload.length, limit);
+        let mut census = self.empty_census();
         let mut yielded_at = 0;
         while let Some(chunk) = timed(Stage::Receive, upload.chunks.try_next()).await? {
-            let length = inbox.bytes.len() + chunk.len();
-            self.check_length(length, footprint)?;
-            self.keep(&chunk, &mut inbox, inflow, upload.length, patience)
-                .await?;
+            let length = buffer.bytes.len() + chunk.len();
+            self.check_length(length)?;
+            buffer.push(&chunk, self.admission, self.timer).await?;
             // Numbers are counted while the chunk is still in the processor's cache.
             if is_text {
                 census.add(&chunk);
@@ -92,52 +89,112 @@ impl Engine {
                 tokio::task::yield_now().await;
             }
         }
-        Ok(Received {
-            body: inbox.bytes.into(),
-            census,
-            memory: inbox.memory,
-        })
+        let received = Received {
+            body: buffer.bytes.into(),
+            memory: buffer.memory,
+        };
+        match label.compression {
+            Some(compression) => self.measure(received, compression).await,
+            None => Ok((received, census)),
+        }
     }
 
-    /// Adds `chunk` to `inbox`, once there is memory for it. The whole is `declared` bytes long.
-    pub(super) async fn keep(
+    /// The real sizes of a body whose `rough` ones are too large. This costs a whole reading.
+    pub async fn recount(
         &self,
-        chunk: &[u8],
-        inbox: &mut Inbox,
-        inflow: Inflow,
-        declared: Option<usize>,
-        patience: &Patience,
-    ) -> Result<(), Error> {
-        let length = inbox.bytes.len() + chunk.len();
-        let most = declared.unwrap_or(self.max_body.min(self.memory.limits.input));
-        let capacity = capacity(length, most);
-        let backed = length.next_multiple_of(HUGE_PAGE).min(capacity);
-        self.reserve_input(&mut inbox.memory, inflow, backed, declared, patience)
-            .await?;
-        inbox.bytes.grow_to(capacity);
-        inbox.bytes.extend_from_slice(chunk);
-        Ok(())
+        received: Received,
+        rough: Sizes,
+    ) -> Result<(Received, Sizes), Error> {
+        let is_exact = self.request.label.format == Some(Format::Binary);
+        if is_exact || rough.reading > self.room {
+            return Ok((received, rough));
+        }
+        let request = self.request.clone();
+        let length = received.body.longest_length();
+        let recount = move |body: &Body| rough.recount(&request, body);
+        self.inspect(received, rough.reading, length, recount).await
     }
 
-    fn check_length(&self, length: usize, footprint: Footprint) -> Result<(), Error> {
+    /// Expands a body and counts it, and keeps nothing. No size that it states is taken on trust.
+    ///
+    /// A decoder takes the lesser of the length and the window, and reserving that may evict the
+    /// cache. So both start at what is usual, and one is raised only for a body that has passed it.
+    async fn measure(
+        &self,
+        mut received: Received,
+        compression: Compression,
+    ) -> Result<(Received, Census), Error> {
+        let sent = received.body.bytes.len();
+        let limit = self.max_body.min(self.room);
+        let usual_length = (USUAL_EXPANSION * sent).max(SMALL_BYTES);
+        let mut max_length = usual_length.min(limit);
+        let mut max_window = USUAL_WINDOW;
+        loop {
+            let bytes = compression.measuring_bytes(max_length, max_window);
+            // A short body that expands as usual stays among the small requests.
+            let length = if max_length <= usual_length {
+                sent
+            } else {
+                max_length
+            };
+            let empty = self.empty_census();
+            let measure =
+                move |body: &Body| compression.measure(&body.bytes, empty, max_length, max_window);
+            let measured;
+            (received, measured) = self
+                .inspect(received, bytes.min(self.room), length, measure)
+                .await?;
+            match measured {
+                Measured::Whole(census) => {
+                    received.body.expanded_length = census.length;
+                    return Ok((received, census));
+                }
+                Measured::TooLong if max_length < limit => max_length = limit,
+                Measured::TooLong => return Err(self.expands_too_far()),
+                Measured::WindowTooLarge if max_window < MAX_WINDOW => max_window = MAX_WINDOW,
+                Measured::WindowTooLarge => return Err(Compression::window_refusal()),
+            }
+        }
+    }
+
+    /// Lends the body to a job that takes `bytes` of memory to look at `length` bytes.
+    async fn inspect<T: Send + 'static>(
+        &self,
+        received: Received,
+        bytes: usize,
+        length: usize,
+        look: impl FnOnce(&Body) -> Result<T, Error> + Send + 'static,
+    ) -> Result<(Received, T), Error> {
+        let Admission { memory, lanes, .. } = self.admission;
+        let requirements = Requirements::to_measure(bytes, length, &memory.shares);
+        let permit = self.admission.permit(requirements, self.timer).await?;
+        let job = move || (look(&received.body), received);
+        let ((outcome, received), _) = timed(Stage::Read, lanes.run(permit, job)).await?;
+        Ok((received, outcome?))
+    }
+
+    fn empty_census(&self) -> Census {
+        Census::new(self.request.column.is_some())
+    }
+
+    fn check_length(&self, length: usize) -> Result<(), Error> {
         if length > self.max_body {
             let limit = ByteSize(self.max_body as u64);
             return Err(Error::too_large(format!(
                 "the body is larger than --max-body, {limit}; send less, or raise --max-body"
             )));
         }
-        if length > self.memory.limits.input {
-            return Err(footprint.refusal());
+        if length > self.admission.memory.shares.input {
+            return Err(self.advice.refusal());
         }
         Ok(())
     }
-}
 
-/// The capacity for a buffer that must hold `length` bytes now, and will hold at most `most`.
-fn capacity(length: usize, most: usize) -> usize {
-    let mut capacity = most.max(length);
-    while capacity / GROWTH >= length.max(MIN_BUFFER) {
-        capacity /= GROWTH;
+    fn expands_too_far(&self) -> Error {
+        if self.room < self.max_body {
+            return self.advice.refusal();
+        }
+        let limit = ByteSize(self.max_body as u64);
+        Error::too_large(format!("the body expands to more than --max-body, {limit}"))
     }
-    capacity
 }

@@ -4,7 +4,6 @@ use bytes::Bytes;
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, stream};
 
-use super::Engine;
 use super::admission::Grant;
 use crate::budget::Reservation;
 use crate::error::Error;
@@ -21,17 +20,17 @@ pub struct Reply {
     pub skipped: Skipped,
 }
 
-impl Engine {
-    /// Exchanges a job's memory for what its reply holds.
-    pub(super) fn hold_reply(&self, output: Output, grant: Grant) -> Reply {
+impl Reply {
+    /// Of the job's memory, it keeps what its pieces take.
+    pub(super) fn holding(output: Output, grant: Grant) -> Self {
         let length = length_of(&output.pieces);
         let bytes = output.pieces.iter().map(Piece::capacity).sum();
-        let mut memory = self.memory.exchange_for_reply(grant, bytes);
+        let mut memory = grant.keep_for_reply(bytes);
         let hold = move |piece: Piece| {
             let _memory = memory.split(piece.capacity());
             Ok(Bytes::from_owner(HeldPiece { piece, _memory }))
         };
-        Reply {
+        Self {
             format: output.format,
             length,
             pieces: stream::iter(output.pieces).map(hold).boxed(),

@@ -51,6 +51,13 @@ pub struct Body {
     pub expanded_length: usize,
 }
 
+impl Body {
+    /// Its length as it was sent or once it is expanded, whichever is greater.
+    pub fn longest_length(&self) -> usize {
+        self.bytes.len().max(self.expanded_length)
+    }
+}
+
 impl From<Buffer> for Body {
     fn from(bytes: Buffer) -> Self {
         Self {

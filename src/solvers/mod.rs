@@ -34,7 +34,6 @@ pub(crate) use {
     },
     rejection::Rejection,
     solver::{BATCH_BYTES_PER_QUERY, BLOCK, Solver, Steps},
-    sort::sort,
 };
 
 /// Every problem that the service offers.

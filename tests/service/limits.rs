@@ -62,6 +62,32 @@ fn what_memory_could_never_hold_is_too_large() {
     ]);
 }
 
+/// Each body is near the most that the manual's rules allow, and has far more runs of digits than values.
+#[test]
+fn what_the_rules_for_sizing_allow_fits_however_it_is_written() {
+    const WORKING_MEMORY: usize = 11 * MIB;
+    let ropes = 0..(WORKING_MEMORY / 104 * 99 / 100);
+    let written = |line: fn(usize) -> String| String::from_iter(ropes.clone().map(line));
+    let floats = written(|rope| format!("{rope}.0e0\n"));
+    let table = written(|rope| format!("7,{rope}\r\n"));
+    let marked = format!("\u{feff}{}", written(|rope| format!("{rope}\n")));
+    let utf16 = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes));
+    let queries = WORKING_MEMORY / 32 * 99 / 100;
+    let solve = format!("3 8\n0 3 6\n{queries}\n{}", "4\n".repeat(queries));
+
+    let create = |target: &str| format!("/v1/circus/instances?target={target}");
+    Server::start(&["--memory", "16MiB"]).check([
+        (post(create("1e6"), &*floats), Status(201)),
+        (post(create("2e6&column=2"), table), Status(201)),
+        (post(create("3e6"), utf16), Status(201)),
+        (
+            post(create("4e6"), zstd(floats.as_bytes())).header("content-encoding", "zstd"),
+            Status(201),
+        ),
+        (post("/v1/circus/solve", solve), Text("2\n".repeat(queries))),
+    ]);
+}
+
 #[test]
 fn a_list_or_a_batch_holds_at_most_ten_million() {
     let zeros = |count| "0\n".repeat(count);

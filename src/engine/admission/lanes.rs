@@ -1,40 +1,35 @@
 //! Three queues for the processor, so that a long job delays only jobs of its own kind.
 //!
-//! Queries and builds each have a pool of threads, and the kernel shares the cores between them.
-//! Small jobs run on tokio's blocking threads and never enter a pool.
+//! Each lane has `--threads` threads, and the kernel shares the cores between them. Every thread
+//! keeps some pages of its own, outside all budgets, so their number must never grow with the load.
+//! For the same reason jobs do not use the blocking pool of the server's runtime, which is left to
+//! the store: a call that hangs there cannot hold up a job.
 
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
-use tokio::task::{spawn_blocking, yield_now};
+use tokio::task::yield_now;
 
-use super::Grant;
+use super::allocator;
+use super::memory::Grant;
 use crate::error::Error;
 use crate::sync::lock;
 
-/// Small jobs end so soon that many may be under way for each thread.
-const SMALL_JOBS_PER_THREAD: usize = 16;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
-    /// Small jobs that cost less than waking a thread. Those that arrive together share one.
-    Tiny,
+    /// Jobs that end within milliseconds, on one thread.
     Small,
     Queries,
     Builds,
 }
 
-impl Lane {
-    pub fn is_large(self) -> bool {
-        matches!(self, Self::Queries | Self::Builds)
-    }
-}
-
-/// A place in a lane. Tiny jobs take one place between them, when they cross to their thread.
+/// A place in a lane. That of small jobs has room for all that have their memory.
 pub struct Place {
     lane: Lane,
     _permit: Option<OwnedSemaphorePermit>,
@@ -51,61 +46,52 @@ pub struct Permit {
 type Job = Box<dyn FnOnce() + Send>;
 
 pub struct Lanes {
-    small: Arc<Semaphore>,
-    queries: Pool,
-    builds: Pool,
-    /// Tiny jobs that are waiting for the thread that they will share.
-    tiny_jobs: Arc<Mutex<Vec<Job>>>,
-}
-
-struct Pool {
-    places: Arc<Semaphore>,
-    threads: Arc<ThreadPool>,
+    small: BlockingPool,
+    /// The small jobs that no thread has taken yet.
+    small_jobs: Arc<Mutex<Vec<Job>>>,
+    queries: LargeLane,
+    builds: LargeLane,
+    /// Each of these hands one large job to its lane's threads, and sleeps until it ends.
+    callers: BlockingPool,
+    /// Whether a large job has started lately.
     has_worked: AtomicBool,
 }
 
-impl Pool {
-    fn new(name: &'static str, threads: usize) -> Result<Self, ThreadPoolBuildError> {
+/// A lane whose threads share the work of each job.
+struct LargeLane {
+    places: Arc<Semaphore>,
+    threads: Arc<ThreadPool>,
+}
+
+impl LargeLane {
+    fn new(name: &'static str, threads: usize) -> io::Result<Self> {
         let builder = ThreadPoolBuilder::new()
             .num_threads(threads)
             .thread_name(move |number| format!("{name}-{number}"));
         Ok(Self {
             places: Arc::new(Semaphore::new(threads)),
-            threads: Arc::new(builder.build()?),
-            has_worked: AtomicBool::new(false),
+            threads: Arc::new(builder.build().map_err(io::Error::other)?),
         })
-    }
-
-    async fn run<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-        self.has_worked.store(true, Relaxed);
-        let threads = self.threads.clone();
-        // The result goes straight to its task, and does not wait for the blocking thread to wake.
-        let (sender, result) = oneshot::channel();
-        spawn_blocking(move || threads.install(|| sender.send(job()).is_ok()));
-        result.await.ok()
     }
 }
 
 impl Lanes {
-    pub fn new(threads: usize) -> Result<Self, ThreadPoolBuildError> {
+    pub fn new(threads: usize) -> io::Result<Self> {
         Ok(Self {
-            small: Arc::new(Semaphore::new(SMALL_JOBS_PER_THREAD * threads)),
-            queries: Pool::new("query", threads)?,
-            builds: Pool::new("build", threads)?,
-            tiny_jobs: Arc::default(),
+            small: BlockingPool::new("small", threads)?,
+            small_jobs: Arc::default(),
+            queries: LargeLane::new("query", threads)?,
+            builds: LargeLane::new("build", threads)?,
+            // One for each place, and one for a broadcast.
+            callers: BlockingPool::new("caller", 2 * threads + 1)?,
+            has_worked: AtomicBool::new(false),
         })
     }
 
     /// Waits for a place in `lane`, in order of arrival.
     pub async fn place(&self, lane: Lane) -> Place {
-        let places = match lane {
-            Lane::Tiny => None,
-            Lane::Small => Some(&self.small),
-            Lane::Queries => Some(&self.queries.places),
-            Lane::Builds => Some(&self.builds.places),
-        };
-        let _permit = match places {
-            Some(places) => places.clone().acquire_owned().await.ok(),
+        let _permit = match self.large(lane) {
+            Some(large) => large.places.clone().acquire_owned().await.ok(),
             None => None,
         };
         Place { lane, _permit }
@@ -127,36 +113,30 @@ impl Lanes {
         let job = move || {
             let _place = place;
             if purges {
-                mimalloc::collect(true);
+                allocator::purge();
             }
             (job(), grant)
         };
-        let outcome = match lane {
-            Lane::Tiny => self.run_with_others(job).await,
-            Lane::Small => spawn_blocking(job).await.ok(),
-            Lane::Queries => self.queries.run(job).await,
-            Lane::Builds => self.builds.run(job).await,
+        let Some(large) = self.large(lane) else {
+            return self.run_small(job).await;
         };
-        outcome.ok_or_else(Error::internal)
+        self.has_worked.store(true, Relaxed);
+        let threads = large.threads.clone();
+        // The result goes straight to its task, and does not wait for the caller's thread to wake.
+        let (sender, result) = oneshot::channel();
+        let call = move || threads.install(|| sender.send(job()).is_ok());
+        self.callers.handle.spawn_blocking(call);
+        result.await.map_err(|_| Error::internal())
     }
 
-    /// Whether a large job has started since the last call.
-    pub fn take_has_worked(&self) -> bool {
-        self.queries.has_worked.swap(false, Relaxed) | self.builds.has_worked.swap(false, Relaxed)
-    }
-
-    /// Runs `chore` once on every thread of both pools, and blocks until all have.
-    pub fn broadcast(&self, chore: impl Fn() + Sync) {
-        self.queries.threads.broadcast(|_| chore());
-        self.builds.threads.broadcast(|_| chore());
-    }
-
-    /// The first job to arrive lets every other ready request catch up, and then all of their jobs
-    /// cross to one blocking thread.
-    async fn run_with_others<T: Send + 'static>(
+    /// Runs a small job whose memory is held already.
+    ///
+    /// Most cost less than waking a thread. So the first to arrive lets every other request that is
+    /// ready catch up, and then one thread takes all of their jobs.
+    pub async fn run_small<T: Send + 'static>(
         &self,
         job: impl FnOnce() -> T + Send + 'static,
-    ) -> Option<T> {
+    ) -> Result<T, Error> {
         let (sender, result) = oneshot::channel();
         let job = Box::new(move || {
             if let Ok(outcome) = catch_unwind(AssertUnwindSafe(job)) {
@@ -164,30 +144,71 @@ impl Lanes {
             }
         });
         let is_first = {
-            let mut jobs = lock(&self.tiny_jobs);
+            let mut jobs = lock(&self.small_jobs);
             jobs.push(job);
             jobs.len() == 1
         };
         if is_first {
-            let waiting = self.tiny_jobs.clone();
-            let places = self.small.clone();
+            let waiting = self.small_jobs.clone();
+            let pool = self.small.handle.clone();
             tokio::spawn(async move {
                 yield_now().await;
-                let place = places.acquire_owned().await;
-                let jobs = std::mem::take(&mut *lock(&waiting));
-                spawn_blocking(move || {
-                    let _place = place;
+                pool.spawn_blocking(move || {
+                    let jobs = std::mem::take(&mut *lock(&waiting));
                     jobs.into_iter().for_each(|job| job());
                 });
             });
         }
-        result.await.ok()
+        result.await.map_err(|_| Error::internal())
+    }
+
+    /// Whether a large job has started since the last call.
+    pub fn take_has_worked(&self) -> bool {
+        self.has_worked.swap(false, Relaxed)
+    }
+
+    /// Runs `chore` once on every thread of the two large lanes.
+    pub async fn broadcast(&self, chore: fn()) {
+        for lane in [&self.queries, &self.builds] {
+            let threads = lane.threads.clone();
+            let call = move || threads.broadcast(|_| chore());
+            self.callers.handle.spawn_blocking(call).await.ok();
+        }
+    }
+
+    fn large(&self, lane: Lane) -> Option<&LargeLane> {
+        match lane {
+            Lane::Small => None,
+            Lane::Queries => Some(&self.queries),
+            Lane::Builds => Some(&self.builds),
+        }
     }
 }
 
-/// Runs a short job whose memory is held already. It takes no place in a lane.
-pub async fn run_light<T: Send + 'static>(
-    job: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, Error> {
-    spawn_blocking(job).await.map_err(|_| Error::internal())
+/// A limited number of threads for `spawn_blocking`. Tokio has such a pool only inside a runtime.
+struct BlockingPool {
+    handle: Handle,
+    runtime: Option<Runtime>,
+}
+
+impl BlockingPool {
+    fn new(name: &str, threads: usize) -> io::Result<Self> {
+        let runtime = Builder::new_current_thread()
+            .max_blocking_threads(threads)
+            .thread_name(name)
+            .build()?;
+        Ok(Self {
+            handle: runtime.handle().clone(),
+            runtime: Some(runtime),
+        })
+    }
+}
+
+impl Drop for BlockingPool {
+    /// A runtime that is simply dropped waits for its threads, which a task may not do.
+    fn drop(&mut self) {
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
+    }
 }

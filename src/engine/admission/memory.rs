@@ -1,7 +1,47 @@
-//! The accounts of `--memory`, and the rules by which they admit a body or a job.
+//! The budgets of `--memory`, and the rules by which they admit a body or a job.
 //!
-//! A job takes all its memory at once, so jobs cannot deadlock. A body takes its memory as it
-//! arrives, but only while all the rest of it would fit too, so the one that went on last can finish.
+//! # The design
+//!
+//! Whatever can be large owns a [`Reservation`] in one budget for as long as it lives: a body, a
+//! job, a structure, a piece of a reply. [`Shares`] divides `--memory` between the budgets.
+//!
+//! ```text
+//! small requests, 1/16    small bodies    small jobs, with their replies
+//! input, 4/16             queries    creates    records from the store
+//! working memory, 11/16   builds    batches, with their replies    structures, some unsaved
+//! ```
+//!
+//! The cache has no size of its own. Its structures fill whatever working memory is free, and are
+//! evicted when a job needs the room.
+//!
+//! Three rules keep requests from waiting for each other in a circle.
+//!
+//! 1. A request takes input first and working memory second, and never the other way round. A
+//!    rebuild is the exception, since a request that holds its body may need one. So records never
+//!    wait for bodies: they pass the share for input if they must, and the cache makes room.
+//! 2. A job takes all of its memory at once, and holds none while it waits.
+//! 3. A body takes its memory as it arrives, but only while all the rest of it would fit too. So
+//!    the one that went on last can always finish.
+//!
+//! A request that is alone in a budget may pass that budget's limit, as far as the whole share goes.
+//!
+//! # Why there are so many budgets
+//!
+//! One would bound the memory. The others keep a slow client or a slow store from filling it, and
+//! so from stopping requests that need neither. Each is here because a drill in `checks/drills`
+//! fails without it, and a new one should come with such a drill.
+//!
+//! | apart | so that | drill |
+//! | --- | --- | --- |
+//! | small bodies | stalled uploads do not stop small requests | `silent-uploads` |
+//! | small jobs | unread replies do not stop them either | `reply-memory` |
+//! | creates, from queries | bodies that wait for the store leave room for solves | `slow-store` |
+//! | records | stalled downloads leave room for bodies | `slow-store` |
+//! | batches | unread replies leave room for builds and the cache | `slow-readers` |
+//! | unsaved structures | stalled writes leave room for jobs | `slow-store` |
+//!
+//! What the budgets do not count is bounded elsewhere: threads in `lanes.rs`, the allocator's free
+//! pages in `allocator.rs`, and connections in `http/server.rs`.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -11,7 +51,8 @@ use tokio::sync::Notify;
 use tokio::time::timeout;
 
 use super::lanes::Lane;
-use super::{Demand, Limits, resident};
+use super::requirements::Requirements;
+use super::shares::Shares;
 use crate::budget::{Budget, Reservation};
 use crate::instances::{Cache, Structure};
 use crate::ops::estimate;
@@ -21,93 +62,76 @@ use crate::sync::lock;
 /// How often a waiter tries again unprompted. No signal comes when a cached structure falls idle.
 const RETRY_PERIOD: Duration = Duration::from_millis(50);
 
-/// The kinds of bytes that come in. Each large kind may hold half as much as the share for input,
-/// so that its slow clients or slow store leave room for the others.
+/// What is coming in. Each kind but the small one may hold half of the share for input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Inflow {
-    /// Bodies that are to be answered.
-    Queries,
-    /// Bodies that are to be stored.
-    Instances,
-    /// Records that are passed on to a client.
-    Exports,
-    /// Records that are to be built. The bodies that fill the share may be waiting for one, so
-    /// they may go beyond it, at the cost of the cache.
-    Records,
-    /// The same, if they are small.
-    SmallRecords,
-    /// Anything else that is small. It has a share of its own.
+pub enum InputKind {
+    /// A body that is to be answered, or a chunk of a record that is passed on to a client.
+    Query,
+    /// A body that is to be stored.
+    Create,
+    /// Either of those, if it is small.
     Small,
-}
-
-impl Inflow {
-    /// The kind for the same thing if it is small.
-    pub fn small(self) -> Self {
-        match self {
-            Self::Records => Self::SmallRecords,
-            _ => Self::Small,
-        }
-    }
+    /// A record that is to be built.
+    Record,
 }
 
 pub struct Memory {
-    pub limits: Limits,
-    /// One for each [`Inflow`], in order.
-    input: [Arc<Budget>; 6],
-    /// Small requests' jobs and replies.
-    small: Arc<Budget>,
-    // The rest of these make up working memory. Three are for jobs, and two for what jobs leave.
+    pub shares: Shares,
+    small_bodies: Arc<Budget>,
+    small_jobs: Arc<Budget>,
+    // These three make up the share for input.
+    queries: Arc<Budget>,
+    creates: Arc<Budget>,
+    records: Arc<Budget>,
+    // These three make up working memory.
     builds: Arc<Budget>,
     batches: Arc<Budget>,
-    decoders: Arc<Budget>,
-    replies: Arc<Budget>,
     structures: Arc<Budget>,
     /// The part of `structures` that waits for the store.
     unsaved: Arc<Budget>,
     cache: Arc<Cache>,
     /// The large builds that are waiting, in order of arrival.
-    queue: Mutex<BTreeMap<u64, Demand>>,
-    // Each is held while its memory is handed out, since that takes a look at several accounts.
+    queue: Mutex<BTreeMap<u64, Requirements>>,
+    // Each is held while its memory is handed out, since that takes a look at several budgets.
     granting_input: Mutex<()>,
     granting_work: Mutex<()>,
 }
 
 /// The memory of one job.
 pub struct Grant {
-    small: Reservation,
-    _work: [Reservation; 3],
+    _build: Reservation,
+    batch: Reservation,
 }
 
-/// A demand that is waiting. A large build keeps its place in the queue until this is dropped.
+impl Grant {
+    /// Gives back the job's memory, but for the `bytes` that its reply holds.
+    pub fn keep_for_reply(mut self, bytes: usize) -> Reservation {
+        self.batch.split(bytes)
+    }
+}
+
+/// A job that is waiting. A large build keeps its place in the queue until this is dropped.
 pub struct Ticket<'a> {
     memory: &'a Memory,
-    demand: Demand,
+    job: Requirements,
     place: Option<u64>,
 }
 
 impl Memory {
-    pub fn new(limits: Limits, cache: Arc<Cache>) -> Self {
-        let input_freed = Arc::new(Notify::new());
-        let input = || Budget::signalling(input_freed.clone());
+    pub fn new(shares: Shares, cache: Arc<Cache>) -> Self {
+        let body_freed = Arc::new(Notify::new());
         let work_freed = Arc::new(Notify::new());
-        let work = || Budget::signalling(work_freed.clone());
         Self {
-            limits,
-            input: [
-                input(),
-                input(),
-                input(),
-                Arc::default(),
-                Arc::default(),
-                Arc::default(),
-            ],
-            small: Arc::default(),
-            builds: work(),
-            batches: work(),
-            decoders: work(),
-            replies: work(),
-            structures: work(),
-            unsaved: work(),
+            shares,
+            small_bodies: Arc::default(),
+            small_jobs: Arc::default(),
+            queries: Budget::signalling(body_freed.clone()),
+            creates: Budget::signalling(body_freed),
+            records: Arc::default(),
+            builds: Budget::signalling(work_freed.clone()),
+            batches: Budget::signalling(work_freed.clone()),
+            structures: Budget::signalling(work_freed.clone()),
+            unsaved: Budget::signalling(work_freed),
             cache,
             queue: Mutex::default(),
             granting_input: Mutex::default(),
@@ -117,24 +141,24 @@ impl Memory {
 
     /// The memory that is spoken for.
     pub fn reserved(&self) -> usize {
-        used(&self.input) + self.small.used() + self.work_used()
+        let small = self.small_bodies.used() + self.small_jobs.used();
+        small + self.bodies_used() + self.records.used() + self.work_used()
     }
 
-    /// Whether the jobs under way could take the process past `--memory`, unless the allocator first
-    /// gives back its free pages. A busy one may otherwise keep them for as long as the load lasts.
-    pub fn needs_purge(&self) -> bool {
-        resident::bytes() + self.jobs_used() > self.limits.total
+    /// The working memory of the jobs under way, and of unsent replies.
+    pub fn jobs_used(&self) -> usize {
+        self.builds.used() + self.batches.used()
     }
 
     /// Raises `held` to `bytes` if that is allowed now. It may later have to be raised to `peak`.
     pub fn try_reserve_input(
         &self,
         held: &mut Reservation,
-        inflow: Inflow,
+        kind: InputKind,
         bytes: usize,
         peak: usize,
     ) -> bool {
-        let budget = &self.input[inflow as usize];
+        let budget = self.budget_for(kind);
         let own = budget.part_of(held);
         if bytes <= own {
             return true;
@@ -143,14 +167,13 @@ impl Memory {
         let _granting = lock(&self.granting_input);
         let same_kind = budget.used() - own;
         // The largest bodies count as less, or any other of their kind would keep them out.
-        let half = self.limits.input / 2;
+        let half = self.shares.input / 2;
         let fits_half = fits(same_kind, peak.min(half / 4 * 3), half);
-        let is_allowed = match inflow {
-            Inflow::Small | Inflow::SmallRecords => fits(same_kind, peak, self.limits.small),
-            Inflow::Records => fits_half,
-            Inflow::Queries | Inflow::Instances | Inflow::Exports => {
-                let others = used(&self.input[..Inflow::Records as usize]) - own;
-                fits_half && fits(others, peak, self.limits.input)
+        let is_allowed = match kind {
+            InputKind::Small => fits(same_kind, peak, self.shares.small),
+            InputKind::Record => fits_half,
+            InputKind::Query | InputKind::Create => {
+                fits_half && fits(self.bodies_used() - own, peak, self.shares.input)
             }
         };
         if !is_allowed {
@@ -164,77 +187,67 @@ impl Memory {
         true
     }
 
-    /// Ends when it is worth trying `inflow` again. Call this before the try, to miss nothing.
-    pub fn input_changed(&self, inflow: Inflow) -> impl Future<Output = ()> {
-        changed(&self.input[inflow as usize])
+    /// Ends when it is worth trying `kind` again. Call this before the try, to miss nothing.
+    pub fn input_changed(&self, kind: InputKind) -> impl Future<Output = ()> {
+        changed(self.budget_for(kind))
     }
 
     /// The same for a job.
-    pub fn changed_for(&self, demand: Demand) -> impl Future<Output = ()> {
-        changed(if demand.small > 0 {
-            &self.small
+    pub fn changed_for(&self, job: Requirements) -> impl Future<Output = ()> {
+        changed(if job.small > 0 {
+            &self.small_jobs
         } else {
             &self.builds
         })
     }
 
-    pub fn enqueue(&self, demand: Demand) -> Ticket<'_> {
-        let place = (demand.lane == Lane::Builds).then(|| {
+    pub fn enqueue(&self, job: Requirements) -> Ticket<'_> {
+        let place = (job.lane == Lane::Builds).then(|| {
             let mut queue = lock(&self.queue);
             let place = queue.last_key_value().map_or(0, |(last, _)| last + 1);
-            queue.insert(place, demand);
+            queue.insert(place, job);
             place
         });
         Ticket {
             memory: self,
-            demand,
+            job,
             place,
         }
     }
 
-    /// Whether the shares have room for a demand, and no earlier build is to go first. One that
-    /// waits for a client or for the store lets the others pass.
+    /// Whether the shares have room for a job, and no earlier build is to go first. One that may be
+    /// waiting for a client or for the store lets the others pass.
     pub fn is_turn_of(&self, ticket: &Ticket) -> bool {
         let is_first = |place| {
             let queue = lock(&self.queue);
             let mut earlier = queue.range(..place);
-            earlier.all(|(_, &demand)| self.waits_for_outside(demand))
+            earlier.all(|(_, &job)| self.waits_for_outside(job))
         };
-        self.shares_allow(ticket.demand) && ticket.place.is_none_or(is_first)
+        self.shares_allow(ticket.job) && ticket.place.is_none_or(is_first)
     }
 
     /// Takes all of a job's memory if that is allowed now, evicting if need be.
-    pub fn try_grant(&self, demand: Demand) -> Option<Grant> {
-        if demand.small > 0 {
-            let allowed = |others| fits(others, demand.small, self.limits.small);
+    pub fn try_grant(&self, job: Requirements) -> Option<Grant> {
+        if job.small > 0 {
+            let allowed = |others| fits(others, job.small, self.shares.small);
             return Some(Grant {
-                small: self.small.take_if(demand.small, allowed)?,
-                _work: Default::default(),
+                _build: Reservation::default(),
+                batch: self.small_jobs.take_if(job.small, allowed)?,
             });
         }
         let _granting = lock(&self.granting_work);
-        let has_room = self.shares_allow(demand) && self.make_room(demand);
+        let has_room = self.shares_allow(job) && self.make_room(job.work());
         has_room.then(|| Grant {
-            small: Reservation::default(),
-            _work: [
-                self.builds.take(demand.build),
-                self.batches.take(demand.batch),
-                self.decoders.take(demand.decoder),
-            ],
+            _build: self.builds.take(job.build),
+            batch: self.batches.take(job.batch),
         })
-    }
-
-    /// Gives back a job's memory, but for the `bytes` that its reply holds.
-    pub fn exchange_for_reply(&self, mut grant: Grant, bytes: usize) -> Reservation {
-        if grant.small.bytes() > 0 {
-            return grant.small.split(bytes);
-        }
-        self.exchange(grant, &self.replies, bytes)
     }
 
     /// Gives back a job's memory, but for what the structure that it built holds.
     pub fn exchange_for_structure(&self, grant: Grant, solver: Box<dyn Solver>) -> Arc<Structure> {
-        let memory = self.exchange(grant, &self.structures, estimate::structure(&*solver));
+        let _granting = lock(&self.granting_work);
+        drop(grant);
+        let memory = self.structures.take(estimate::structure(&*solver));
         Arc::new(Structure { solver, memory })
     }
 
@@ -243,65 +256,63 @@ impl Memory {
         self.unsaved.take(bytes)
     }
 
-    fn exchange(&self, grant: Grant, budget: &Arc<Budget>, bytes: usize) -> Reservation {
-        let _granting = lock(&self.granting_work);
-        drop(grant);
-        budget.take(bytes)
+    fn budget_for(&self, kind: InputKind) -> &Arc<Budget> {
+        match kind {
+            InputKind::Query => &self.queries,
+            InputKind::Create => &self.creates,
+            InputKind::Small => &self.small_bodies,
+            InputKind::Record => &self.records,
+        }
     }
 
-    fn shares_allow(&self, demand: Demand) -> bool {
-        let batches = self.batches.used() + self.replies.used();
-        // A small build ends so soon that it may pass the share of builds.
-        let builds = if demand.lane == Lane::Builds {
-            self.builds.used()
-        } else {
-            0
-        };
-        demand.small > 0
-            || !self.waits_for_outside(demand)
-                && fits(builds, demand.build, self.limits.builds)
-                && fits(batches, demand.batch, self.limits.batches)
-                && fits(self.decoders.used(), demand.decoder, self.limits.batches)
+    fn shares_allow(&self, job: Requirements) -> bool {
+        if job.small > 0 {
+            return true;
+        }
+        // A job in another lane ends so soon that it may pass the share of builds.
+        let is_held_by_builds =
+            job.lane == Lane::Builds && !fits(self.builds.used(), job.build, self.shares.builds);
+        !is_held_by_builds && !self.waits_for_outside(job)
     }
 
-    /// Whether a demand must wait for clients to read or for the store to write. If not, it fits
-    /// once the jobs under way have ended.
-    fn waits_for_outside(&self, demand: Demand) -> bool {
-        let replies = self.replies.used();
+    /// Whether a job must wait for replies to be sent or for the store to write. If not, it fits
+    /// once the builds under way have ended.
+    fn waits_for_outside(&self, job: Requirements) -> bool {
+        let batches = self.batches.used();
         let unsaved = self.unsaved.used();
-        replies + unsaved + demand.work() > self.limits.work
-            || !fits(replies, demand.batch, self.limits.batches)
-            || demand.saves && unsaved > self.limits.unsaved
+        batches + unsaved + job.work() > self.shares.work
+            || !fits(batches, job.batch, self.shares.batches)
+            || job.is_stored && unsaved > self.shares.unsaved
     }
 
-    /// Evicts until working memory has room for a demand.
-    fn make_room(&self, demand: Demand) -> bool {
-        let shortfall = self.shortfall(demand.work());
+    /// Evicts until working memory has room for `bytes`.
+    fn make_room(&self, bytes: usize) -> bool {
+        let shortfall = self.shortfall(bytes);
         if shortfall > self.cache.bytes() {
             return false;
         }
         // Builds under way will soon free their memory, or leave structures that nobody is using.
         let can_wait = shortfall <= self.builds.used() + self.unsaved.used();
-        let wanted = self.shortfall(demand.work() + self.input_overflow());
+        let wanted = self.shortfall(bytes + self.input_overflow());
         self.cache.evict(wanted, can_wait) >= shortfall
     }
 
     /// How much must be freed before working memory has room for `bytes`.
     fn shortfall(&self, bytes: usize) -> usize {
-        (self.work_used() + bytes).saturating_sub(self.limits.work)
+        (self.work_used() + bytes).saturating_sub(self.shares.work)
     }
 
     /// How far records have taken the share for input beyond its size.
     fn input_overflow(&self) -> usize {
-        used(&self.input[..Inflow::Small as usize]).saturating_sub(self.limits.input)
+        (self.bodies_used() + self.records.used()).saturating_sub(self.shares.input)
+    }
+
+    fn bodies_used(&self) -> usize {
+        self.queries.used() + self.creates.used()
     }
 
     fn work_used(&self) -> usize {
-        self.jobs_used() + self.replies.used() + self.structures.used()
-    }
-
-    fn jobs_used(&self) -> usize {
-        self.builds.used() + self.batches.used() + self.decoders.used()
+        self.jobs_used() + self.structures.used()
     }
 }
 
@@ -317,10 +328,6 @@ impl Drop for Ticket<'_> {
 /// Whether `bytes` may join the `others` in a share. A request that is alone may pass the limit.
 fn fits(others: usize, bytes: usize, limit: usize) -> bool {
     bytes == 0 || others == 0 || others + bytes <= limit
-}
-
-fn used(budgets: &[Arc<Budget>]) -> usize {
-    budgets.iter().map(|budget| budget.used()).sum()
 }
 
 fn changed(budget: &Budget) -> impl Future<Output = ()> {

@@ -1,102 +1,156 @@
-//! Who may use memory and threads, and when.
+//! Who may use memory and threads, and when. `memory.rs` explains the design.
 
-pub mod allocator;
-mod demand;
+mod allocator;
 mod lanes;
-mod limits;
 mod memory;
-mod patience;
-mod resident;
+mod requirements;
+mod shares;
 #[cfg(test)]
 mod tests;
+mod timer;
 
+use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::Engine;
+use prometheus_client::metrics::gauge::Gauge;
+
 use crate::budget::Reservation;
 use crate::error::Error;
-use crate::instances::Structure;
-pub use demand::{Demand, SMALL_BYTES};
-pub use lanes::{Lanes, Permit, run_light};
-pub use limits::Limits;
-pub use memory::{Grant, Inflow, Memory};
-pub use patience::Patience;
+use crate::instances::{Cache, Key, Structure};
+use lanes::{Lane, Lanes, Permit};
+pub use memory::{Grant, InputKind, Memory};
+pub use requirements::{Requirements, SMALL_BYTES};
+pub use shares::Shares;
+pub use timer::WaitTimer;
 
-/// The stored structure that a job uses, if it uses one.
-type Found = Option<Arc<Structure>>;
+/// Freed memory goes back to the system once no large job has started for this long, which is
+/// noticed within twice this. The manual promises four seconds.
+const IDLE_PERIOD: Duration = Duration::from_millis(1500);
 
-impl Engine {
+pub struct Admission {
+    pub memory: Memory,
+    pub lanes: Lanes,
+    cache: Arc<Cache>,
+    /// Counts the requests that are waiting.
+    waiting: Gauge,
+}
+
+impl Admission {
+    pub fn new(
+        memory: usize,
+        threads: usize,
+        cache: Arc<Cache>,
+        waiting: Gauge,
+    ) -> io::Result<Self> {
+        allocator::configure(memory, threads);
+        Ok(Self {
+            memory: Memory::new(Shares::of(memory), cache.clone()),
+            lanes: Lanes::new(threads)?,
+            cache,
+            waiting,
+        })
+    }
+
     /// Waits until a job has its memory and a place in its lane, and takes both at once.
     ///
-    /// `find` gives the job's structure. That is held only for each try, so it can be evicted
-    /// between them. Otherwise two requests could each pin what the other must evict.
-    pub(super) async fn admit<F: Future<Output = Result<Found, Error>>>(
+    /// If the job uses the instance `key`, its structure is taken from the cache at that moment too.
+    /// It is not held during any wait, or two requests could each pin what the other must evict. If
+    /// it has been evicted, `reload` is called to put it back.
+    pub async fn admit<F: Future<Output = Result<(), Error>>>(
         &self,
-        demand: Demand,
-        find: impl Fn() -> F,
-        patience: &Patience,
-    ) -> Result<(Permit, Found), Error> {
-        let gauge = &self.metrics.requests_waiting;
-        let ticket = self.memory.enqueue(demand);
+        requirements: Requirements,
+        key: Option<Key>,
+        reload: impl Fn(Key) -> F,
+        timer: &WaitTimer,
+    ) -> Result<(Permit, Option<Arc<Structure>>), Error> {
+        let ticket = self.memory.enqueue(requirements);
+        let lane = requirements.lane;
         loop {
-            let changed = self.memory.changed_for(demand);
-            // While the share is full, fetching the structure would only evict somebody else's.
+            let changed = self.memory.changed_for(requirements);
+            // While the share is full, reloading the structure would only evict somebody else's.
             if self.memory.is_turn_of(&ticket) {
-                let structure = find().await?;
-                let place = patience.wait(gauge, self.lanes.place(demand.lane)).await?;
-                if let Some(grant) = self.memory.try_grant(demand) {
-                    let purges = demand.lane.is_large() && self.memory.needs_purge();
-                    return Ok((
-                        Permit {
-                            place,
-                            grant,
-                            purges,
-                        },
-                        structure,
-                    ));
+                let place = timer.wait(&self.waiting, self.lanes.place(lane)).await?;
+                let structure = key.and_then(|key| self.cache.get(key));
+                if let (Some(key), None) = (key, &structure) {
+                    drop(place);
+                    reload(key).await?;
+                    continue;
+                }
+                if let Some(grant) = self.memory.try_grant(requirements) {
+                    let purges = lane != Lane::Small && self.needs_purge();
+                    let permit = Permit {
+                        place,
+                        grant,
+                        purges,
+                    };
+                    return Ok((permit, structure));
                 }
             }
-            patience.wait(gauge, changed).await?;
+            timer.wait(&self.waiting, changed).await?;
         }
+    }
+
+    /// [`admit`](Self::admit), for a job that uses no stored instance.
+    pub async fn permit(
+        &self,
+        requirements: Requirements,
+        timer: &WaitTimer,
+    ) -> Result<Permit, Error> {
+        let (permit, _) = self
+            .admit(requirements, None, |_| async { Ok(()) }, timer)
+            .await?;
+        Ok(permit)
     }
 
     /// Waits until `held` is `bytes` of memory for something that is coming in, and that will be
     /// `declared` bytes long.
-    pub(super) async fn reserve_input(
+    pub async fn reserve_input(
         &self,
         held: &mut Reservation,
-        inflow: Inflow,
+        kind: InputKind,
         bytes: usize,
         declared: Option<usize>,
-        patience: &Patience,
+        timer: &WaitTimer,
     ) -> Result<(), Error> {
         let peak = match declared {
             Some(length) => length,
             None if bytes <= SMALL_BYTES => SMALL_BYTES,
-            None => self.memory.limits.undeclared_body(),
+            None => self.memory.shares.undeclared_body(),
         };
-        let inflow = if peak <= SMALL_BYTES {
-            inflow.small()
+        let kind = if peak <= SMALL_BYTES && kind != InputKind::Record {
+            InputKind::Small
         } else {
-            inflow
+            kind
         };
         loop {
-            let changed = self.memory.input_changed(inflow);
-            if self.memory.try_reserve_input(held, inflow, bytes, peak) {
+            let changed = self.memory.input_changed(kind);
+            if self.memory.try_reserve_input(held, kind, bytes, peak) {
                 return Ok(());
             }
             // Two uploads that have both outgrown their guess could wait for each other.
             if bytes > peak {
                 return Err(Error::overloaded());
             }
-            patience
-                .wait(&self.metrics.requests_waiting, changed)
-                .await?;
+            timer.wait(&self.waiting, changed).await?;
         }
     }
-}
 
-/// What [`Engine::admit`] takes as `find` for a job that uses no stored structure.
-pub async fn no_structure() -> Result<Found, Error> {
-    Ok(None)
+    /// Gives freed memory back to the system whenever no large jobs come. Runs for ever.
+    pub async fn purge_when_idle(&self) {
+        loop {
+            tokio::time::sleep(IDLE_PERIOD).await;
+            if !self.lanes.take_has_worked() {
+                self.lanes.broadcast(allocator::purge).await;
+                // A thread that finds another one purging only hands in its own pages.
+                self.lanes.run_small(allocator::purge).await.ok();
+            }
+        }
+    }
+
+    /// Whether the jobs under way could take the process past `--memory`, unless the allocator first
+    /// gives back its free pages. A busy one may otherwise keep them for as long as the load lasts.
+    fn needs_purge(&self) -> bool {
+        allocator::resident_bytes() + self.memory.jobs_used() > self.memory.shares.total
+    }
 }

@@ -1,15 +1,14 @@
+use std::pin::pin;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 
 use futures_util::FutureExt;
-use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
-use super::lanes::Lane;
 use super::*;
 use crate::cpu::Isa;
-use crate::instances::{Cache, Id, Key};
+use crate::instances::Id;
 use crate::metrics::Metrics;
 use crate::ops::Estimate;
 use crate::solvers::{Instance, PROBLEMS};
@@ -19,27 +18,27 @@ const MIB: usize = 1 << 20;
 /// Input gets 4 MiB, and working memory 11, of which builds may take 10 and batches 6.
 fn memory() -> (Memory, Arc<Cache>) {
     let cache = Arc::new(Cache::new(Arc::new(Metrics::new())));
-    (Memory::new(Limits::of(16 * MIB), cache.clone()), cache)
+    (Memory::new(Shares::of(16 * MIB), cache.clone()), cache)
 }
 
-/// The demand of a large request that needs so many MiB.
-fn demand(build: usize, batch: usize) -> Demand {
-    let need = Estimate {
+/// The requirements of a large request that needs so many MiB.
+fn large_job(build: usize, batch: usize) -> Requirements {
+    let estimate = Estimate {
         build: build * MIB,
         batch: batch * MIB,
         is_stored: batch == 0,
     };
-    Demand::of(need, MIB, &Limits::of(16 * MIB))
+    Requirements::of(estimate, MIB, &Shares::of(16 * MIB))
 }
 
 fn unsent_reply(memory: &Memory, mebibytes: usize) -> Reservation {
-    let grant = memory.try_grant(demand(0, mebibytes)).unwrap();
-    memory.exchange_for_reply(grant, mebibytes * MIB)
+    let grant = memory.try_grant(large_job(0, mebibytes)).unwrap();
+    grant.keep_for_reply(mebibytes * MIB)
 }
 
-fn upload(memory: &Memory, inflow: Inflow, kib: usize, peak: usize) -> Option<Reservation> {
+fn upload(memory: &Memory, kind: InputKind, kib: usize, peak: usize) -> Option<Reservation> {
     let mut held = Reservation::default();
-    let granted = memory.try_reserve_input(&mut held, inflow, kib * 1024, peak * 1024);
+    let granted = memory.try_reserve_input(&mut held, kind, kib * 1024, peak * 1024);
     granted.then_some(held)
 }
 
@@ -53,7 +52,7 @@ fn cache_one(memory: &Memory, cache: &Cache, first: i64, mebibytes: usize) -> Ke
     let sample = 100_000;
     let solver = build(mebibytes * MIB / build(sample).bytes().div_ceil(sample));
     let id = Id::of(solver.instance());
-    let grant = memory.try_grant(demand(mebibytes, 0)).unwrap();
+    let grant = memory.try_grant(large_job(mebibytes, 0)).unwrap();
     let structure = memory.exchange_for_structure(grant, solver);
     let key = Key { problem, id };
     cache.insert(key, structure, SystemTime::now(), Instant::now());
@@ -63,34 +62,33 @@ fn cache_one(memory: &Memory, cache: &Cache, first: i64, mebibytes: usize) -> Ke
 #[test]
 fn an_upload_starts_only_if_all_of_it_would_fit() {
     let (memory, _) = memory();
-    let mut first = upload(&memory, Inflow::Queries, 2048, 3072).unwrap();
-    let neither_could_finish = upload(&memory, Inflow::Instances, 1024, 3072);
+    let mut first = upload(&memory, InputKind::Query, 2048, 3072).unwrap();
+    let neither_could_finish = upload(&memory, InputKind::Create, 1024, 3072);
     assert!(neither_could_finish.is_none());
-    let smaller = upload(&memory, Inflow::Instances, 2048, 2048).unwrap();
-    assert!(!memory.try_reserve_input(&mut first, Inflow::Queries, 3 * MIB, 3 * MIB));
+    let smaller = upload(&memory, InputKind::Create, 2048, 2048).unwrap();
+    assert!(!memory.try_reserve_input(&mut first, InputKind::Query, 3 * MIB, 3 * MIB));
     drop(smaller);
-    assert!(memory.try_reserve_input(&mut first, Inflow::Queries, 3 * MIB, 3 * MIB));
+    assert!(memory.try_reserve_input(&mut first, InputKind::Query, 3 * MIB, 3 * MIB));
     assert_eq!(memory.reserved(), 3 * MIB);
 }
 
 #[test]
 fn one_kind_of_input_leaves_half_of_the_share_to_the_others() {
     let (memory, _) = memory();
-    let creates = [0; 3].map(|_| upload(&memory, Inflow::Instances, 1024, 1024));
+    let creates = [0; 3].map(|_| upload(&memory, InputKind::Create, 1024, 1024));
     assert_eq!(creates.iter().flatten().count(), 2);
-    let _small = upload(&memory, Inflow::Queries, 100, 100).unwrap();
-    assert!(upload(&memory, Inflow::Queries, 1900, 1900).is_some());
+    let _small = upload(&memory, InputKind::Query, 100, 100).unwrap();
+    assert!(upload(&memory, InputKind::Query, 1900, 1900).is_some());
 }
 
 #[test]
 fn a_record_never_waits_for_bodies_and_the_cache_makes_room_for_it() {
     let (memory, cache) = memory();
     let keys = [1, 2].map(|first| cache_one(&memory, &cache, first, 5));
-    let _body = upload(&memory, Inflow::Queries, 4096, 4096).unwrap();
-    let _small_body = upload(&memory, Inflow::Small, 512, 512).unwrap();
-    let _record = upload(&memory, Inflow::Records, 2048, 2048).unwrap();
-    assert!(upload(&memory, Inflow::Records.small(), 64, 64).is_some());
-    assert!(upload(&memory, Inflow::Records, 1024, 1024).is_none());
+    let _body = upload(&memory, InputKind::Query, 4096, 4096).unwrap();
+    let _small_body = upload(&memory, InputKind::Small, 512, 512).unwrap();
+    let _record = upload(&memory, InputKind::Record, 2048, 2048).unwrap();
+    assert!(upload(&memory, InputKind::Record, 1024, 1024).is_none());
     assert_eq!(keys.map(|key| cache.get(key).is_some()), [false, true]);
     assert!(memory.reserved() <= 16 * MIB);
 }
@@ -98,10 +96,9 @@ fn a_record_never_waits_for_bodies_and_the_cache_makes_room_for_it() {
 #[test]
 fn a_body_never_waits_for_records() {
     let (memory, _) = memory();
-    let _record = upload(&memory, Inflow::Records, 2048, 2048).unwrap();
-    let _small_record = upload(&memory, Inflow::Records.small(), 512, 512).unwrap();
-    assert!(upload(&memory, Inflow::Queries, 4096, 4096).is_some());
-    assert!(upload(&memory, Inflow::Queries.small(), 64, 64).is_some());
+    let _record = upload(&memory, InputKind::Record, 2048, 2048).unwrap();
+    assert!(upload(&memory, InputKind::Query, 4096, 4096).is_some());
+    assert!(upload(&memory, InputKind::Small, 64, 64).is_some());
 }
 
 #[test]
@@ -109,10 +106,10 @@ fn batches_leave_the_cache_its_part_unless_one_is_alone() {
     let (memory, cache) = memory();
     let key = cache_one(&memory, &cache, 1, 4);
     let replies = unsent_reply(&memory, 6);
-    assert!(memory.try_grant(demand(0, 1)).is_none());
+    assert!(memory.try_grant(large_job(0, 1)).is_none());
     assert!(cache.get(key).is_some());
     drop(replies);
-    assert!(memory.try_grant(demand(0, 11)).is_some());
+    assert!(memory.try_grant(large_job(0, 11)).is_some());
     assert_eq!((cache.bytes(), memory.reserved()), (0, 0));
 }
 
@@ -123,9 +120,9 @@ fn eviction_passes_over_a_held_structure_and_never_starts_in_vain() {
     let idle = cache_one(&memory, &cache, 2, 3);
     let _replies = unsent_reply(&memory, 4);
     let cached = cache.bytes();
-    assert!(memory.try_grant(demand(8, 0)).is_none());
+    assert!(memory.try_grant(large_job(8, 0)).is_none());
     assert_eq!(cache.bytes(), cached, "an empty cache would not be enough");
-    assert!(memory.try_grant(demand(3, 0)).is_some());
+    assert!(memory.try_grant(large_job(3, 0)).is_some());
     assert!(held.is_some() && cache.get(idle).is_none() && cache.bytes() == cached / 2);
 }
 
@@ -133,25 +130,25 @@ fn eviction_passes_over_a_held_structure_and_never_starts_in_vain() {
 fn a_structure_in_steady_use_goes_only_if_waiting_for_builds_cannot_help() {
     let (memory, cache) = memory();
     let key = cache_one(&memory, &cache, 1, 3);
-    let build = memory.try_grant(demand(6, 0)).unwrap();
+    let build = memory.try_grant(large_job(6, 0)).unwrap();
     let began = Instant::now();
     cache.get(key);
-    let evicted = memory.try_grant(demand(4, 0)).is_some();
+    let evicted = memory.try_grant(large_job(4, 0)).is_some();
     // A machine that stalls here has made the structure idle.
     assert!(!evicted || began.elapsed().as_millis() >= 250);
     drop(build);
-    assert!(memory.try_grant(demand(10, 0)).is_some());
+    assert!(memory.try_grant(large_job(10, 0)).is_some());
     assert!(cache.get(key).is_none());
 }
 
 #[test]
 fn builds_take_turns_in_order_so_that_a_large_one_is_not_starved() {
     let (memory, _) = memory();
-    let running = memory.try_grant(demand(6, 0));
-    let large = memory.enqueue(demand(8, 0));
-    let later = memory.enqueue(demand(1, 0));
+    let running = memory.try_grant(large_job(6, 0));
+    let large = memory.enqueue(large_job(8, 0));
+    let later = memory.enqueue(large_job(1, 0));
     assert!(!memory.is_turn_of(&large) && !memory.is_turn_of(&later));
-    assert!(memory.is_turn_of(&memory.enqueue(demand(0, 1))));
+    assert!(memory.is_turn_of(&memory.enqueue(large_job(0, 1))));
     drop(running);
     assert!(memory.is_turn_of(&large) && !memory.is_turn_of(&later));
     drop(large);
@@ -162,9 +159,9 @@ fn builds_take_turns_in_order_so_that_a_large_one_is_not_starved() {
 fn a_build_that_waits_for_readers_or_the_store_lets_others_pass() {
     let (memory, _) = memory();
     let replies = unsent_reply(&memory, 6);
-    let solve = memory.enqueue(demand(1, 1));
-    let large_create = memory.enqueue(demand(6, 0));
-    let create = memory.enqueue(demand(2, 0));
+    let solve = memory.enqueue(large_job(1, 1));
+    let large_create = memory.enqueue(large_job(6, 0));
+    let create = memory.enqueue(large_job(2, 0));
     assert!(!memory.is_turn_of(&solve) && !memory.is_turn_of(&large_create));
     assert!(memory.is_turn_of(&create));
     drop(replies);
@@ -173,13 +170,13 @@ fn a_build_that_waits_for_readers_or_the_store_lets_others_pass() {
     let _unsaved = memory.note_unsaved(4 * MIB);
     drop(solve);
     assert!(!memory.is_turn_of(&large_create) && !memory.is_turn_of(&create));
-    assert!(memory.is_turn_of(&memory.enqueue(demand(1, 1))));
+    assert!(memory.is_turn_of(&memory.enqueue(large_job(1, 1))));
 }
 
 #[tokio::test]
 async fn a_follower_spends_what_its_leader_waits_and_no_more() {
     let step = Duration::from_millis(100);
-    let (leader, follower) = (Patience::default(), Patience::default());
+    let (leader, follower) = (WaitTimer::default(), WaitTimer::default());
     let gauge = Gauge::default();
     leader.wait(&gauge, sleep(step)).await.unwrap();
     let before = leader.spent();
@@ -200,7 +197,7 @@ async fn run<T: Send + 'static>(
 ) -> Option<T> {
     let permit = Permit {
         place: lanes.place(lane).await,
-        grant: memory().0.try_grant(demand(0, 0)).unwrap(),
+        grant: memory().0.try_grant(large_job(0, 0)).unwrap(),
         purges: false,
     };
     Some(lanes.run(permit, job).await.ok()?.0)
@@ -227,21 +224,36 @@ async fn an_abandoned_build_keeps_its_permit_and_delays_no_other_lane() {
 #[tokio::test]
 async fn a_panic_fails_one_job_and_frees_its_permit() {
     let lanes = Lanes::new(1).unwrap();
-    for lane in [Lane::Tiny, Lane::Small, Lane::Queries, Lane::Builds] {
+    for lane in [Lane::Small, Lane::Queries, Lane::Builds] {
         assert_eq!(run(&lanes, lane, || panic!("on purpose")).await, None::<()>);
         assert_eq!(run(&lanes, lane, || 7).await, Some(7));
     }
 }
 
 #[tokio::test]
-async fn tiny_jobs_share_a_thread_and_survive_a_neighbours_panic() {
+async fn small_jobs_share_a_thread_and_survive_a_neighbours_panic() {
     let lanes = Lanes::new(1).unwrap();
     let job = |panics: bool| {
-        run(&lanes, Lane::Tiny, move || {
+        run(&lanes, Lane::Small, move || {
             assert!(!panics, "on purpose");
             std::thread::current().id()
         })
     };
     let (before, panicked, after) = tokio::join!(biased; job(false), job(true), job(false));
     assert_eq!((panicked, before.unwrap()), (None, after.unwrap()));
+}
+
+#[tokio::test]
+async fn a_structure_can_be_evicted_while_its_request_waits_for_a_lane() {
+    let cache = Arc::new(Cache::new(Arc::new(Metrics::new())));
+    let admission = Admission::new(16 * MIB, 1, cache.clone(), Gauge::default()).unwrap();
+    let key = cache_one(&admission.memory, &cache, 1, 3);
+    let only_place = admission.lanes.place(Lane::Queries).await;
+    let timer = WaitTimer::default();
+    let reload = |key: Key| async move { Err(key.not_found()) };
+    let mut batch = pin!(admission.admit(large_job(0, 1), Some(key), reload, &timer));
+    assert!(batch.as_mut().now_or_never().is_none());
+    assert!(admission.memory.try_grant(large_job(10, 0)).is_some());
+    drop(only_place);
+    assert_eq!(batch.await.err(), Some(key.not_found()));
 }

@@ -16,7 +16,7 @@ const MAX_WAIT: Duration = Duration::from_secs(10);
 
 /// A stopwatch that runs while its request waits. Time spent on a client or a store does not count.
 #[derive(Default)]
-pub struct Patience(Mutex<Stopwatch>);
+pub struct WaitTimer(Mutex<Stopwatch>);
 
 #[derive(Default)]
 struct Stopwatch {
@@ -26,7 +26,7 @@ struct Stopwatch {
     since: Option<Instant>,
 }
 
-impl Patience {
+impl WaitTimer {
     pub fn spent(&self) -> Duration {
         let stopwatch = lock(&self.0);
         stopwatch.before
@@ -35,7 +35,7 @@ impl Patience {
                 .map_or(Duration::ZERO, |since| since.elapsed())
     }
 
-    /// Waits for `turn`, counted in the gauge of `waiting` requests, until patience runs out.
+    /// Waits for `turn`, counted in the gauge of `waiting` requests, until the time runs out.
     pub async fn wait<T>(
         &self,
         waiting: &Gauge,
@@ -51,7 +51,7 @@ impl Patience {
         outcome.map_err(|_| Error::overloaded())
     }
 
-    /// Waits for `work` that is done on this request's behalf, with the patience `leader`. Whatever
+    /// Waits for `work` that is done on this request's behalf, with the timer `leader`. Whatever
     /// the leader spends meanwhile is spent here too.
     pub async fn follow<T>(
         &self,
@@ -77,21 +77,21 @@ impl Patience {
 
 /// Keeps the stopwatch running and the request in the gauge, until it is dropped.
 struct Wait<'a> {
-    patience: &'a Patience,
+    timer: &'a WaitTimer,
     waiting: &'a Gauge,
 }
 
 impl<'a> Wait<'a> {
-    fn begin(patience: &'a Patience, waiting: &'a Gauge) -> Self {
-        lock(&patience.0).since = Some(Instant::now());
+    fn begin(timer: &'a WaitTimer, waiting: &'a Gauge) -> Self {
+        lock(&timer.0).since = Some(Instant::now());
         waiting.inc();
-        Self { patience, waiting }
+        Self { timer, waiting }
     }
 }
 
 impl Drop for Wait<'_> {
     fn drop(&mut self) {
-        let mut stopwatch = lock(&self.patience.0);
+        let mut stopwatch = lock(&self.timer.0);
         if let Some(since) = stopwatch.since.take() {
             stopwatch.before += since.elapsed();
         }

@@ -8,7 +8,7 @@ const WORK_SIXTEENTHS: usize = 11;
 
 /// The sizes of the shares, in bytes. Within `work`, a request that is alone in its share may pass it.
 #[derive(Debug, Clone, Copy)]
-pub struct Limits {
+pub struct Shares {
     /// All of `--memory`.
     pub total: usize,
     /// For small requests' bodies, and as much again for their work.
@@ -25,7 +25,7 @@ pub struct Limits {
     pub unsaved: usize,
 }
 
-impl Limits {
+impl Shares {
     pub fn of(total: usize) -> Self {
         let sixteenth = total / 16;
         Self {

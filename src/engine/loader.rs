@@ -5,20 +5,27 @@ use std::time::{Duration, Instant};
 
 use futures_util::TryStreamExt;
 
-use super::admission::{Demand, Inflow, Patience, no_structure};
-use super::receive::Inbox;
-use super::{Engine, Footprint};
+use super::admission::{Admission, InputKind, Requirements, WaitTimer};
+use super::advice::MemoryAdvice;
+use super::buffer::ReservedBuffer;
+use super::usage;
 use crate::error::{Code, Error};
-use crate::instances::{Download, Key, Structure, record};
+use crate::instances::{Download, Instances, Key, Structure, record};
+use crate::metrics::Metrics;
 use crate::ops::{self, Usage, estimate};
 use crate::report::{self, Stage, timed};
 use crate::sync::SingleFlight;
 
-/// The rebuilds under way. Each shows its patience to the requests that wait for it.
-pub type Rebuilds = SingleFlight<Key, Result<Rebuilt, Error>, Arc<Patience>>;
+pub struct Loader {
+    instances: Arc<Instances>,
+    pub admission: Arc<Admission>,
+    metrics: Arc<Metrics>,
+    /// The rebuilds under way. Each shows its timer to the requests that wait for it.
+    rebuilds: SingleFlight<Key, Result<Rebuilt, Error>, Arc<WaitTimer>>,
+}
 
 #[derive(Clone)]
-pub enum Rebuilt {
+enum Rebuilt {
     Structure {
         structure: Arc<Structure>,
         /// How long its job ran.
@@ -28,8 +35,7 @@ pub enum Rebuilt {
     NeverFits(usize),
 }
 
-/// The memory that a request's stored instance takes. Both are 0 if it has none.
-#[derive(Default)]
+/// The memory that a stored instance takes.
 pub struct StoredSize {
     /// As a structure.
     pub bytes: usize,
@@ -37,20 +43,30 @@ pub struct StoredSize {
     pub rebuilding: usize,
 }
 
-impl Engine {
-    /// Makes sure that a request's instance exists and is cached, but does not hold on to it.
-    pub(super) async fn look_up(
+impl Loader {
+    pub fn new(
+        instances: Arc<Instances>,
+        admission: Arc<Admission>,
+        metrics: Arc<Metrics>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            instances,
+            admission,
+            metrics,
+            rebuilds: SingleFlight::new(),
+        })
+    }
+
+    /// Makes sure that an instance exists and is cached, but does not hold on to it.
+    pub async fn look_up(
         self: &Arc<Self>,
-        key: Option<Key>,
-        footprint: Footprint,
-        patience: &Patience,
+        key: Key,
+        advice: MemoryAdvice,
+        timer: &WaitTimer,
     ) -> Result<StoredSize, Error> {
-        let Some(key) = key else {
-            return Ok(StoredSize::default());
-        };
         let structure = match self.cached(key).await {
             Some(structure) => structure,
-            None => self.rebuild(key, footprint, patience).await?,
+            None => self.rebuild(key, advice, timer).await?,
         };
         let values = structure.solver.instance().values().len();
         Ok(StoredSize {
@@ -59,24 +75,8 @@ impl Engine {
         })
     }
 
-    /// The structure of an instance that has been looked up. It may have been evicted since.
-    pub(super) async fn find(
-        self: &Arc<Self>,
-        key: Option<Key>,
-        footprint: Footprint,
-        patience: &Patience,
-    ) -> Result<Option<Arc<Structure>>, Error> {
-        let Some(key) = key else {
-            return Ok(None);
-        };
-        match self.instances.cache.get(key) {
-            Some(structure) => Ok(Some(structure)),
-            None => self.rebuild(key, footprint, patience).await.map(Some),
-        }
-    }
-
     /// The cached structure, if there is one and the store has not lost its instance.
-    pub(super) async fn cached(&self, key: Key) -> Option<Arc<Structure>> {
+    pub async fn cached(&self, key: Key) -> Option<Arc<Structure>> {
         report::record(|report| report.instance = Some(key.id));
         let structure = self.instances.cached(key).await;
         match structure {
@@ -87,7 +87,7 @@ impl Engine {
     }
 
     /// Starts to fetch a record.
-    pub(super) async fn download(&self, key: Key) -> Result<Download, Error> {
+    pub async fn download(&self, key: Key) -> Result<Download, Error> {
         let download = timed(Stage::Store, self.instances.download(key)).await?;
         let download = download.ok_or_else(|| key.not_found())?;
         if download.size > record::MAX_BYTES {
@@ -96,30 +96,28 @@ impl Engine {
         Ok(download)
     }
 
-    pub(super) fn corrupt(&self, key: Key) -> Error {
+    pub fn corrupt(&self, key: Key) -> Error {
         self.metrics.store_errors.inc();
         key.corrupt()
     }
 
-    async fn rebuild(
+    /// Builds an instance from its record, and caches it.
+    pub async fn rebuild(
         self: &Arc<Self>,
         key: Key,
-        mut footprint: Footprint,
-        patience: &Patience,
+        advice: MemoryAdvice,
+        timer: &WaitTimer,
     ) -> Result<Arc<Structure>, Error> {
-        let rebuilt = match self.join_rebuild(key, patience).await {
+        let rebuilt = match self.join_rebuild(key, timer).await {
             // That rebuild may have asked the store before another replica created the instance.
             (Err(error), false) if error.code == Code::NotFound => {
-                self.join_rebuild(key, patience).await.0
+                self.join_rebuild(key, timer).await.0
             }
             (rebuilt, _) => rebuilt,
         };
         match rebuilt? {
             Rebuilt::Structure { structure, .. } => Ok(structure),
-            Rebuilt::NeverFits(bytes) => {
-                footprint.work += bytes;
-                Err(footprint.refusal())
-            }
+            Rebuilt::NeverFits(rebuild) => Err(MemoryAdvice { rebuild, ..advice }.refusal()),
         }
     }
 
@@ -127,20 +125,20 @@ impl Engine {
     async fn join_rebuild(
         self: &Arc<Self>,
         key: Key,
-        patience: &Patience,
+        timer: &WaitTimer,
     ) -> (Result<Rebuilt, Error>, bool) {
-        let engine = self.clone();
+        let loader = self.clone();
         let flight = self.rebuilds.run(key, |joinable| async move {
-            let rebuilt = engine.build_from_store(key, &joinable.progress).await;
+            let rebuilt = loader.build_from_store(key, &joinable.progress).await;
             drop(joinable);
             rebuilt
         });
         let began = Instant::now();
-        let waited_before = patience.spent();
-        let rebuilt = patience.follow(&flight.progress, flight.outcome).await;
+        let waited_before = timer.spent();
+        let rebuilt = timer.follow(&flight.progress, flight.outcome).await;
 
         // What was not spent waiting for memory or building went to the store.
-        let waited = patience.spent() - waited_before;
+        let waited = timer.spent() - waited_before;
         let working = began.elapsed().saturating_sub(waited);
         let building = match &rebuilt {
             Ok(Rebuilt::Structure { took, .. }) => working.min(*took),
@@ -155,7 +153,7 @@ impl Engine {
     }
 
     /// Receives a record as a body is received, and only then asks for memory to build it.
-    async fn build_from_store(&self, key: Key, patience: &Patience) -> Result<Rebuilt, Error> {
+    async fn build_from_store(&self, key: Key, timer: &WaitTimer) -> Result<Rebuilt, Error> {
         if let Some(structure) = self.instances.cache.get(key) {
             let took = Duration::ZERO;
             return Ok(Rebuilt::Structure { structure, took });
@@ -165,31 +163,30 @@ impl Engine {
         let mut download = self.download(key).await?;
         let size = download.size;
         let bytes = estimate::building(problem, record::values_in(problem, size));
-        if bytes > self.memory.limits.work {
+        if bytes > self.admission.memory.shares.work {
             return Ok(Rebuilt::NeverFits(bytes));
         }
 
-        let mut inbox = Inbox::default();
+        let mut buffer = ReservedBuffer::new(InputKind::Record, Some(size), size);
         while let Some(chunk) = download.chunks.try_next().await? {
-            self.keep(&chunk, &mut inbox, Inflow::Records, Some(size), patience)
-                .await?;
+            buffer.push(&chunk, &self.admission, timer).await?;
         }
 
-        let demand = Demand::to_rebuild(bytes, size);
-        let (permit, _) = self.admit(demand, no_structure, patience).await?;
+        let requirements = Requirements::to_rebuild(bytes, size);
+        let permit = self.admission.permit(requirements, timer).await?;
         let job = move || {
-            let instance = record::read(problem, id, &inbox.bytes);
-            drop(inbox);
+            let instance = record::read(problem, id, &buffer.bytes);
+            drop(buffer);
             let mut usage = Usage::default();
             let solver = instance.map(|instance| ops::build(instance, &mut usage));
             (solver, usage)
         };
         let began = Instant::now();
-        let ((solver, usage), grant) = self.lanes.run(permit, job).await?;
+        let ((solver, usage), grant) = self.admission.lanes.run(permit, job).await?;
         let took = began.elapsed();
-        self.record(problem.name, &usage);
+        usage::record(&self.metrics, problem, &usage);
         let solver = solver.ok_or_else(|| self.corrupt(key))?;
-        let structure = self.memory.exchange_for_structure(grant, solver);
+        let structure = self.admission.memory.exchange_for_structure(grant, solver);
 
         let keeping = self
             .instances
