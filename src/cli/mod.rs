@@ -7,6 +7,8 @@ pub mod config;
 mod flags;
 mod healthcheck;
 mod log;
+mod out_of_memory;
+mod runtime;
 mod serve;
 mod variables;
 
@@ -34,6 +36,9 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
             return ExitCode::from(usage.exit_code() as u8);
         }
     };
+    if config.command.is_some() {
+        out_of_memory::exit_on_failure();
+    }
     match &config.command {
         None => serve::run(config),
         Some(Command::Solve(command)) => exit_code(command.run(&config)),

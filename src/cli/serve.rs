@@ -7,9 +7,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use futures_util::{Stream, stream};
+use tokio::runtime::Builder;
 
 use super::config::Config;
-use super::{log, variables};
+use super::{log, runtime, variables};
 use crate::http::Server;
 use crate::metrics::Metrics;
 
@@ -30,8 +31,9 @@ pub fn run(config: Config) -> ExitCode {
 
 fn serve(config: Config, metrics: Arc<Metrics>) -> Result<(), Box<dyn Error>> {
     let settings = config.settings()?;
-    let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(async {
+    let mut builder = Builder::new_multi_thread();
+    builder.worker_threads(settings.engine.threads);
+    runtime::block_on(&mut builder, async {
         let mut stop = pin!(stop_signal()?);
         let reloads = reload_signals()?;
         tokio::select! {
@@ -39,10 +41,7 @@ fn serve(config: Config, metrics: Arc<Metrics>) -> Result<(), Box<dyn Error>> {
             () = &mut stop => {}
         }
         Ok(())
-    });
-    // Work whose client has gone need not finish.
-    runtime.shutdown_background();
-    outcome
+    })?
 }
 
 /// Listens from the moment it is called, because process 1 ignores a signal that has no handler.

@@ -25,7 +25,7 @@ use crate::solvers::{Instance, Problem};
 use crate::sync::{KeyLocks, SingleFlight};
 pub use cache::{Cache, Structure};
 pub use record::Id;
-pub use store::{Access, Download, Location, Store, StoreError};
+pub use store::{Access, Download, Location, STORE_THREADS, Store, StoreError};
 
 /// Names an instance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,13 +53,16 @@ impl Key {
     }
 }
 
+/// A client is not told the cause.
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
-        let code = match error {
-            StoreError::Unavailable => Code::StoreUnavailable,
-            StoreError::Full => Code::StoreFull,
-        };
-        Self::new(code, error.to_string())
+        if error.is_full() {
+            let detail =
+                "the store is full, so nothing was stored; delete instances or free some space";
+            return Self::new(Code::StoreFull, detail);
+        }
+        let detail = "the store cannot be reached; cached instances and solve still answer";
+        Self::new(Code::StoreUnavailable, detail)
     }
 }
 
@@ -168,7 +171,7 @@ impl Instances {
     }
 
     /// Writes the instance to the store and then caches its structure, or joins a write that does.
-    /// `unsaved` is held for as long as that takes.
+    /// `unsaved` is held for as long as the write lasts, even after it has been given up.
     pub fn save(
         self: &Arc<Self>,
         key: Key,
@@ -177,12 +180,15 @@ impl Instances {
     ) -> Saving {
         let instances = self.clone();
         let saving = self.saves.run(key, |joinable| async move {
-            let _unsaved = unsaved;
             let _lock = instances.locks.lock(key).await;
             // This is dropped before the lock, so nobody joins a write that a delete has undone.
             let _joinable = joinable;
             let began = Instant::now();
-            let is_new = instances.put(key, &structure).await?;
+            let written = Unsaved {
+                structure: structure.clone(),
+                _counted: unsaved,
+            };
+            let is_new = instances.put(key, written).await?;
             instances
                 .cache
                 .insert(key, structure, SystemTime::now(), began);
@@ -246,13 +252,11 @@ impl Instances {
     }
 
     /// Returns whether the instance is new.
-    async fn put(&self, key: Key, structure: &Arc<Structure>) -> Result<bool, StoreError> {
+    async fn put(&self, key: Key, unsaved: Unsaved) -> Result<bool, StoreError> {
         let Some(store) = &self.store else {
             return Ok(self.cache.posted(key).is_none());
         };
-        store
-            .put(key, record::payload(Built(structure.clone())))
-            .await
+        store.put(key, record::payload(unsaved)).await
     }
 
     /// If the store fails, the structure stays: it is needed most while the store is down, and a
@@ -267,11 +271,14 @@ impl Instances {
     }
 }
 
-/// A structure, as the owner of its instance.
-struct Built(Arc<Structure>);
+/// A structure that lends its instance to a write.
+struct Unsaved {
+    structure: Arc<Structure>,
+    _counted: Reservation,
+}
 
-impl Borrow<Instance> for Built {
+impl Borrow<Instance> for Unsaved {
     fn borrow(&self) -> &Instance {
-        self.0.solver.instance()
+        self.structure.solver.instance()
     }
 }

@@ -8,6 +8,7 @@ mod tables;
 
 mod answers;
 mod cache;
+mod command_limits;
 mod commands;
 mod conditional;
 mod connections;

@@ -103,7 +103,9 @@ impl Input {
         let length = self.length();
         let bytes = match self.compression {
             Some(compression) => {
-                let expected = length.map_or(PIPE_CAPACITY, |length| USUAL_EXPANSION * length);
+                // From a power of two, the last copy before the limit is of only half of it.
+                let guess = |length: usize| (USUAL_EXPANSION * length).next_power_of_two();
+                let expected = length.map_or(PIPE_CAPACITY, guess);
                 let decoder = compression.decoder(BufReader::new(stream), MAX_WINDOW)?;
                 read::whole(decoder, expected, read::MAX_BYTES).map_err(|error| {
                     match error.raw_os_error() {

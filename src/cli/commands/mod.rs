@@ -16,7 +16,7 @@ use rayon::ThreadPoolBuilder;
 use tokio::runtime::Builder;
 
 use super::config::Config;
-use super::{tell, variables};
+use super::{runtime, tell, variables};
 use crate::instances::{Access, Store};
 use crate::metrics::Metrics;
 pub use {create::Create, list::List, query::Query, solve::Solve};
@@ -28,9 +28,16 @@ type Failure = Box<dyn Error + Send + Sync>;
 fn start_threads(config: &Config) {
     // A command ends so soon that giving memory back to the system would only cost time.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
-    // This fails only if a program that embeds the command has a pool already.
     let pool = ThreadPoolBuilder::new().num_threads(config.threads());
-    pool.use_current_thread().build_global().ok();
+    // An error with no source says only that a program that embeds the command has a pool already.
+    if let Err(error) = pool.use_current_thread().build_global()
+        && error.source().is_some()
+    {
+        tell(format!(
+            "cannot start a thread: {error}; allow more memory, or lower --threads"
+        ));
+        std::process::exit(1);
+    }
 }
 
 /// Opens `--store` for `work`. It gives nothing if that is `none`.
@@ -42,14 +49,13 @@ fn with_store<T>(
     for variable in variables::unknown() {
         tell(format!("ignoring the unknown variable {variable:?}"));
     }
-    let runtime = Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(async {
+    runtime::block_on(&mut Builder::new_current_thread(), async {
         let metrics = Arc::new(Metrics::new());
         match Store::open(&config.store, access, metrics).await? {
             Some(store) => work(store).await.map(Some),
             None => Ok(None),
         }
-    })
+    })?
 }
 
 /// Reads from `--store`, and never writes to it.

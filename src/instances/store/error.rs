@@ -1,5 +1,5 @@
-//! How a call to the store fails. The backends give an `io::Error`, which is logged, and callers
-//! learn only its kind.
+//! How a call to the store fails. The backends give an `io::Error`, which can name buckets, keys and
+//! paths. A command prints it, but a server only logs it.
 
 use std::error::Error;
 use std::io::{self, ErrorKind};
@@ -9,12 +9,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::metrics::Metrics;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum StoreError {
-    #[error("the store cannot be reached; cached instances and solve still answer")]
-    Unavailable,
-    #[error("the store is full, so nothing was stored; delete instances or free some space")]
-    Full,
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("cannot use the store: {0}")]
+pub struct StoreError(Arc<io::Error>);
+
+impl StoreError {
+    pub fn is_full(&self) -> bool {
+        is_full(&self.0)
+    }
+}
+
+impl From<io::Error> for StoreError {
+    fn from(cause: io::Error) -> Self {
+        Self(Arc::new(cause))
+    }
 }
 
 /// Logs and counts the calls that fail.
@@ -36,17 +44,13 @@ impl Health {
         self.failing.load(Ordering::Relaxed)
     }
 
-    /// Notes how a call ended, and drops a failure's cause, which clients are not told.
+    /// Notes how a call ended.
     pub fn report<T>(&self, outcome: io::Result<T>) -> Result<T, StoreError> {
         self.failing.store(outcome.is_err(), Ordering::Relaxed);
         outcome.map_err(|error| {
             self.metrics.store_errors.inc();
             tracing::error!(cause = error.to_string(), "a store call failed");
-            if is_full(&error) {
-                StoreError::Full
-            } else {
-                StoreError::Unavailable
-            }
+            error.into()
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Records as files. A file operation cannot be called off, so none has a time limit.
+//! Records as files.
 //!
 //! object_store only writes here. Its reads come 8 KiB at a time and never end if the file shrinks,
 //! its `head` needs the right to read the file, and its deletes are not synced.
@@ -17,16 +17,25 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use object_store::local::LocalFileSystem;
 use object_store::{ObjectStoreExt, PutPayload};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::time::Instant;
 
 use super::backend::{Backend, Filter};
+use super::calls::{CallQueue, SILENCE_LIMIT, until};
 use super::error::{optional, to_io};
 use super::{Access, Download, probe};
 use crate::instances::{Id, Key, Listed, record};
 use crate::solvers::{PROBLEMS, Problem};
+use crate::sync::KeyLocks;
 
 /// How much of a record is read at a time.
 const CHUNK_BYTES: usize = 512 * 1024;
+
+/// How many files one call looks at, so that it is short however large the folder is.
+const FILES_PER_CALL: usize = 1000;
+
+/// A write gets a second more for this many bytes.
+const SLOWEST_WRITE: usize = 1 << 20;
 
 /// A temporary file this old belongs to no write in progress. Only its age can tell, because on a
 /// network file system a lock may hold on one host alone.
@@ -40,13 +49,18 @@ pub struct Folder {
     /// Writes a file under a temporary name, syncs it and renames it.
     writer: LocalFileSystem,
     /// Held while all the names in a folder are read, so that many listers do not take every core.
-    scanning: Arc<Mutex<()>>,
+    scanning: Mutex<()>,
+    reads: Arc<CallQueue>,
+    /// These wait for the disk, so they queue apart from the reads.
+    writes: CallQueue,
+    turns: KeyLocks<Key>,
 }
 
 impl Folder {
     pub async fn open(root: &Path, access: Access) -> io::Result<Self> {
         let root = std::path::absolute(root)?;
-        let folder = blocking(move || Self::open_root(&root, access)).await?;
+        let opening = move || Self::open_root(&root, access);
+        let folder = CallQueue::new().blocking(opening).await?;
         if access == Access::ReadWrite {
             probe::allow_full(folder.probe_writes().await)?;
         }
@@ -68,7 +82,10 @@ impl Folder {
             writer: LocalFileSystem::new_with_prefix(&root)?.with_fsync(true),
             landmark: if is_unwritten { root } else { records.clone() },
             records,
-            scanning: Arc::default(),
+            scanning: Mutex::default(),
+            reads: Arc::new(CallQueue::new()),
+            writes: CallQueue::new(),
+            turns: KeyLocks::new(),
         })
     }
 
@@ -76,9 +93,11 @@ impl Folder {
     async fn probe_writes(&self) -> io::Result<()> {
         let name = probe::unique_name();
         for problem in PROBLEMS {
-            self.write(problem.name, &name, PutPayload::new()).await?;
+            self.write(problem.name, &name, PutPayload::new(), None)
+                .await?;
             let path = self.records.join(problem.name).join(&name);
-            blocking(move || fs::read(&path).and(fs::remove_file(&path))).await?;
+            let read_and_remove = move || fs::read(&path).and(fs::remove_file(&path));
+            self.writes.blocking(read_and_remove).await?;
         }
         Ok(())
     }
@@ -87,24 +106,56 @@ impl Folder {
         self.records.join(key.problem.name).join(key.id.to_string())
     }
 
-    async fn write(&self, problem: &str, name: &str, content: PutPayload) -> io::Result<()> {
+    /// Waits until no other call is opening, writing or deleting a record. The turn goes with the
+    /// call, and so lasts even after that has been given up. Thus one file that hangs takes only one
+    /// thread, and a late delete cannot undo a write that was acknowledged.
+    async fn turn_for(&self, key: Key) -> io::Result<OwnedMutexGuard<()>> {
+        until(Instant::now() + SILENCE_LIMIT, self.turns.lock(key)).await
+    }
+
+    async fn write(
+        &self,
+        problem: &str,
+        name: &str,
+        content: PutPayload,
+        turn: Option<OwnedMutexGuard<()>>,
+    ) -> io::Result<()> {
         let path = [record::FOLDER, problem, name].into_iter().collect();
-        self.writer.put(&path, content).await.map_err(to_io)?;
+        let transfer = Duration::from_secs((content.content_length() / SLOWEST_WRITE) as u64);
+        let writer = self.writer.clone();
+        let write = async move {
+            let _turn = turn;
+            writer.put(&path, content).await.map_err(to_io)
+        };
+        self.writes.run(SILENCE_LIMIT + transfer, write).await?;
         Ok(())
     }
 
-    /// Runs `work`, which reads all the names in a folder, when no other such work is running.
+    /// What `pick` makes of each entry of `folder`. A folder that is not there has none.
     async fn scan<T: Send + 'static>(
         &self,
-        work: impl FnOnce() -> io::Result<T> + Send + 'static,
-    ) -> io::Result<T> {
-        let guard = self.scanning.clone().lock_owned().await;
-        // The guard goes with the work, which carries on if the client leaves.
-        blocking(move || {
-            let _guard = guard;
-            work()
-        })
-        .await
+        folder: PathBuf,
+        pick: impl Fn(DirEntry) -> io::Result<Option<T>> + Copy + Send + 'static,
+    ) -> io::Result<Vec<T>> {
+        let _scanning = self.reads.while_moving(self.scanning.lock()).await?;
+        let mut unread = self
+            .reads
+            .blocking(|| optional(fs::read_dir(folder)))
+            .await?;
+        let mut picked = Vec::new();
+        while let Some(mut entries) = unread {
+            let read_some = move || {
+                for _ in 0..FILES_PER_CALL {
+                    match entries.next() {
+                        Some(entry) => picked.extend(pick(entry?)?),
+                        None => return Ok((picked, None)),
+                    }
+                }
+                Ok((picked, Some(entries)))
+            };
+            (picked, unread) = self.reads.blocking(read_some).await?;
+        }
+        Ok(picked)
     }
 }
 
@@ -112,27 +163,36 @@ impl Folder {
 impl Backend for Folder {
     async fn confirm(&self) -> io::Result<()> {
         let landmark = self.landmark.clone();
-        blocking(move || fs::metadata(landmark).map(drop)).await
+        self.reads
+            .blocking(move || fs::metadata(landmark).map(drop))
+            .await
     }
 
     async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {
         let path = self.path(key);
-        let file = blocking(move || metadata(&path)).await?;
+        let file = self.reads.blocking(move || metadata(&path)).await?;
         file.map(|file| file.modified()).transpose()
     }
 
     async fn get(&self, key: Key) -> io::Result<Option<Download<io::Error>>> {
         let path = self.path(key);
-        blocking(move || optional(download(&path))).await
+        let reads = self.reads.clone();
+        let turn = self.turn_for(key).await?;
+        let open = move || {
+            let _turn = turn;
+            optional(download(&path, reads))
+        };
+        self.reads.blocking(open).await
     }
 
     async fn put(&self, key: Key, record: PutPayload) -> io::Result<bool> {
+        let turn = self.turn_for(key).await?;
         let is_new = self.posted(key).await?.is_none();
         if is_new {
             // The write would create a folder that has gone.
             self.confirm().await?;
         }
-        self.write(key.problem.name, &key.id.to_string(), record)
+        self.write(key.problem.name, &key.id.to_string(), record, Some(turn))
             .await?;
         Ok(is_new)
     }
@@ -140,13 +200,15 @@ impl Backend for Folder {
     async fn delete(&self, key: Key) -> io::Result<Option<()>> {
         let path = self.path(key);
         let folder = self.records.join(key.problem.name);
-        blocking(move || {
+        let turn = self.turn_for(key).await?;
+        let delete = move || {
+            let _turn = turn;
             let removed = optional(fs::remove_file(path))?;
             // Sync even if the file was not there: the process that removed it may have died first.
             optional(sync_folder(&folder))?;
             Ok(removed)
-        })
-        .await
+        };
+        self.writes.blocking(delete).await
     }
 
     /// Reads every name, since a folder has no order, but looks at few more files than the page holds.
@@ -159,14 +221,21 @@ impl Backend for Folder {
     ) -> io::Result<Vec<Listed>> {
         let folder = self.records.join(problem.name);
         let mut page = Vec::new();
-        let mut ids = {
-            let folder = folder.clone();
-            self.scan(move || ids_above(&folder, after)).await?
+        let id_above = move |file: DirEntry| {
+            let id = file.file_name().to_str().and_then(Id::parse);
+            Ok(id.filter(|&id| Some(id) > after).map(Reverse))
         };
+        let ids = self.scan(folder.clone(), id_above).await?;
+        // A heap gives the lowest first, and leaves the rest unsorted.
+        let mut ids = self.reads.blocking(|| Ok(BinaryHeap::from(ids))).await?;
         while page.len() < limit && !ids.is_empty() {
-            let lowest = Vec::from_iter(iter::from_fn(|| Some(ids.pop()?.0)).take(limit));
+            let count = limit.min(FILES_PER_CALL);
+            let lowest = Vec::from_iter(iter::from_fn(|| Some(ids.pop()?.0)).take(count));
             let folder = folder.clone();
-            let found = blocking(move || describe(&folder, problem, lowest)).await?;
+            let found = self
+                .reads
+                .blocking(move || describe(&folder, problem, lowest))
+                .await?;
             let matches = found.into_iter().filter(|listed| wanted(listed.posted));
             page.extend(matches.take(limit - page.len()));
         }
@@ -179,26 +248,11 @@ impl Backend for Folder {
     /// Removes abandoned probes, and abandoned temporary files, which are named `{id}#{number}`.
     async fn sweep(&self) -> io::Result<()> {
         for problem in PROBLEMS {
-            let folder = self.records.join(problem.name);
-            self.scan(move || {
-                for file in entries(&folder)? {
-                    let file = file?;
-                    if is_abandoned(&file) {
-                        optional(fs::remove_file(file.path()))?;
-                    }
-                }
-                Ok(())
-            })
-            .await?;
+            self.scan(self.records.join(problem.name), remove_if_abandoned)
+                .await?;
         }
         self.confirm().await
     }
-}
-
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> io::Result<T> + Send + 'static,
-) -> io::Result<T> {
-    tokio::task::spawn_blocking(work).await?
 }
 
 /// Creates a folder and any that are missing above it, durably.
@@ -222,45 +276,31 @@ fn metadata(path: &Path) -> io::Result<Option<Metadata>> {
     Ok(optional(fs::metadata(path))?.filter(Metadata::is_file))
 }
 
-fn download(path: &Path) -> io::Result<Download<io::Error>> {
+fn download(path: &Path, reads: Arc<CallQueue>) -> io::Result<Download<io::Error>> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     let unread = file.take(metadata.len());
     Ok(Download {
         size: metadata.len() as usize,
         posted: metadata.modified()?,
-        chunks: stream::try_unfold(unread, next_chunk).boxed(),
+        chunks: stream::try_unfold(unread, move |unread| next_chunk(unread, reads.clone())).boxed(),
     })
 }
 
-async fn next_chunk(mut unread: io::Take<File>) -> io::Result<Option<(Bytes, io::Take<File>)>> {
+async fn next_chunk(
+    mut unread: io::Take<File>,
+    reads: Arc<CallQueue>,
+) -> io::Result<Option<(Bytes, io::Take<File>)>> {
     let length = unread.limit().min(CHUNK_BYTES as u64);
     if length == 0 {
         return Ok(None);
     }
-    blocking(move || {
+    let read = move || {
         let mut chunk = Vec::with_capacity(length as usize);
         unread.by_ref().take(length).read_to_end(&mut chunk)?;
         Ok((!chunk.is_empty()).then(|| (chunk.into(), unread)))
-    })
-    .await
-}
-
-/// A folder's entries. A folder that is not there has none.
-fn entries(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntry>>> {
-    Ok(optional(fs::read_dir(folder))?.into_iter().flatten())
-}
-
-/// The ids above `after`, in a heap that gives the lowest first.
-fn ids_above(folder: &Path, after: Option<Id>) -> io::Result<BinaryHeap<Reverse<Id>>> {
-    let mut ids = Vec::new();
-    for file in entries(folder)? {
-        let id = file?.file_name().to_str().and_then(Id::parse);
-        if id > after {
-            ids.extend(id.map(Reverse));
-        }
-    }
-    Ok(ids.into())
+    };
+    reads.blocking(read).await
 }
 
 /// The size and time of each of these records, leaving out those that have been deleted.
@@ -276,6 +316,13 @@ fn describe(folder: &Path, problem: &Problem, ids: Vec<Id>) -> io::Result<Vec<Li
         }
     }
     Ok(found)
+}
+
+fn remove_if_abandoned(file: DirEntry) -> io::Result<Option<()>> {
+    if !is_abandoned(&file) {
+        return Ok(None);
+    }
+    optional(fs::remove_file(file.path()))
 }
 
 fn is_abandoned(file: &DirEntry) -> bool {

@@ -5,6 +5,7 @@
 
 mod backend;
 mod bucket;
+mod calls;
 mod error;
 mod folder;
 mod location;
@@ -30,6 +31,10 @@ use error::Health;
 pub use error::StoreError;
 use folder::Folder;
 pub use location::Location;
+
+/// The threads for `spawn_blocking` that a runtime needs for a store: one for each of a folder's
+/// reads and writes, and a few that stay free if all of those hang.
+pub const STORE_THREADS: usize = 2 * calls::MAX_CALLS + 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -161,7 +166,7 @@ impl Store {
     fn check_writable(&self) -> Result<(), StoreError> {
         match self.access {
             Access::ReadWrite => Ok(()),
-            Access::ReadOnly => Err(StoreError::Unavailable),
+            Access::ReadOnly => Err(io::Error::other("it is read-only").into()),
         }
     }
 }
