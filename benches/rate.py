@@ -13,7 +13,7 @@ from .measure import arguments, create, heading, row
 
 
 def rate(server: Server, path: str, body: bytes | None = None) -> float:
-    run = wrk(server, path, connections=32, seconds=2, json_body=body)
+    run = wrk(server, path, connections=32, seconds=2, body=body)
     if run.failures:
         raise SystemExit(f"{run.failures} requests for {path} failed")
     return run.rate

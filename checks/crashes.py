@@ -13,32 +13,38 @@ import threading
 import time
 from pathlib import Path
 
-from checks.load import Family, Instance, clients, listed, wait_until
+import numpy as np
+
+from checks import calls
+from checks.calls import Stored
+from checks.instances import Instance, series
+from checks.load import clients, listed, wait_until
 from checks.server import Server
 
 WRITERS = 6
+SIZE = 5_000
 
 
 class Promises:
     """What the server has acknowledged, over all of its lives."""
 
     def __init__(self) -> None:
-        self.family = Family(5_000)
-        self.stored: dict[str, Instance] = {}
+        self.instances = series(SIZE)
+        self.stored: dict[str, Stored] = {}
         self.deleted: set[str] = set()
         self.read_back: set[str] = set()
 
     def write(self, server: Server) -> None:
         """Creates an instance, then leaves it, writes over it or deletes it."""
-        instance = self.family.must_create(server.port)
+        stored = calls.store(server, next(self.instances))
         sequel = random.choice(("leave", "post again", "delete"))
         if sequel == "delete":
-            assert server.request("DELETE", instance.path).status == 204
-            self.deleted.add(instance.id)
+            assert server.request("DELETE", stored.path).status == 204
+            self.deleted.add(stored.id)
             return
-        self.stored[instance.id] = instance
+        self.stored[stored.id] = stored
         if sequel == "post again":
-            assert self.family.post(server.port, instance.last_index).status == 200
+            assert calls.create(stored.instance).send(server).status == 200
 
     def write_until_killed(self, server: Server) -> None:
         killed = threading.Event()
@@ -58,13 +64,24 @@ class Promises:
 
     def check(self, server: Server) -> None:
         """Also reads back each record that is new, acknowledged or not."""
-        present = listed(server.port)
+        present = listed(server, "autotune")
         assert not (lost := self.stored.keys() - present), f"lost: {lost}"
         assert not (revived := self.deleted & present), f"deleted, but back: {revived}"
         for id in present - self.read_back:
-            instance = self.family.read_back(server.port, id)
-            assert instance == self.stored.get(id, instance), f"{id} holds another instance"
+            found = read_back(server, id)
+            assert found == self.stored.get(id, found), f"{id} holds another instance"
         self.read_back = present
+
+
+def read_back(server: Server, id: str) -> Stored:
+    """The instance of the series that is stored under this id. Anything but a whole one raises."""
+    path = f"/v1/autotune/instances/{id}"
+    reply = server.request("GET", f"{path}/values", headers={"Accept": calls.MEDIA_TYPES["binary"]})
+    assert reply.status == 200, reply
+    values = calls.answers_in(reply)
+    instance = Instance("autotune", SIZE, shift=int(values[0]) - 1)
+    assert np.array_equal(values, np.sort(instance.values())), f"{id} is not whole"
+    return Stored(instance, path)
 
 
 def temporary_files(store: Path) -> list[Path]:
@@ -86,28 +103,28 @@ def check_kills(store: Path, rounds: int) -> None:
             if life < rounds:
                 promises.write_until_killed(server)
             else:
-                for instance in promises.stored.values():
-                    promises.family.must_answer(server.port, instance)
+                for stored in promises.stored.values():
+                    stored.must_answer(server)
     print(
         f"{rounds} kills: {len(promises.stored)} acknowledged instances kept, {len(promises.deleted)} deletes "
         f"kept, {len(promises.read_back)} records whole, {swept} temporary files swept"
     )
 
 
-def assert_in_order(trace: str, *calls: str) -> None:
+def assert_in_order(trace: str, *patterns: str) -> None:
     """Each pattern matches a line of the trace that comes after the last one's."""
     rest = iter(trace.splitlines())
-    for call in calls:
-        assert any(re.search(call, line) for line in rest), f"{call} is missing from {calls} in:\n{trace}"
+    for call in patterns:
+        assert any(re.search(call, line) for line in rest), f"{call} is missing from {patterns} in:\n{trace}"
 
 
 def check_syncing(folder: Path) -> None:
     store, log = folder / "traced", folder / "strace.log"
     # Asked for successful calls only, strace logs each one as it returns.
     strace = ["strace", "--daemonize", "--follow-forks", "--successful-only", "--decode-fds=path"]
-    calls = "--trace=/^(f(data)?sync|mkdir|rename|unlink|write|send)"
-    with Server(store=store, wrapper=[*strace, calls, f"--output={log}"]) as server:
-        instance = Family(100).must_create(server.port)
+    traced = "--trace=/^(f(data)?sync|mkdir|rename|unlink|write|send)"
+    with Server(store=store, wrapper=[*strace, traced, f"--output={log}"]) as server:
+        instance = calls.store(server, Instance("autotune", 100))
         assert server.request("DELETE", instance.path).status == 204
         assert server.stop() == 0
     trace = log.read_text()
@@ -118,7 +135,7 @@ def check_syncing(folder: Path) -> None:
     def changed(call: str, path: Path) -> str:
         return rf'{call}.*"{re.escape(str(path))}/?"'
 
-    record = store / "v1/wrong-queue" / instance.id
+    record = store / "v1/autotune" / instance.id
     created, deleted = "HTTP/1.1 201", "HTTP/1.1 204"
     assert_in_order(trace, synced(record, r"#\d+"), changed("rename", record), synced(record.parent), created)
     assert_in_order(trace, created, changed("unlink", record), synced(record.parent), deleted)

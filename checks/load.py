@@ -1,91 +1,22 @@
-"""What the load and fault drivers share: instances with known answers, and concurrent clients."""
+"""What the load and fault drivers share: reading a server's state, concurrent clients and a busy processor."""
 
-import bisect
-import itertools
 import json
-import random
 import re
+import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
 
-from checks.server import PATIENCE, Reply, Server, request
-
-INSTANCES = "/v1/wrong-queue/instances"
-TEXT = {"Content-Type": "text/plain"}
-POPS = 3
-SHARED_BELOW = 10**12
+from checks.server import PATIENCE, Endpoint, Reply, Server
 
 
-@dataclass(frozen=True)
-class Instance:
-    """A member of a `Family` that a server has stored."""
-
-    id: str
-    last_index: int
-
-    @property
-    def path(self) -> str:
-        return f"{INSTANCES}/{self.id}"
-
-
-class Family:
-    """Wrong Queue instances that differ in their last index alone, so a new body costs one copy."""
-
-    def __init__(self, size: int) -> None:
-        shared = random.Random(size).sample(range(1, SHARED_BELOW), size - 1)
-        self._size = size
-        self._text = lines(shared)
-        self._shared = sorted(shared)
-        self._last_indices = itertools.count(SHARED_BELOW)
-        # The first place in the queue that each index pulls a number into.
-        self._gaps = [index - earlier for earlier, index in enumerate(self._shared)]
-
-    def post(self, port: int, last_index: int) -> Reply:
-        return request(port, "POST", f"{INSTANCES}?pops={POPS}", self._text + lines([last_index]), TEXT)
-
-    def create(self, port: int) -> tuple[Reply, Instance | None]:
-        """Posts a new member, which is returned if the server acknowledged it."""
-        last_index = next(self._last_indices)
-        reply = self.post(port, last_index)
-        stored = reply.status in (200, 201)
-        return reply, Instance(json.loads(reply.body)["id"], last_index) if stored else None
-
-    def must_create(self, port: int) -> Instance:
-        reply, instance = self.create(port)
-        assert instance, reply
-        return instance
-
-    def query(self, port: int, instance: Instance) -> Reply:
-        """Asks a batch of ten that tells this member from every other. A wrong answer raises."""
-        last_gap = instance.last_index - (self._size - 1)
-        queries = [last_gap - 1, last_gap, *random.sample(range(1, SHARED_BELOW), 8)]
-        reply = request(port, "POST", f"{instance.path}/queries", lines(queries), TEXT)
-        if reply.status == 200:
-            answers = queries
-            for _ in range(POPS):
-                answers = [at + bisect.bisect_right(self._gaps, at) + (at >= last_gap) for at in answers]
-            assert reply.body == lines(answers), f"wrong answers from {instance} to {queries}: {reply}"
-        return reply
-
-    def must_answer(self, port: int, instance: Instance) -> None:
-        reply = self.query(port, instance)
-        assert reply.status == 200, f"{instance} does not answer: {reply}"
-
-    def read_back(self, port: int, id: str) -> Instance:
-        """The member stored under this id. Anything but a whole member raises."""
-        reply = request(port, "GET", f"{INSTANCES}/{id}/values")
-        assert reply.status == 200, reply
-        *shared, last_index = json.loads(reply.body)["indices"]
-        assert shared == self._shared, f"{id} is not whole"
-        return Instance(id, last_index)
-
-
-def lines(values: list[int]) -> bytes:
-    return "".join(f"{value}\n" for value in values).encode()
+def summary(reply: Reply) -> str:
+    """The status, and what an error says."""
+    if reply.status < 300:
+        return str(reply.status)
+    return f"{reply.status} ({json.loads(reply.body)['detail']})"
 
 
 def outcome(reply: Reply) -> str:
@@ -97,11 +28,11 @@ def outcome(reply: Reply) -> str:
     return str(reply.status)
 
 
-def listed(port: int) -> set[str]:
+def listed(server: Endpoint, problem: str) -> set[str]:
     ids: set[str] = set()
     after = ""
     while True:
-        page = json.loads(request(port, "GET", f"{INSTANCES}?limit=1000{after}").body)
+        page = json.loads(server.request("GET", f"/v1/{problem}/instances?limit=1000{after}").body)
         ids.update(entry["id"] for entry in page["instances"])
         if page["next"] is None:
             return ids
@@ -148,3 +79,13 @@ def clients(*steps: Callable[[], object], pause: float = 0) -> Iterator[None]:
             done.set()
             for client in running:
                 client.result()
+
+
+@contextmanager
+def busy_loops(count: int) -> Iterator[None]:
+    """Other processes compete for the processor during the block, as in a container that is throttled."""
+    with ExitStack() as running:
+        for _ in range(count):
+            loop = running.enter_context(subprocess.Popen(["sh", "-c", "while :; do :; done"]))
+            running.callback(loop.kill)
+        yield

@@ -13,10 +13,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from checks.load import TEXT, Family, clients, listed, metric, outcome
+from checks import calls
+from checks.calls import TEXT, Stored
+from checks.instances import series
+from checks.load import clients, listed, metric, outcome
 from checks.minio import Minio
 from checks.nginx import nginx
-from checks.server import Reply, Server, request
+from checks.server import Endpoint, Reply, Server
 
 # nginx leaves a replica that failed alone for a second, counted in whole seconds.
 REJOIN_SECONDS = 2.5
@@ -27,9 +30,10 @@ class Cluster:
         self._running = running
         self.minio = running.enter_context(Minio(folder))
         self.replicas = [self._start(port=0) for _ in range(3)]
-        self.port = running.enter_context(nginx([replica.port for replica in self.replicas]))
-        self.family = Family(2_000)
-        self.popular = [self.family.must_create(self.port) for _ in range(40)]
+        self.proxy = Endpoint(running.enter_context(nginx([replica.port for replica in self.replicas])))
+        self.instances = series(2_000)
+        self._solved = series(10)
+        self.popular = [calls.store(self.proxy, next(self.instances)) for _ in range(40)]
         self.created = list(self.popular)
 
     def _start(self, port: int) -> Server:
@@ -44,23 +48,26 @@ class Cluster:
 
     def create(self) -> Reply:
         """The query that follows usually goes to another replica than the one that stored it."""
-        reply, instance = self.family.create(self.port)
-        if not instance:
+        instance = next(self.instances)
+        reply = calls.create(instance).during_outage().send(self.proxy)
+        if reply.status >= 300:
             return reply
-        self.created.append(instance)
-        return self.family.query(self.port, instance)
+        stored = Stored.from_reply(instance, reply)
+        self.created.append(stored)
+        return self._query(stored)
 
     def query_popular(self) -> Reply:
-        return self.family.query(self.port, random.choice(self.popular))
+        return self._query(random.choice(self.popular))
 
     def query_any(self) -> Reply:
-        return self.family.query(self.port, random.choice(self.created))
+        return self._query(random.choice(self.created))
+
+    def _query(self, stored: Stored) -> Reply:
+        return stored.batch(10, TEXT).during_outage().send(self.proxy)
 
     def solve(self) -> Reply:
-        sample = random.randrange(1, 10**9)
-        reply = request(self.port, "POST", "/v1/autotune/solve", b"1 1\n440\n%d\n" % sample, TEXT)
-        assert reply.status != 200 or int(reply.body) == 440 - sample, f"wrong answer to {sample}: {reply}"
-        return reply
+        instance = next(self._solved)
+        return calls.solve(instance, instance.queries(10), TEXT).during_outage().send(self.proxy)
 
     @contextmanager
     def load(self, phase: str, allowed: str = "") -> Iterator[Counter[tuple[str, str]]]:
@@ -104,7 +111,7 @@ def check_routing(cluster: Cluster) -> None:
     for instance in cluster.popular:
         before = answered()
         for _ in range(4):
-            cluster.family.must_answer(cluster.port, instance)
+            instance.must_answer(cluster.proxy)
         used = [number for number, count in enumerate(answered()) if count > before[number]]
         assert len(used) == 1, f"{instance} went to replicas {used}"
         owners.update(used)
@@ -130,7 +137,7 @@ def check_kill(cluster: Cluster) -> None:
 
 def check_store_outage(cluster: Cluster) -> None:
     for instance in cluster.popular:
-        cluster.family.must_answer(cluster.port, instance)
+        instance.must_answer(cluster.proxy)
     with cluster.load("store outage", allowed="(create|query_any) store_unavailable") as tally:
         time.sleep(0.5)
         for fault, seconds in ((cluster.minio.hang, 10), (cluster.minio.kill, 3)):
@@ -143,10 +150,11 @@ def check_store_outage(cluster: Cluster) -> None:
 
 def check_nothing_lost(cluster: Cluster) -> None:
     """With no restart since the outage, so this is also the recovery."""
-    cluster.created.append(cluster.family.must_create(cluster.port))
-    assert not (lost := {instance.id for instance in cluster.created} - listed(cluster.port)), f"lost: {lost}"
+    cluster.created.append(calls.store(cluster.proxy, next(cluster.instances)))
+    lost = {instance.id for instance in cluster.created} - listed(cluster.proxy, "autotune")
+    assert not lost, f"lost: {lost}"
     for instance in cluster.created:
-        cluster.family.must_answer(cluster.port, instance)
+        instance.must_answer(cluster.proxy)
     print(f"all {len(cluster.created)} acknowledged instances are in the store, and answer")
 
 

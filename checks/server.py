@@ -61,7 +61,21 @@ def request(
         return connection.exchange(method, path, body, headers)
 
 
-class Server:
+class Endpoint:
+    """A loopback port that takes requests: a server's, or that of a proxy in front of servers."""
+
+    def __init__(self, port: int) -> None:
+        self.port = port
+        self.url = f"http://127.0.0.1:{port}"
+        self.authorization: dict[str, str] = {}
+
+    def request(
+        self, method: str, path: str, body: Body = None, headers: Mapping[str, str] | None = None
+    ) -> Reply:
+        return request(self.port, method, path, body, {**self.authorization, **(headers or {})})
+
+
+class Server(Endpoint):
     """A running solverd. `wrapper` is a command to run it under, such as strace.
 
     With `all_interfaces` it listens as the image does, behind a random token that `request` sends.
@@ -81,11 +95,11 @@ class Server:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SOLVERD_", "AWS_"))}
         variables = {**inherited, **(env or {})}
         host = "127.0.0.1"
-        self.authorization: dict[str, str] = {}
+        authorization = {}
         if all_interfaces:
             host = "0.0.0.0"
             variables["SOLVERD_TOKEN"] = token = secrets.token_hex()
-            self.authorization = {"Authorization": f"Bearer {token}"}
+            authorization = {"Authorization": f"Bearer {token}"}
         command = [*wrapper, str(binary), "--listen", f"{host}:{port}", "--store", str(store), *flags]
         self.binary = binary
         self.process = subprocess.Popen(command, stderr=self._log, env=variables)
@@ -95,28 +109,26 @@ class Server:
                 self.process.kill()
                 raise RuntimeError(f"solverd did not start:\n{self.log()}")
             time.sleep(0.005)
-        self.port = int(bound[1])
-        self.url = f"http://127.0.0.1:{self.port}"
-
-    def request(
-        self, method: str, path: str, body: Body = None, headers: Mapping[str, str] | None = None
-    ) -> Reply:
-        return request(self.port, method, path, body, {**self.authorization, **(headers or {})})
+        super().__init__(int(bound[1]))
+        self.authorization = authorization
 
     def log(self) -> str:
         return Path(self._log.name).read_text()
 
     def rss(self) -> int:
         """The memory that the process has resident, in bytes."""
-        return self._status_bytes("VmRSS")
+        return self._status("VmRSS") * 1024
 
     def peak_rss(self) -> int:
         """The most memory that the process has had resident, in bytes."""
-        return self._status_bytes("VmHWM")
+        return self._status("VmHWM") * 1024
 
-    def _status_bytes(self, field: str) -> int:
+    def threads(self) -> int:
+        return self._status("Threads")
+
+    def _status(self, field: str) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.split(f"{field}:")[1].split()[0]) * 1024
+        return int(status.split(f"{field}:")[1].split()[0])
 
     def stop(self) -> int:
         """Sends SIGTERM and returns the exit code."""

@@ -17,18 +17,34 @@ class Run:
     failures: int
 
 
-def wrk(server: Server, path: str, connections: int, seconds: int, json_body: bytes | None = None) -> Run:
+def wrk(
+    server: Server,
+    path: str,
+    connections: int,
+    seconds: int,
+    body: bytes | None = None,
+    media_type: str = "application/json",
+) -> Run:
     """Repeats one request on each connection: a POST if there is a body, and otherwise a GET."""
     script = [f"wrk.headers['{name}'] = '{value}'" for name, value in server.authorization.items()]
-    if json_body:
+    if body:
         script += [
             "wrk.method = 'POST'",
-            "wrk.headers['Content-Type'] = 'application/json'",
-            f"wrk.body = {json.dumps(json_body.decode())}",
+            f"wrk.headers['Content-Type'] = '{media_type}'",
+            f"wrk.body = {json.dumps(body.decode())}",
         ]
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as file:
         print(*script, sep="\n", file=file, flush=True)
-        command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", file.name, server.url + path]
+        command = [
+            "wrk",
+            "-t1",
+            f"-c{connections}",
+            f"-d{seconds}s",
+            "--timeout=20s",
+            "-s",
+            file.name,
+            server.url + path,
+        ]
         report = subprocess.check_output(command, text=True)
     errors = " ".join(re.findall(r"(?:Socket errors|3xx responses): (.*)", report))
     return Run(

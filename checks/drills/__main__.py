@@ -2,6 +2,7 @@
 
 import argparse
 import resource
+import subprocess
 import sys
 import time
 import traceback
@@ -12,6 +13,7 @@ from . import (
     builds,
     connections,
     deadline,
+    hung_folder,
     listing,
     memory,
     overload,
@@ -21,6 +23,7 @@ from . import (
     silent_uploads,
     slow_readers,
     slow_store,
+    small_requests,
     two_large,
     windows,
 )
@@ -31,6 +34,7 @@ DRILLS: dict[str, Callable[[Report], None]] = {
     "builds": builds.drill,
     "connections": connections.drill,
     "deadline": deadline.drill,
+    "hung-folder": hung_folder.drill,
     "listing": listing.drill,
     "memory": memory.drill,
     "overload": overload.drill,
@@ -40,9 +44,13 @@ DRILLS: dict[str, Callable[[Report], None]] = {
     "silent-uploads": silent_uploads.drill,
     "slow-readers": slow_readers.drill,
     "slow-store": slow_store.drill,
+    "small-requests": small_requests.drill,
     "two-large": two_large.drill,
     "windows": windows.drill,
 }
+
+# These spend most of their time waiting for a timeout, so a whole run has them beside the others.
+MOSTLY_WAITING = ("deadline", "hung-folder", "reply-memory")
 
 
 def holds(name: str) -> bool:
@@ -57,10 +65,18 @@ def holds(name: str) -> bool:
     return not report.failed
 
 
+def failures_of_all() -> list[str]:
+    command = [sys.executable, "-m", "checks.drills", *MOSTLY_WAITING]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as beside:
+        failed = [name for name in DRILLS if name not in MOSTLY_WAITING and not holds(name)]
+        print(beside.communicate()[0], end="")
+    return [*failed, f"one of {', '.join(MOSTLY_WAITING)}"] if beside.returncode else failed
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m checks.drills", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(DRILLS))
-    names = parser.parse_args().names or list(DRILLS)
+    names = parser.parse_args().names
     if unknown := [name for name in names if name not in DRILLS]:
         parser.error(f"no drill is called {unknown[0]}; there are {', '.join(DRILLS)}")
 
@@ -68,7 +84,8 @@ def main() -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
-    if failed := [name for name in names if not holds(name)]:
+    failed = [name for name in names if not holds(name)] if names else failures_of_all()
+    if failed:
         sys.exit(f"Did not hold: {', '.join(failed)}")
     print("Every drill held.")
 

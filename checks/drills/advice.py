@@ -1,17 +1,18 @@
-"""The `--memory` that a 413 advises is enough."""
+"""The `--memory` that a 413 or the manual advises is enough."""
 
 import functools
 import re
 import tempfile
 from collections.abc import Callable
 
+from checks import calls
+from checks.calls import BINARY, JSON, TEXT, Form
+from checks.instances import PROBLEMS, Instance
+from checks.load import summary
 from checks.server import Reply, Server
 
-from . import calls
-from .calls import BINARY, JSON, TEXT, Form
-from .instances import PROBLEMS, Instance
 from .jobs import Batch, Create, Job, Solve
-from .report import Report, summary
+from .report import Report
 
 TOO_LARGE: list[tuple[Job, int]] = [
     # The body alone is too large, and its build needs more again.
@@ -46,6 +47,10 @@ def drill(report: Report) -> None:
         for stored, queries in zip(instances, (10, 10, 400_000), strict=True):
             name = f"rebuild {stored.instance.problem} for {queries:,} queries"
             follow_advice(report, name, stored.batch(queries).send, store)
+
+    with Server("--memory", "1536MiB") as server:
+        reply = Create("circus", BINARY).run(server, 10_000_000)
+    report.check(reply.status == 201, f"the largest Circus instance, at 1536MiB, got {summary(reply)}")
 
 
 def follow_advice(report: Report, name: str, send: Callable[[Server], Reply], store: str = "none") -> None:

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from checks.calls import Call, Stored
 from checks.load import metric, wait_until
 from checks.server import PATIENCE, Reply, Server
-
-from .calls import Call, Stored
 
 
 @dataclass

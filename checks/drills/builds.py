@@ -3,13 +3,13 @@
 import functools
 import itertools
 
-from checks.load import clients, metric, wait_until
+from checks import calls
+from checks.calls import JSON, Call, Form
+from checks.instances import PROBLEMS, Instance, values_of_size
+from checks.load import clients, metric, summary, wait_until
 from checks.server import Server
 
-from . import calls
-from .calls import JSON, Call, Form
-from .instances import PROBLEMS, Instance, values_of_size
-from .report import MIB, Report, summary, tally
+from .report import MIB, Report, tally
 
 BUILDERS = 6
 ROPES = 4_000_000

@@ -3,10 +3,10 @@
 import itertools
 from contextlib import ExitStack
 
+from checks import calls
+from checks.instances import PROBLEMS, Instance
 from checks.server import Connection, Server
 
-from . import calls
-from .instances import PROBLEMS, Instance
 from .readers import PATIENT
 from .report import Report, tally
 

@@ -3,10 +3,11 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from . import calls
+from checks import calls
+from checks.calls import Call
+from checks.instances import Instance
+
 from .bucket import Bucket, stalled_at_store
-from .calls import Call
-from .instances import Instance
 from .readers import PATIENT, stalled_readers
 from .report import Report
 

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from checks import calls
+from checks.calls import Form, Stored
+from checks.instances import Instance
+from checks.load import summary
 from checks.server import Reply, Server
-
-from . import calls
-from .calls import Form, Stored
-from .instances import Instance
-from .report import summary
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Create:
         instance = Instance(self.problem, size)
         reply = calls.create(instance, self.form).send(server)
         if reply.status < 300:
-            Stored.from_reply(instance, reply).batch(10).must_succeed(server)
+            Stored.from_reply(instance, reply).must_answer(server)
         return reply
 
 

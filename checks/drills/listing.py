@@ -5,7 +5,9 @@ import random
 import tempfile
 from pathlib import Path
 
-from checks.load import Family, clients, wait_until
+from checks import calls
+from checks.instances import Instance
+from checks.load import clients, wait_until
 from checks.server import Server
 
 from .report import Report, tally
@@ -35,7 +37,6 @@ def list_page(server: Server, ids: list[str], first: int, limit: int) -> None:
 
 def drill(report: Report) -> None:
     """64 clients list a folder of 100,000 records, while one more sends small batches."""
-    family = Family(1000)
     pages: list[int] = []
     statuses: list[int] = []
 
@@ -45,13 +46,13 @@ def drill(report: Report) -> None:
         pages.append(first)
 
     def ask() -> None:
-        statuses.append(family.query(server.port, instance).status)
+        statuses.append(batch.send(server).status)
 
     with tempfile.TemporaryDirectory() as store:
         ids = fill(Path(store))
         with Server(store=store) as server:
             list_page(server, ids, 0, 1000)
-            instance = family.must_create(server.port)
+            batch = calls.store(server, Instance("wrong-queue", 1000)).batch(10, calls.TEXT)
             with clients(*[list_any_page] * LISTERS), clients(ask):
                 wait_until(lambda: len(pages) >= LISTERS // 2, "enough pages are listed")
 

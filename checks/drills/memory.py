@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from checks.load import clients, eventually, metric, wait_until
+from checks import calls
+from checks.instances import PROBLEMS, Instance, values_of_size
+from checks.load import clients, metric, summary, wait_until
 from checks.server import Server
 
-from . import calls
-from .instances import PROBLEMS, Instance, values_of_size
-from .report import MIB, Report, mib, summary, tally
+from .report import MIB, Report, tally
 
 CLIENTS = 12
 # An instance of any problem must fit if `--memory` has this many bytes for each of its values.
@@ -37,10 +37,10 @@ def flood(
     shifts = itertools.count()
     statuses: list[int] = []
 
-    def create(choices: list[int] = sizes) -> None:
+    def create() -> None:
         shift = next(shifts)
         rng = random.Random(shift)
-        instance = Instance(rng.choice(PROBLEMS), rng.choice(choices), shift)
+        instance = Instance(rng.choice(PROBLEMS), rng.choice(sizes), shift)
         reply = calls.create(instance).send(server)
         statuses.append(reply.status)
         if reply.status == 201:
@@ -58,13 +58,4 @@ def flood(
         filled = metric(server, "cache_evictions_total") > 0
         report.check(filled, f"{name}: the cache filled up; creates got {tally(statuses)}")
         report.check_peak_rss(name, server, memory)
-
-        # The last large builds have evicted much. An idle server is judged with its cache full.
-        evictions = metric(server, "cache_evictions_total")
-        while metric(server, "cache_evictions_total") == evictions:
-            create(sorted(sizes)[:2])
-        cached = metric(server, "cache_bytes")
-        allowed = 1.05 * cached + 64 * MIB
-        given_back = eventually(lambda: server.rss() <= allowed)
-        finding = f"{name}: idle RSS {mib(server.rss())} with {mib(cached)} cached, of {mib(allowed)} allowed"
-        report.check(given_back, finding)
+        report.check_idle_rss(name, server)

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
+from checks.calls import Call
 from checks.load import metric, wait_until
 from checks.server import PATIENCE, Connection, Reply, Server
-
-from .calls import Call
 
 # A server needs these flags, or it would hang up on such clients.
 PATIENT = ("--stall-timeout", "10m")

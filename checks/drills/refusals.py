@@ -4,12 +4,13 @@ import http.client
 
 import numpy as np
 
+from checks import calls
+from checks.calls import BINARY, TEXT, Call, Form, Stored
+from checks.instances import Instance
+from checks.load import summary
 from checks.server import Connection, Server
 
-from . import calls
-from .calls import BINARY, TEXT, Call, Form, Stored
-from .instances import Instance
-from .report import MIB, Report, summary
+from .report import MIB, Report
 
 UPLOAD = bytes(16 * MIB)
 CREATE = "/v1/circus/instances?target=8"

@@ -1,10 +1,10 @@
 """Unread replies take a bounded share of memory, and give it back as they are read."""
 
+from checks import calls
+from checks.instances import Instance
 from checks.load import clients, eventually, metric, wait_until
 from checks.server import Server
 
-from . import calls
-from .instances import Instance
 from .readers import PATIENT, stalled_readers
 from .report import MIB, Report, mib, tally
 

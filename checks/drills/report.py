@@ -1,12 +1,16 @@
 """How a drill states its findings."""
 
-import json
+import time
 from collections import Counter
 from collections.abc import Iterable
 
-from checks.server import Reply, Server
+from checks.load import metric
+from checks.server import Server
 
 MIB = 2**20
+
+# How soon after the last large request the manual says that freed memory is given back.
+GIVEN_BACK_SECONDS = 4
 
 
 class Report:
@@ -25,16 +29,23 @@ class Report:
         peak = server.peak_rss()
         self.check(peak <= allowed, f"{name}: peak RSS {mib(peak)}, of {mib(allowed)} allowed")
 
+    def check_idle_rss(self, name: str, server: Server) -> None:
+        """Call this as a load ends. Nothing may be created meanwhile, since that would reuse the freed pages."""
+        time.sleep(GIVEN_BACK_SECONDS)
+        resident = server.rss()
+        cached = metric(server, "cache_bytes")
+        allowed = 1.05 * cached + 64 * MIB
+        finding = f"idle RSS {mib(resident)} with {mib(cached)} cached, of {mib(allowed)} allowed"
+        self.check(resident <= allowed, f"{name}: {finding}")
+
+    def check_threads(self, name: str, count: int, flag: int) -> None:
+        """Holds a count of the server's threads to what the manual gives for `--threads`."""
+        allowed = 6 * flag + 21
+        self.check(count <= allowed, f"{name}: {count} threads, of {allowed} allowed")
+
 
 def mib(count: float) -> str:
     return f"{count / MIB:,.1f} MiB"
-
-
-def summary(reply: Reply) -> str:
-    """The status, and what an error says."""
-    if reply.status < 300:
-        return str(reply.status)
-    return f"{reply.status} ({json.loads(reply.body)['detail']})"
 
 
 def tally(statuses: Iterable[int]) -> str:

@@ -2,13 +2,14 @@
 
 import tempfile
 
+from checks import calls
+from checks.calls import BINARY, Form, Stored
+from checks.instances import PROBLEMS, Instance
+from checks.load import summary
 from checks.server import Reply, Server
 
-from . import calls
-from .calls import BINARY, Form, Stored
-from .instances import PROBLEMS, Instance
 from .jobs import largest
-from .report import Report, summary
+from .report import Report
 
 FLAGS = ("--memory", "16MiB")
 

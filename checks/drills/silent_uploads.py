@@ -2,14 +2,14 @@
 
 from contextlib import ExitStack
 
-from checks.load import metric, wait_until
+from checks import calls
+from checks.calls import Call, Form
+from checks.instances import Instance
+from checks.load import metric, summary, wait_until
 from checks.server import Connection, Reply, Server
 
-from . import calls
-from .calls import Call, Form
-from .instances import Instance
 from .readers import PATIENT
-from .report import MIB, Report, mib, summary
+from .report import MIB, Report, mib
 
 # What one connection may take before any of its body has come.
 BYTES_PER_CONNECTION = 128 * 1024

@@ -2,13 +2,14 @@
 
 import tempfile
 
+from checks import calls
+from checks.calls import JSON, TEXT, Call
+from checks.instances import Instance
+from checks.load import summary
 from checks.server import Server
 
-from . import calls
-from .calls import JSON, TEXT, Call
-from .instances import Instance
 from .readers import PATIENT, stalled_readers
-from .report import MIB, Report, summary, tally
+from .report import MIB, Report, tally
 
 
 def drill(report: Report) -> None:

@@ -1,10 +1,12 @@
 """A slow store holds up only the requests that need it."""
 
-from . import calls
+from checks import calls
+from checks.calls import JSON, TEXT
+from checks.instances import PROBLEMS, Instance
+from checks.load import summary
+
 from .bucket import Bucket, stalled_at_store
-from .calls import JSON, TEXT
-from .instances import PROBLEMS, Instance
-from .report import MIB, Report, summary, tally
+from .report import MIB, Report, tally
 
 
 def drill(report: Report) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from checks.load import metric
+from checks import calls
+from checks.calls import Call, Stored
+from checks.instances import Instance
+from checks.load import metric, summary
 from checks.server import Reply, Server
 
-from . import calls
-from .calls import Call, Stored
-from .instances import Instance
 from .jobs import largest
-from .report import Report, summary
+from .report import Report
 
 
 def drill(report: Report) -> None:

@@ -3,12 +3,13 @@
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
+from checks import calls
+from checks.calls import Call, Form
+from checks.instances import Instance
+from checks.load import summary
 from checks.server import Server
 
-from . import calls
-from .calls import Call, Form
-from .instances import Instance
-from .report import MIB, Report, summary, tally
+from .report import MIB, Report, tally
 
 NARROWER = [Form("text", "gzip"), *(Form("text", "zstd", window_log=log) for log in (21, 23, 25))]
 WIDEST = Form("text", "zstd", window_log=27)

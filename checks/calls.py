@@ -9,10 +9,9 @@ from urllib.parse import urlencode
 
 import numpy as np
 
-from checks.server import Body, Reply, Server
-
-from .instances import Instance, Integers
-from .report import summary
+from checks.instances import Instance, Integers
+from checks.load import outcome, summary
+from checks.server import Body, Endpoint, Reply
 
 MEDIA_TYPES = {"binary": "application/vnd.solverd.i64le", "text": "text/plain", "json": "application/json"}
 LIST_FIELDS = {"circus": "ropes", "wrong-queue": "indices", "autotune": "frequencies"}
@@ -77,14 +76,16 @@ class Call:
     answers: Callable[[], Integers] | None = None
     headers: dict[str, str] = field(default_factory=dict)
     method: str = "POST"
+    # Whether the store or a replica is meant to be down. If not, only overload may give 503.
+    expects_outage: bool = False
     _right_reply: bytes | None = None
 
-    def send(self, server: Server) -> Reply:
+    def send(self, server: Endpoint) -> Reply:
         reply = server.request(self.method, self.path, self.form.frame(self.body), self.all_headers())
         self.check(reply)
         return reply
 
-    def must_succeed(self, server: Server) -> Reply:
+    def must_succeed(self, server: Endpoint) -> Reply:
         reply = self.send(server)
         assert reply.status < 300, f"{self.path}: {summary(reply)}"
         return reply
@@ -92,12 +93,15 @@ class Call:
     def accepting(self, format: str) -> "Call":
         return replace(self, headers={**self.headers, "Accept": MEDIA_TYPES[format]})
 
+    def during_outage(self) -> "Call":
+        return replace(self, expects_outage=True)
+
     def all_headers(self) -> dict[str, str]:
         return {**self.form.headers(), **self.headers}
 
     def check(self, reply: Reply) -> None:
-        if reply.status == 503:
-            assert json.loads(reply.body)["code"] == "overloaded", summary(reply)
+        if reply.status == 503 and not self.expects_outage:
+            assert outcome(reply) == "overloaded", summary(reply)
             assert "Retry-After" in reply.headers, reply
         if reply.status == 200 and self.answers and reply.body != self._right_reply:
             assert np.array_equal(answers_in(reply), self.answers()), f"wrong answers from {self.path}"
@@ -113,9 +117,12 @@ def answers_in(reply: Reply) -> Integers:
     return np.fromstring(reply.body, np.int64, sep="\n")
 
 
+def path_to_create(instance: Instance) -> str:
+    return f"/v1/{instance.problem}/instances?{urlencode(instance.parameters())}"
+
+
 def create(instance: Instance, form: Form = BINARY) -> Call:
-    path = f"/v1/{instance.problem}/instances?{urlencode(instance.parameters())}"
-    return Call(path, form, form.compress(form.write(instance.values())))
+    return Call(path_to_create(instance), form, form.compress(form.write(instance.values())))
 
 
 def solve(instance: Instance, queries: Integers, form: Form) -> Call:
@@ -162,6 +169,9 @@ class Stored:
         body = form.compress(form.write(queries))
         return Call(f"{self.path}/queries", form, body, lambda: self.instance.answers(queries))
 
+    def must_answer(self, server: Endpoint) -> None:
+        self.batch(10).must_succeed(server)
+
     def export(self) -> Call:
         return Call(
             f"{self.path}/values",
@@ -173,5 +183,5 @@ class Stored:
         )
 
 
-def store(server: Server, instance: Instance) -> Stored:
+def store(server: Endpoint, instance: Instance) -> Stored:
     return Stored.from_reply(instance, create(instance).must_succeed(server))

@@ -1,6 +1,8 @@
 """Instances of any size whose answers numpy can work out, so that every reply can be checked."""
 
 import functools
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +11,6 @@ from numpy.typing import NDArray
 Integers = NDArray[np.int64]
 
 PROBLEMS = ("circus", "wrong-queue", "autotune")
-POPS = 3
 # About how far the values of an instance reach.
 SPAN = 10**12
 
@@ -36,6 +37,8 @@ class Instance:
     size: int
     # Added to every value. It makes a new instance for the cost of one copy.
     shift: int = 0
+    # Wrong Queue's parameter. It makes a new instance from the same body.
+    pops: int = 3
 
     def values(self) -> Integers:
         return values_of_size(self.size).shuffled + self.shift
@@ -46,7 +49,9 @@ class Instance:
         return int(values.ascending[-1] + values.gaps[-1]) + self.shift
 
     def parameters(self) -> dict[str, int]:
-        return {"circus": {"target": self.end()}, "wrong-queue": {"pops": POPS}, "autotune": {}}[self.problem]
+        return {"circus": {"target": self.end()}, "wrong-queue": {"pops": self.pops}, "autotune": {}}[
+            self.problem
+        ]
 
     def queries(self, count: int, below: int | None = None) -> Integers:
         return np.random.default_rng([count, self.shift]).integers(1, below or self.end(), count)
@@ -57,7 +62,12 @@ class Instance:
             return depths(values, queries - self.shift)
         if self.problem == "autotune":
             return shifts(values.ascending, queries - self.shift)
-        return survivors(values.ascending + self.shift, queries)
+        return survivors(values.ascending + self.shift, queries, self.pops)
+
+
+def series(size: int) -> Iterator[Instance]:
+    """Endless Autotune instances, of which no two give the same answers. Threads may share it."""
+    return map(functools.partial(Instance, "autotune", size), itertools.count())
 
 
 def depths(ropes: Values, starts: Integers) -> Integers:
@@ -86,9 +96,9 @@ def shifts(frequencies: Integers, samples: Integers) -> Integers:
     return nearest
 
 
-def survivors(indices: Integers, queries: Integers) -> Integers:
+def survivors(indices: Integers, queries: Integers, pops: int) -> Integers:
     """Wrong Queue, by undoing one pop at a time."""
     first_moved = indices - np.arange(len(indices))
-    for _ in range(POPS):
+    for _ in range(pops):
         queries = queries + np.searchsorted(first_moved, queries, side="right")
     return queries
