@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::solvers::Steps;
+use crate::solvers::{Problem, Steps};
 
 /// The most steps that are shown of one explanation.
 const MAX_STEPS: usize = 1000;
@@ -16,6 +16,7 @@ const FRAME_BYTES: usize = 128;
 /// One query, its answer and the reason.
 pub struct Explained<'a> {
     pub query: i64,
+    pub parameter: i64,
     pub answer: i64,
     pub steps: Steps<'a>,
 }
@@ -66,21 +67,20 @@ pub fn json<'a>(
     text + "]}\n"
 }
 
-/// The same for a person to read: each query on a line, and its steps below it. It is no longer.
-pub fn lines<'a>(
-    explained: impl Iterator<Item = Explained<'a>>,
-    [first, second]: [&str; 2],
-    capacity: usize,
-) -> String {
-    let mut text = String::with_capacity(capacity);
+/// The same for a person to read: each query on a line, and below it its steps and their point.
+pub fn lines<'a>(explained: impl Iterator<Item = Explained<'a>>, problem: &Problem) -> String {
+    let [first, second] = problem.step;
+    let mut text = String::new();
     for mut one in explained {
         writeln!(text, "query {}: answer {}", one.query, one.answer).ok();
-        for [a, b] in one.steps.by_ref().take(MAX_STEPS) {
+        let steps = Vec::from_iter(one.steps.by_ref().take(MAX_STEPS));
+        for [a, b] in &steps {
             writeln!(text, "  {first} {a}, {second} {b}").ok();
         }
         if one.steps.next().is_some() {
             text += "  and more steps\n";
         }
+        writeln!(text, "  {}", (problem.reason)(one.parameter, &steps)).ok();
     }
     text
 }
@@ -96,13 +96,11 @@ mod tests {
             for steps in [0, MAX_STEPS + 1] {
                 let explained = (0..3).map(|_| Explained {
                     query: i64::MIN,
+                    parameter: 0,
                     answer: i64::MIN,
                     steps: Box::new(std::iter::repeat_n([i64::MIN; 2], steps)),
                 });
                 let text = json(explained.clone(), problem.step, true, 0);
-                let plain = lines(explained.clone(), problem.step, 0);
-                assert!(plain.len() <= text.len());
-                assert_eq!(plain.ends_with("more steps\n"), steps > MAX_STEPS);
                 assert!((text.len()..=max_bytes(3, steps)).contains(&bytes(explained)));
                 let value: serde_json::Value = serde_json::from_str(&text).unwrap();
                 assert_eq!(value["explanations"][2]["truncated"], steps > MAX_STEPS);

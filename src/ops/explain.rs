@@ -64,7 +64,10 @@ impl Operation for Explain {
         let names = request.problem.step;
         let (format, text) = timed(&mut usage.answer, || {
             if self.as_lines {
-                return (Format::Text, explanation::lines(explained(), names, bytes));
+                return (
+                    Format::Text,
+                    explanation::lines(explained(), request.problem),
+                );
             }
             let json = explanation::json(explained(), names, request.quoted, bytes);
             (Format::Json, json)
@@ -119,6 +122,7 @@ fn explanations<'a>(
 ) -> impl Iterator<Item = Explained<'a>> {
     answered.iter().map(|one| Explained {
         query: one.query,
+        parameter: one.parameter,
         answer: one.answer,
         steps: solver.steps(one.query, one.parameter),
     })

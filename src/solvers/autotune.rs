@@ -31,6 +31,7 @@ pub static PROBLEM: Problem = Problem {
     answers_with_shifts: true,
     contest: &[Part::ListCount, Part::QueryCount, Part::List, Part::Queries],
     step: ["frequency", "shift"],
+    reason,
     max_steps: 2,
     example: Example {
         parameter: None,
@@ -120,6 +121,18 @@ impl Autotune {
                 frequency,
                 shift: frequency - sample,
             })
+    }
+}
+
+fn reason(_: i64, steps: &[[i64; 2]]) -> String {
+    let [chosen, shift] = steps[0];
+    match steps.get(1) {
+        None if shift == 0 => format!("the sample is the frequency {chosen} already"),
+        None => format!("{chosen} is the nearest, and there is none on the other side"),
+        Some(&[other, other_shift]) if other_shift == -shift => {
+            format!("{other} and {chosen} are equally near, and a tie goes up")
+        }
+        Some([other, _]) => format!("{chosen} is nearer than {other}"),
     }
 }
 

@@ -33,6 +33,9 @@ pub struct Problem {
     pub contest: &'static [Part],
     /// The names of the two numbers in a step of an explanation.
     pub step: [&'static str; 2],
+    /// The sentence that ends an explanation for a person. It is given the parameter, and the steps
+    /// that are shown, of which there is at least one.
+    pub reason: fn(i64, &[[i64; 2]]) -> String,
     /// The most steps that an explanation can have.
     pub max_steps: usize,
     pub example: Example,

@@ -400,10 +400,54 @@ fn create_obeys_read_only_and_refuses_a_record() {
 }
 
 #[test]
-fn explanations_are_lines_if_text_is_asked_for() {
-    let lines = Folder::with(&[]).prints("solve circus --nth 1 --accept text", CONTEST);
-    let expected = "query 4: answer 2\n  rope 4, depth 2\n  rope 6, depth 2\n";
-    assert_eq!(lines, expected);
+fn explanations_as_text_end_with_their_reason() {
+    let folder = Folder::with(&[]);
+    let explain = |problem: &str, input: &str| {
+        folder.prints(&format!("solve {problem} --nth 1 --accept text"), input)
+    };
+    let steps = "query 4: answer 2\n  rope 4, depth 2\n  rope 6, depth 2\n";
+    let reason = "  the last swing reaches the target: 6 + 2 is at least 8\n";
+    assert_eq!(explain("circus", CONTEST), format!("{steps}{reason}"));
+
+    let ladder =
+        json!({"target": 2000, "ropes": Vec::from_iter(0..2000), "queries": [0]}).to_string();
+    for (problem, input, ending) in [
+        (
+            "circus",
+            &*ladder,
+            "and more steps\n  the route goes on until a swing reaches the target, 2000",
+        ),
+        ("autotune", "2 1\n2 6\n3\n", "2 is nearer than 6"),
+        ("autotune", "2 1\n2 6\n5\n", "6 is nearer than 2"),
+        (
+            "autotune",
+            "2 1\n2 6\n4\n",
+            "2 and 6 are equally near, and a tie goes up",
+        ),
+        (
+            "autotune",
+            "2 1\n2 6\n6\n",
+            "the sample is the frequency 6 already",
+        ),
+        (
+            "autotune",
+            "2 1\n2 6\n9\n",
+            "6 is the nearest, and there is none on the other side",
+        ),
+        (
+            "wrong-queue",
+            "2\n2 5\n1 2\n3\n",
+            "deleted indices that each step back passed: 1, 2",
+        ),
+        (
+            "wrong-queue",
+            "2\n2 5\n1 0\n3\n",
+            "with no pops, each number stands at its own index",
+        ),
+    ] {
+        let lines = explain(problem, input);
+        assert!(lines.ends_with(&format!("  {ending}\n")), "{lines}");
+    }
 }
 
 #[test]

@@ -57,6 +57,7 @@ pub static PROBLEM: Problem = Problem {
         Part::Queries,
     ],
     step: ["rope", "depth"],
+    reason,
     max_steps: MAX_COUNT + 1,
     example: Example {
         parameter: Some(8),
@@ -204,6 +205,15 @@ impl Circus {
             let depth = (rope - held.rope).abs();
             Some(CircusStep { rope, depth })
         })
+    }
+}
+
+fn reason(target: i64, steps: &[[i64; 2]]) -> String {
+    match steps.last() {
+        Some([rope, depth]) if rope + depth >= target => {
+            format!("the last swing reaches the target: {rope} + {depth} is at least {target}")
+        }
+        _ => format!("the route goes on until a swing reaches the target, {target}"),
     }
 }
 

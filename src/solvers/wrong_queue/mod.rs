@@ -59,6 +59,7 @@ pub static PROBLEM: Problem = Problem {
         Part::Queries,
     ],
     step: ["pops", "index"],
+    reason,
     max_steps: usize::MAX,
     example: Example {
         parameter: Some(2),
@@ -181,6 +182,18 @@ impl WrongQueue {
         }
         index + passed as i64
     }
+}
+
+fn reason(_: i64, steps: &[[i64; 2]]) -> String {
+    let passed = |[[_, after], [_, before]]: &[[i64; 2]; 2]| (before - after).to_string();
+    let counts = Vec::from_iter(steps.array_windows().map(passed));
+    if counts.is_empty() {
+        return "with no pops, each number stands at its own index".to_owned();
+    }
+    format!(
+        "deleted indices that each step back passed: {}",
+        counts.join(", ")
+    )
 }
 
 impl Solver for WrongQueue {
