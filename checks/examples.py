@@ -1,6 +1,7 @@
 """Checks the manual: follows its relative links, and runs its `console` and `python` blocks.
 
 In a `console` block, a line that starts with `$ ` is a command, and the lines after it are its exact output.
+A `python` block whose first line is a comment like `# name.py` is saved under that name, and not run.
 Each page gets a fresh server and an empty folder, and finds the checked binary on its PATH as `solverd`.
 """
 
@@ -16,6 +17,7 @@ from checks.server import BINARY, PATIENCE, ROOT, Server
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("fuzz/*.md")])
 FENCED_BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"# (\w+\.py)\n")
 END = "<end of output>"
 
 
@@ -62,13 +64,16 @@ def run_examples(page: Path) -> int:
         (folder / "bin").mkdir()
         (folder / "bin/solverd").symlink_to(BINARY.resolve())
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("SOLVERD_", "AWS_"))}
-        environment["PATH"] = f"{folder / 'bin'}{os.pathsep}{environment['PATH']}"
+        first = [str(folder / "bin"), str(Path(sys.executable).parent)]
+        environment["PATH"] = os.pathsep.join([*first, environment["PATH"]])
 
         text = page.read_text().replace("localhost:8080", f"localhost:{server.port}")
         count = 0
         for language, block in FENCED_BLOCK.findall(text):
             if language == "console":
                 count += run_console(page, block, folder, environment)
+            elif language == "python" and (name := FILE_NAME.match(block)):
+                (folder / name[1]).write_text(block)
             elif language == "python":
                 command = [sys.executable, "-c", block]
                 subprocess.run(command, cwd=folder, env=environment, check=True, timeout=PATIENCE)

@@ -1,17 +1,18 @@
-"""Runs the manual's recipe for times and decimals on the cells that looser tools get wrong."""
+"""Runs the manual's scripts on what their pages do not show: awkward cells, a busy server, and every problem."""
 
 import csv
 import os
 import subprocess
 import sys
 import tempfile
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from typing import Any
 
 from checks.examples import FENCED_BLOCK
-from checks.server import PATIENCE, ROOT
-
-BLOCKS = FENCED_BLOCK.findall((ROOT / "docs/recipes.md").read_text())
-[RECIPE] = [block for language, block in BLOCKS if language == "python" and "import duckdb" in block]
+from checks.server import BINARY, PATIENCE, ROOT
 
 TIME = "2026-01-05T10:00:00"
 TIME_NS = 1767607200 * 10**9
@@ -29,6 +30,13 @@ NOT_TIMES = ["-", "0", "(null)", f"{TIME}\tB", f"{TIME}\tS", f"{TIME} S", "05/01
 NOT_DECIMALS = ["-", "(null)", "1,5", "99999999999.5"]
 
 
+def script(page: str, words: str) -> str:
+    """The one block of Python on a page that has these words."""
+    blocks: list[tuple[str, str]] = FENCED_BLOCK.findall((ROOT / "docs" / page).read_text())
+    [found] = [block for language, block in blocks if language == "python" and words in block]
+    return found
+
+
 def convert(rows: list[tuple[str, str]]) -> list[list[str]] | None:
     """The two new cells of each row, or None if the recipe stops."""
     with tempfile.TemporaryDirectory() as folder:
@@ -36,8 +44,10 @@ def convert(rows: list[tuple[str, str]]) -> list[list[str]] | None:
             csv.writer(file).writerows([("time", "seconds"), *rows])
         # The result must not depend on the machine's own zone.
         environment = {**os.environ, "TZ": "Asia/Tokyo"}
-        command = [sys.executable, "-c", RECIPE]
-        run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=PATIENCE)
+        command = [sys.executable, "-c", script("recipes.md", "import duckdb")]
+        run = subprocess.run(
+            command, cwd=folder, env=environment, capture_output=True, check=False, timeout=PATIENCE
+        )
         if run.returncode != 0:
             assert b"Conversion Error" in run.stderr, run.stderr
             return None
@@ -45,12 +55,60 @@ def convert(rows: list[tuple[str, str]]) -> list[list[str]] | None:
             return [row[2:] for row in csv.reader(file)][1:]
 
 
-def main() -> None:
-    converted = convert([(time, decimal) for time, decimal, _, _ in EXACT] + [("", "")])
-    assert converted == [[str(time), str(decimal)] for _, _, time, decimal in EXACT] + [["", ""]], converted
-    for row in [(time, "1") for time in NOT_TIMES] + [(TIME, decimal) for decimal in NOT_DECIMALS]:
+def check_times_and_decimals_are_exact_or_stop() -> None:
+    converted = convert([row[:2] for row in EXACT] + [("", "")])
+    assert converted == [[str(row[2]), str(row[3])] for row in EXACT] + [["", ""]], converted
+    for row in [(cell, "1") for cell in NOT_TIMES] + [(TIME, cell) for cell in NOT_DECIMALS]:
         assert convert([(TIME, "1"), row]) is None, f"{row} was converted"
-    print("the recipe for times and decimals is exact, or stops")
+
+
+def check_the_client_waits_on_503_and_stops_at_a_wrong_url() -> None:
+    replies = [(503, b"{}"), (200, b'{"answers": [7]}'), (404, b'{"detail": "no such route"}')]
+    times: list[float] = []
+
+    class Scripted(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            self.rfile.read(int(self.headers["Content-Length"]))
+            times.append(time.monotonic())
+            status, body = replies.pop(0)
+            self.send_response_only(status)
+            self.send_header("Retry-After", "1")
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Scripted) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        source = script("clients.md", "# client.py")
+        client: dict[str, Any] = {}
+        exec(source.replace("localhost:8080", f"127.0.0.1:{server.server_port}"), client)  # noqa: S102 (our own)
+        assert client["query"]({}, "id", [3]) == [7]
+        assert times[1] - times[0] >= 1, "it did not wait"
+        try:
+            client["query"]({}, "id", [3])
+        except RuntimeError as error:
+            assert "no such route" in str(error)
+        else:
+            raise AssertionError("a wrong URL gave answers")
+        server.shutdown()
+
+
+def check_the_stress_test_writes_valid_inputs() -> None:
+    stress = script("contests.md", "# stress.py").replace("range(1000)", "range(30)")
+    stress = stress.replace('"solverd"', repr(str(BINARY.resolve())))
+    with tempfile.TemporaryDirectory() as folder:
+        for problem in ("circus", "wrong-queue", "autotune"):
+            command = [sys.executable, "-c", stress, problem, str(BINARY.resolve()), "solve", problem]
+            subprocess.run(command, cwd=folder, check=True, timeout=PATIENCE, stdout=subprocess.DEVNULL)
+
+
+def main() -> None:
+    for check in (
+        check_times_and_decimals_are_exact_or_stop,
+        check_the_client_waits_on_503_and_stops_at_a_wrong_url,
+        check_the_stress_test_writes_valid_inputs,
+    ):
+        check()
+        print(f"{check.__name__} passed")
 
 
 if __name__ == "__main__":
