@@ -51,6 +51,7 @@ paths:
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/CircusInstance'}
       responses:
         '200': {$ref: '#/components/responses/CircusStored'}
@@ -78,6 +79,7 @@ paths:
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/CircusQueries'}
       responses:
         '200': {$ref: '#/components/responses/CircusAnswers'}
@@ -109,6 +111,7 @@ paths:
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/CircusQueries'}
       responses:
         '200': {$ref: '#/components/responses/CircusExplanations'}
@@ -178,12 +181,14 @@ paths:
       summary: Show what a body is read as
       parameters:
         - {$ref: '#/components/parameters/As'}
+        - {$ref: '#/components/parameters/Report'}
         - {$ref: '#/components/parameters/Target'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/CircusParse'}
       responses:
         '200': {$ref: '#/components/responses/CircusFields'}
@@ -202,6 +207,7 @@ paths:
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueInstance'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueStored'}
@@ -230,6 +236,7 @@ paths:
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueQueries'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueAnswers'}
@@ -263,6 +270,7 @@ paths:
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueQueries'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueExplanations'}
@@ -332,12 +340,14 @@ paths:
       summary: Show what a body is read as
       parameters:
         - {$ref: '#/components/parameters/As'}
+        - {$ref: '#/components/parameters/Report'}
         - {$ref: '#/components/parameters/Pops'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/WrongQueueParse'}
       responses:
         '200': {$ref: '#/components/responses/WrongQueueFields'}
@@ -355,6 +365,7 @@ paths:
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneInstance'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneStored'}
@@ -383,6 +394,7 @@ paths:
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneAnswers'}
@@ -416,6 +428,7 @@ paths:
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneQueries'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneExplanations'}
@@ -487,11 +500,13 @@ paths:
       summary: Show what a body is read as
       parameters:
         - {$ref: '#/components/parameters/As'}
+        - {$ref: '#/components/parameters/Report'}
         - {$ref: '#/components/parameters/Integers'}
         - {$ref: '#/components/parameters/Column'}
         - {$ref: '#/components/parameters/Delimiter'}
         - {$ref: '#/components/parameters/Header'}
         - {$ref: '#/components/parameters/Comment'}
+        - {$ref: '#/components/parameters/Quotes'}
       requestBody: {$ref: '#/components/requestBodies/AutotuneParse'}
       responses:
         '200': {$ref: '#/components/responses/AutotuneFields'}
@@ -646,7 +661,7 @@ components:
     Header:
       name: header
       in: query
-      description: With `column`, whether the first row below any comments is the header, whatever it holds.
+      description: With `column`, whether the first row below any titles and comments is the header, whatever it holds.
       schema: {type: boolean}
     Comment:
       name: comment
@@ -655,6 +670,18 @@ components:
         With `column`, whether a line that starts with `#` is a comment, which may still be the header. By
         default it is a row if it has the cells of one.
       schema: {type: boolean}
+    Quotes:
+      name: quotes
+      in: query
+      description: |
+        With `column`, whether double quotes enclose cells, across lines too, or are ordinary text. By default
+        they enclose cells, and a table is refused if every line of such a cell would be a row by itself.
+      schema: {type: boolean}
+    Report:
+      name: report
+      in: query
+      description: Adds the member `report`, which says how the body was read. The refusal of a table has it too.
+      schema: {type: boolean, default: false}
     Answer:
       name: answer
       in: query
@@ -1052,6 +1079,7 @@ components:
             code: invalid
             field: queries
             index: 2
+            cause: the value is 9, but a position must be below the target, 8
             detail: queries[2] is 9, but a position must be below the target, 8
     Failed:
       description: |
@@ -1129,6 +1157,7 @@ components:
         target: {$ref: '#/components/schemas/Integer'}
         ropes: {$ref: '#/components/schemas/IntegerList'}
         queries: {$ref: '#/components/schemas/IntegerList'}
+        report: {$ref: '#/components/schemas/Report'}
     CircusDescription:
       type: object
       required: [id, problem, size, parameters]
@@ -1212,6 +1241,7 @@ components:
           else: {$ref: '#/components/schemas/Integer'}
         indices: {$ref: '#/components/schemas/IntegerList'}
         queries: {$ref: '#/components/schemas/IntegerList'}
+        report: {$ref: '#/components/schemas/Report'}
     WrongQueueDescription:
       type: object
       required: [id, problem, size, parameters]
@@ -1280,6 +1310,7 @@ components:
       properties:
         frequencies: {$ref: '#/components/schemas/IntegerList'}
         queries: {$ref: '#/components/schemas/IntegerList'}
+        report: {$ref: '#/components/schemas/Report'}
     AutotuneDescription:
       type: object
       required: [id, problem, size, parameters]
@@ -1358,7 +1389,13 @@ components:
         title: {type: string}
         code: {$ref: '#/components/schemas/ErrorCode'}
         detail: {type: string, description: "What is wrong, where, and what would be right."}
-        field: {type: string, description: "The field that holds the value at fault, or `id` for a missing instance."}
+        cause: {type: string, description: "What is wrong, with no place and no remedy."}
+        advice: {type: string, description: How to mend the input.}
+        file_advice: {type: string, description: How to mend the input if it is a file.}
+        report: {$ref: '#/components/schemas/Report'}
+        field:
+          description: The field at fault, the URL parameter that settles the refusal, or `id` for a missing instance.
+          type: string
         index: {type: integer, minimum: 0, description: "The value's place in that field, counted from 0."}
         line:
           description: The line at which the body cannot be read, counted from 1.
@@ -1366,9 +1403,43 @@ components:
           format: int64
           minimum: 1
         columns:
-          description: The columns of a table that was refused for want of `column`.
+          description: The first columns of a table that was refused for want of `column` or of another option.
           type: array
           items: {type: string}
+    Report:
+      description: How a body was read. A JSON body may carry it, and it is then ignored.
+      type: object
+      properties:
+        object: {type: boolean, description: Whether the body is a JSON object.}
+        delimiter: {type: [string, 'null'], description: "As the parameter names it. A single column has none."}
+        header: {type: [integer, 'null'], description: "The header's line, counted from 1."}
+        width: {type: integer, description: "How many columns the table has, or 0 if the body is no table."}
+        columns:
+          description: The first 16,384 columns.
+          type: array
+          items: {$ref: '#/components/schemas/ReportedColumn'}
+        column: {type: [integer, 'null'], description: "The place of the column that was read, from 1."}
+        skipped: {$ref: '#/components/schemas/Skipped'}
+    ReportedColumn:
+      type: object
+      properties:
+        name: {type: [string, 'null']}
+        first: {type: string, description: The start of its cell in the first row.}
+    Skipped:
+      description: The lines that gave no value, by kind. Empty lines at the ends count only in a single column.
+      type: object
+      properties:
+        titles: {$ref: '#/components/schemas/Tally'}
+        headers: {$ref: '#/components/schemas/Tally'}
+        counts: {$ref: '#/components/schemas/Tally'}
+        empty_start: {$ref: '#/components/schemas/Tally'}
+        empty_between: {$ref: '#/components/schemas/Tally'}
+        empty_end: {$ref: '#/components/schemas/Tally'}
+    Tally:
+      type: object
+      properties:
+        count: {type: integer}
+        lines: {type: array, items: {type: integer}, description: The first ten.}
     ErrorCode:
       type: string
       enum: [malformed, unauthorized, forbidden, not_found, method_not_allowed, not_acceptable, timeout,

@@ -109,7 +109,7 @@ def intention(difference: Difference) -> str | None:
         return "a reply arrives where the connection was reset"
     if not difference.old.succeeded and difference.new.succeeded:
         return "accepts what was refused"
-    return difference.request.changed
+    return None
 
 
 def created_id(seen: Outcome) -> str | None:

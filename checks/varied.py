@@ -1,6 +1,8 @@
 """Seeded requests of every kind that the last release had a route for, good and bad."""
 
+import csv
 import gzip
+import io
 import json
 import struct
 import subprocess
@@ -50,6 +52,7 @@ ODD_PARAMETERS = [
         for value in ("0", "1", "-1", "1e3", "1e30", "2.5", "x", "")
     ),
     *(("nth", value) for value in ("1", "2", "0", "100000", "x")),
+    *(("answer", value) for value in ("nearest", "shift", "x")),
     ("colour", "red"),
 ]
 ODD_VALUES = [0, -1, 1, 2**53 + 1, 10**18, -(10**18), 10**18 + 1, 5 * 10**18, 2**63 - 1]
@@ -69,6 +72,7 @@ ODD_WORDS = [
 ]
 SPELLINGS = ["{}.0", '"{}"', "{}e0", "+{}", "00{}", " {} ", "{}.000000000000000000e+00"]
 TITLES = ["hz", "Samples 2026", '"value"', "# a comment", "", "Größe", "a\nb", "time,hz"]
+NOTES = ["ann", "Größe", "", "flat, a little", "two\nlines", '5" nail', "a;b", "x|y", "#1"]
 INSERTS = [bytes([byte]) for byte in b'0 9,;\t\r\n"-+.e#[]{}:a\x00\xff']
 PAGES = ["/", "/docs", "/openapi.yaml", "/healthz", "/readyz", "/metrics", "/v1/problems", "/v1", "/nothing"]
 METHODS = ["GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS"]
@@ -89,8 +93,6 @@ class Request:
     plain: bytes = b""
     # The size of the chunks, or 0 to send a length.
     chunk: int = 0
-    # Why the two releases are meant to differ on this request, if they are.
-    changed: str | None = None
 
     def url(self) -> str:
         return f"{self.path}?{urlencode(self.parameters)}" if self.parameters else self.path
@@ -120,8 +122,6 @@ class Requests:
                 request.body = None
         if self._chance(0.01):
             request.path = rng.choice([f"{request.path}/", request.path.replace(problem, "juggling")])
-        if request.method in ("GET", "HEAD") and request.path.endswith("/queries"):
-            request.changed = "a batch may be a GET"
         return request
 
     def _create(self, problem: str) -> Request:
@@ -163,12 +163,14 @@ class Requests:
         rng = self._rng
         instance = self._instance_path(problem)
         paging = [("limit", rng.choice(["1", "7", "1000", "0", "1001"])), ("after", instance[-32:])]
+        queries = ",".join(self._spell(self._values(top=100)[:50]))
         preflight = {"Origin": "https://listed.example", "Access-Control-Request-Method": "POST"}
         return rng.choice(
             [
                 Request("describe", "GET", instance),
                 Request("values", "GET", f"{instance}/values"),
                 Request("values", "GET", f"{instance}/values"),
+                Request("batch by GET", "GET", f"{instance}/queries", [("q", queries)]),
                 Request("delete", "DELETE", instance),
                 Request("list", "GET", f"/v1/{problem}/instances", rng.sample(paging, rng.randrange(3))),
                 Request("page", "GET", rng.choice(PAGES)),
@@ -206,7 +208,7 @@ class Requests:
         if format == "binary":
             return struct.pack(f"<{len(values)}q", *values)
         if format == "text":
-            return self._list(request, values)
+            return self._table(request, values) if self._chance(0.4) else self._list(values)
         return self._json(values if len(fields) == 1 and self._chance(0.4) else fields)
 
     def _json(self, content: Fields | list[int]) -> bytes:
@@ -223,7 +225,7 @@ class Requests:
             return json.dumps(dict(members), indent=rng.choice([None, None, 1])).encode()
         return f"[{rng.choice([',', ', ']).join(self._spell(content))}]".encode()
 
-    def _list(self, request: Request, values: list[int]) -> bytes:
+    def _list(self, values: list[int]) -> bytes:
         rng = self._rng
         separator = rng.choice(["\n", "\n", "\n", "\r\n", "\r", "\n\n", ",\n", " ", ",", ", ", "\t", ";"])
         text = separator.join(self._spell(values)) + rng.choice(["\n", "\n", "", "\r\n", "\n\n", " # end\n"])
@@ -231,8 +233,25 @@ class Requests:
             text = f"{rng.choice(TITLES)}\n{text}"
         elif self._chance(0.01):
             text = f"hz\nmissing\n{text}"
-            request.changed = "a tool's word for a missing value is no title"
         return text.encode(rng.choices(["utf-8", "utf-8-sig", "utf-16", "latin-1"], [20, 1, 1, 1])[0])
+
+    def _table(self, request: Request, values: list[int]) -> bytes:
+        """A table as Python's `csv` writes it, and the column that picks the values."""
+        rng = self._rng
+        width = rng.randint(1, 4)
+        index = rng.randrange(width)
+        rows = [[rng.choice(NOTES) for _ in range(width)] for _ in values]
+        for row, word in zip(rows, self._spell(values), strict=True):
+            row[index] = word
+        has_header = self._chance(0.8)
+        if has_header:
+            rows.insert(0, ["hz" if at == index else f"note{at}" for at in range(width)])
+            if self._chance(0.2):
+                rows.insert(0, ["Samples 2026", *[""] * rng.choice([0, width - 1])])
+        text = io.StringIO()
+        csv.writer(text, delimiter=rng.choice(",,;\t|"), lineterminator=rng.choice(["\n", "\r\n"])).writerows(rows)
+        request.parameters.append(("column", "hz" if has_header and self._chance(0.5) else str(index + 1)))
+        return text.getvalue().encode(rng.choices(["utf-8", "utf-16", "latin-1"], [20, 1, 1])[0])
 
     def _contest(self, problem: str, fields: Fields, queries: list[int]) -> bytes:
         values = fields[LISTS[problem]]

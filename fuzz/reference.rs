@@ -23,6 +23,7 @@ pub fn source(bytes: &[u8], format: Format) -> Source<'_> {
         column: None,
         table: Default::default(),
         may_be_joined: false,
+        wants_report: false,
     }
 }
 
@@ -47,7 +48,7 @@ pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Er
                 detail.len() < 600 && !detail.contains(char::is_control),
                 "{detail}"
             );
-            let json = serde_json::json!([detail, error.columns]).to_string();
+            let json = serde_json::json!([detail, error.help.columns]).to_string();
             assert!(json.len() < 850, "{json}");
         }
     }
@@ -58,6 +59,7 @@ pub fn read(source: Source, shape: Shape, problem: &Problem) -> Result<Input, Er
 pub fn values_only(input: Input) -> Input {
     Input {
         skipped: Default::default(),
+        outline: Default::default(),
         ..input
     }
 }

@@ -29,6 +29,8 @@ mod metrics;
 #[cfg(feature = "server")]
 mod ops;
 #[cfg(feature = "server")]
+mod outline;
+#[cfg(feature = "server")]
 mod report;
 #[cfg(feature = "server")]
 mod sync;

@@ -96,6 +96,7 @@ fn check_reading(problem: &Problem, list: &[i64]) {
             column: *column,
             table: Default::default(),
             may_be_joined: false,
+            wants_report: false,
         };
         let bound = estimate::reading(&source, *shape);
         let what = format!("reading {format:?} as {shape:?}");

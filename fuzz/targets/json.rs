@@ -39,6 +39,7 @@ fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
         }
         _ => return None,
     };
+    fields.remove("report");
     let mut input = Input::default();
     if shape != Shape::Batch {
         input.list = list(&fields.remove(problem.list.name)?)?;
@@ -78,9 +79,16 @@ fn list(value: &Value) -> Option<Vec<i64>> {
 
 fn number(value: &Value) -> Option<i64> {
     match value {
-        Value::Number(number) => integer(number.as_str()),
+        Value::Number(number) => integer(number.as_str()).filter(|&value| !is_rounded(number.as_str(), value)),
         // A string follows the rules of text, which refuse more.
         Value::String(text) => integer(text).filter(|_| internals::integer("", text).is_ok()),
         _ => None,
     }
+}
+
+/// A float cannot hold every integer beyond 2^53, and nobody types more than five digits of one.
+fn is_rounded(text: &str, value: i64) -> bool {
+    let mantissa = text.split(['e', 'E']).next().unwrap_or(text);
+    let digits = mantissa.bytes().filter(u8::is_ascii_digit).count();
+    text.contains(['.', 'e', 'E']) && value.unsigned_abs() > 1 << 53 && digits > 5
 }

@@ -1,9 +1,7 @@
 //! Tables: other columns may hold anything, no row is lost in silence, and appending loses no byte.
 #![no_main]
 
-use solverd::internals::{
-    Delimiter, Error, Format, Input, PROBLEMS, Rows, Shape, Source, TableOptions,
-};
+use solverd::internals::{Delimiter, Error, Format, Input, PROBLEMS, Shape, Source, TableOptions, append_column};
 use solverd_fuzz::{is_blank, read, source};
 
 const DELIMITERS: [(Delimiter, u8); 5] = [
@@ -24,6 +22,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         delimiter: DELIMITERS.get(choice % 8).map(|(delimiter, _)| *delimiter),
         header: switch(choice / 8),
         comment: switch(choice / 24),
+        quotes: switch(choice / 72),
     };
     for column in ["hz", "1", "2"] {
         let source = picked(bytes, column, options);
@@ -49,12 +48,12 @@ fn read_batch(source: Source) -> Option<Input> {
 
 /// The table with `answer` beside every value, under the heading `n`.
 fn append(source: Source, answer: i64) -> Result<Vec<u8>, Error> {
-    let (input, rows) = Rows::read(&source, PROBLEMS[0])?;
+    let answers = |input: Input| Ok(vec![answer; input.queries.len()]);
     let mut output = Vec::new();
-    rows.append(&source, &vec![answer; input.queries.len()], "n", |piece| {
+    append_column(&source, PROBLEMS[0], "n", answers, |piece| {
         output.extend(piece);
         Ok::<(), Error>(())
-    })?;
+    })??;
     Ok(output)
 }
 
@@ -63,11 +62,9 @@ fn check_appending_only_adds(source: Source, input: &Input) {
     if str::from_utf8(source.bytes).is_err() {
         return;
     }
-    let Ok(output) = append(source, 7) else {
-        return assert!(
-            source.bytes.contains(&b'"'),
-            "only an open quote is refused"
-        );
+    let output = match append(source, 7) {
+        Ok(output) => output,
+        Err(error) => return assert!(error.cause.ends_with("already"), "{error}"),
     };
     let mut rest = output.iter();
     assert!(source.bytes.iter().all(|byte| rest.any(|own| own == byte)));
@@ -84,7 +81,7 @@ fn check_every_line_is_accounted_for(bytes: &[u8], input: &Input) {
     if text.contains(['"', '#']) || skipped.len() == 10 {
         return;
     }
-    let text = text.replace("\r\n", "\n");
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
     let says_nothing = |c: char| c.is_ascii_whitespace() || is_blank(c) || ",;|".contains(c);
     let unlisted = (text.split(['\r', '\n']).zip(1..))
         .filter(|(line, number)| !line.chars().all(says_nothing) && !skipped.contains(number));
@@ -114,20 +111,19 @@ fn check_a_written_table_is_read_back(choice: usize, remarks: &[u8]) {
         delimiter: Some(named),
         header: Some(true),
         comment: Some(false),
+        quotes: Some(true),
     };
     let input = read_batch(picked(&table, "2", told)).expect("a described table is refused");
     assert_eq!(input.queries, values);
     assert_eq!(input.skipped.lines(), [1]);
-    // A remark that starts with `#` may be a comment, unless the option says otherwise.
-    let untold = TableOptions {
-        comment: remarks.contains(&b'#').then_some(false),
-        ..TableOptions::default()
-    };
-    let input = read_batch(picked(&table, "hz", untold)).expect("a sound table is refused");
-    assert_eq!(input.queries, values);
-    // By place, the remarks may make another delimiter as likely. That must not give other values,
-    // unless they put a tab in every row.
-    if let Some(input) = read_batch(picked(&table, "2", untold)) {
-        assert!(input.queries == values || remarks.contains(&b'\t'));
+    let untold = |column| read(picked(&table, column, TableOptions::default()), Shape::Batch, PROBLEMS[0]);
+    match untold("hz") {
+        Ok(input) => assert_eq!(input.queries, values),
+        // The rule for a cell whose every line would be a row, which takes a delimiter in it.
+        Err(error) => assert!(error.field == Some("quotes") && remarks.contains(&delimiter), "{error}"),
+    }
+    // By place, the remarks may make another delimiter as likely. That must not give other values.
+    if let Ok(input) = untold("2") {
+        assert_eq!(input.queries, values);
     }
 }

@@ -46,11 +46,14 @@ fn is_plain(text: &str, shape: Shape) -> bool {
 
 /// Takes every word below the titles as a number, and asks no questions about separators.
 fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
-    let is_gap = |c: char| c.is_whitespace() || is_blank(c) || ",;\"".contains(c);
+    let is_gap = |c: char| c.is_whitespace() || is_blank(c) || ",;\"='".contains(c);
+    let starts_comment = |word: &str| word == "#" || word.starts_with("#!") || word.starts_with("##");
+    // Inside quotes, a comma is a decimal one, and only zeros can follow it.
+    let text = text.replace(",00\"", "\"").replace(",0\"", "\"");
     let words = |line| {
         str::split(line, is_gap)
             .filter(|word| !word.is_empty())
-            .take_while(|&word| word != "#")
+            .take_while(|word| !starts_comment(word))
     };
     let starts_number =
         |word: &str| word.starts_with(|c: char| c.is_ascii_digit() || "+-.\u{2212}".contains(c));

@@ -77,6 +77,7 @@ pub async fn from_store(loader: &Arc<Loader>, key: Key, writer: Writer) -> Resul
         length,
         pieces: sending.into_pieces(length).boxed(),
         skipped: Skipped::default(),
+        refusal: None,
     })
 }
 

@@ -18,6 +18,8 @@ pub struct Reply {
     pub pieces: BoxStream<'static, Result<Bytes, Error>>,
     /// The lines of the request's text that gave no value.
     pub skipped: Skipped,
+    /// The refusal, if the pieces are only the report that goes with one.
+    pub refusal: Option<Error>,
 }
 
 impl Reply {
@@ -35,6 +37,7 @@ impl Reply {
             length,
             pieces: stream::iter(output.pieces).map(hold).boxed(),
             skipped: output.skipped,
+            refusal: output.refusal,
         }
     }
 }

@@ -1,10 +1,14 @@
 //! Little-endian signed 64-bit integers, end to end.
 
-use super::{Buffer, Error, Input, Shape, mistakes};
+use super::buffer::Buffer;
+use super::input::Input;
+use super::source::Shape;
+use super::{mistakes, refusal};
+use crate::error::Error;
 use crate::solvers::{MAX_COUNT, Problem};
 
-/// A sentence for the refusal of a binary value that is out of range.
-pub const BINARY_ADVICE: &str = "If that is not the number that you meant, the bytes may be floats or \
+/// The advice for the refusal of a binary value that is out of range.
+pub const BINARY_ADVICE: &str = "if that is not the number that you meant, the bytes may be floats or \
     in the wrong byte order: binary is little-endian 64-bit integers (numpy: astype('<i8'))";
 
 /// The body's own memory becomes the list.
@@ -19,7 +23,7 @@ pub fn read(body: Buffer, shape: Shape, problem: &Problem) -> Result<Input, Erro
     }
     let mut values = body.into_words();
     if values.len() > MAX_COUNT {
-        return Err(Error::too_many(shape.list_name(problem)));
+        return Err(refusal::too_many(shape.list_name(problem)));
     }
     // A body of undeclared length came into a buffer with room to spare.
     values.shrink_to_fit();

@@ -4,7 +4,8 @@ use std::io::{self, BufRead, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::{Buffer, Census, Error};
+use super::{Buffer, Census};
+use crate::error::Error;
 
 /// How much is expanded at a time while a body is measured.
 const STEP_BYTES: usize = 32 * 1024;

@@ -4,16 +4,17 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 
-/// The text without its byte order mark. UTF-16 becomes UTF-8, and any other body is left as it
-/// is, since the digits are the same in every encoding that extends ASCII.
-pub fn decode(body: &[u8]) -> Cow<'_, [u8]> {
+/// The text without its byte order mark, and whether any of it was lost, as a lone surrogate is.
+/// UTF-16 becomes UTF-8. Any other body is left as it is, since the digits are the same in every
+/// encoding that extends ASCII.
+pub fn decode(body: &[u8]) -> (Cow<'_, [u8]>, bool) {
     let (encoding, mark_length) = Encoding::for_bom(body).unwrap_or((UTF_8, 0));
     let rest = &body[mark_length..];
     if encoding == UTF_8 {
-        return Cow::Borrowed(rest);
+        return (Cow::Borrowed(rest), false);
     }
-    let (text, _) = encoding.decode_without_bom_handling(rest);
-    Cow::Owned(text.into_owned().into_bytes())
+    let (text, is_lossy) = encoding.decode_without_bom_handling(rest);
+    (Cow::Owned(text.into_owned().into_bytes()), is_lossy)
 }
 
 /// The byte order mark that `body` starts with, if any.
@@ -36,11 +37,12 @@ pub fn encode_like<'a>(body: &[u8], text: &'a [u8]) -> Cow<'a, [u8]> {
 /// Enough of the text to tell what kind it is, with next to nothing allocated.
 pub fn decode_start(body: &[u8]) -> Cow<'_, [u8]> {
     const UTF16_BYTES: usize = 4096;
-    if is_utf16(body) {
-        decode(&body[..body.len().min(UTF16_BYTES)])
+    let length = if is_utf16(body) {
+        UTF16_BYTES
     } else {
-        decode(body)
-    }
+        usize::MAX
+    };
+    decode(&body[..body.len().min(length)]).0
 }
 
 pub fn is_utf16(body: &[u8]) -> bool {

@@ -4,40 +4,61 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
+use serde::de::IgnoredAny;
 
+use super::blanks;
+use super::input::Input;
 use super::number::{self, Flaw};
-use super::refusal::refuse;
-use super::scan::{self, Layout};
-use super::{Error, Input, Shape, blanks, quote};
+use super::refusal::{quote, too_many};
+use super::scan::{self, Spacing};
+use super::source::{Shape, Source, TableOptions};
+use crate::error::Error;
+use crate::outline::Outline;
 use crate::solvers::{MAX_COUNT, ParameterValue, Problem};
 
-pub fn read(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    let mut reader = Reader {
+pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
+    let outline = Outline {
+        object: source.wants_report && blanks::trim_lines_start(text).starts_with(b"{"),
+        ..Outline::default()
+    };
+    match parse(text, shape, problem) {
+        Ok(input) => Ok(Input { outline, ..input }),
+        Err(mut error) => {
+            error.help.outline = outline.object.then_some(outline);
+            Err(error)
+        }
+    }
+}
+
+fn parse(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
+    let mut parser = Parser {
         text,
+        problem,
         rest: blanks::trim_lines_start(text),
     };
     let fields = fields(shape, problem);
-    let input = match reader.peek() {
-        Some(b'{') => reader.object(&fields)?,
+    let input = match parser.peek() {
+        Some(b'{') => parser.object(&fields)?,
         Some(b'[') if shape != Shape::Solve => {
-            Input::from_list(reader.array(shape.list_name(problem))?, shape)
+            Input::from_list(parser.array(shape.list_name(problem))?, shape)
         }
         first => {
             let names = names(&fields);
-            let error = reader.expected(format_args!("a JSON object with the fields {names}"));
+            let error = parser.expected(format_args!("a JSON object with the fields {names}"));
             return Err(match first {
                 Some(b'[' | b'"') => error,
-                _ => error.advise(
-                    "use Content-Type: text/plain if it is text (curl: --data-binary, not \
-                     --json), or --format text",
+                _ => error.remedy(
+                    "Content-Type: text/plain (curl: --data-binary, not --json)",
+                    Some(("format", "text")),
+                    "if it is text",
                 ),
             });
         }
     };
-    reader.rest = blanks::trim_lines_start(reader.rest);
-    if !reader.rest.is_empty() {
-        let end = "the end of the input (jq -s gathers several values into one array)";
-        return Err(reader.expected(end));
+    parser.rest = blanks::trim_lines_start(parser.rest);
+    if !parser.rest.is_empty() {
+        let error = parser.expected("the end of the input");
+        return Err(error.advise_on_file("jq -s gathers several values into one array"));
     }
     Ok(input)
 }
@@ -51,6 +72,8 @@ enum Slot {
     ParameterPerQuery,
     List,
     Queries,
+    /// None: `parse` writes it, and its reply can be posted.
+    Report,
 }
 
 /// The fields that a body may have.
@@ -75,14 +98,15 @@ fn names(fields: &[(&str, Slot)]) -> String {
     names.join(", ")
 }
 
-struct Reader<'a> {
+struct Parser<'a> {
     /// The whole body, in which a refusal finds its line.
     text: &'a [u8],
+    problem: &'a Problem,
     /// What has not been read yet.
     rest: &'a [u8],
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Parser<'a> {
     /// Reads the object that comes next.
     fn object(&mut self, fields: &[(&'static str, Slot)]) -> Result<Input, Error> {
         let mut input = Input::default();
@@ -99,6 +123,7 @@ impl<'a> Reader<'a> {
             match slot {
                 Slot::List => input.list = self.list(name)?,
                 Slot::Queries => input.queries = self.list(name)?,
+                Slot::Report => self.skip_value()?,
                 Slot::ParameterPerQuery if self.peek() == Some(b'[') => {
                     input.parameter = Some(ParameterValue::Each(self.array(name)?));
                 }
@@ -111,8 +136,10 @@ impl<'a> Reader<'a> {
         // A parameter may be given beside the body, but the lists may not.
         for &(name, slot) in fields {
             if matches!(slot, Slot::List | Slot::Queries) && !seen.contains(&slot) {
-                let detail = format!("the field {name} is missing; it is an array of integers");
-                return Err(Error::malformed(detail).in_field(name, None));
+                let error = Error::malformed(format!("the field {name} is missing"));
+                return Err(error
+                    .advise("it is an array of integers")
+                    .in_field(name, None));
             }
         }
         Ok(input)
@@ -123,14 +150,39 @@ impl<'a> Reader<'a> {
         let Some(key) = self.string() else {
             return Err(self.expected("a field name in double quotes"));
         };
-        let Some(&field) = fields.iter().find(|(name, _)| name.as_bytes() == &*key) else {
-            let known = names(fields);
-            refuse!("unknown field {}; the fields here are {known}", quote(&key));
+        let mut known = fields.iter().chain(&[("report", Slot::Report)]);
+        let Some(&field) = known.find(|(name, _)| name.as_bytes() == &*key) else {
+            return Err(self.unknown_field(&key, fields));
         };
         if !self.eat(b':') {
             return Err(self.expected("a colon"));
         }
         Ok(field)
+    }
+
+    fn unknown_field(&self, key: &[u8], fields: &[(&str, Slot)]) -> Error {
+        let error = Error::malformed(format!("unknown field {}", quote(key)))
+            .advise(format!("the fields here are {}", names(fields)));
+        let answer = self.problem.answers_with_shifts.then_some("answer");
+        let mut options = (TableOptions::NAMES.into_iter())
+            .chain(["integers", "nth", "as"])
+            .chain(answer);
+        match options.find(|option| option.as_bytes() == key) {
+            Some(option) => {
+                let request = format!("?{option}= in the URL");
+                error.remedy(request, Some((option, "")), "instead")
+            }
+            None => error,
+        }
+    }
+
+    fn skip_value(&mut self) -> Result<(), Error> {
+        let mut values = serde_json::Deserializer::from_slice(self.rest).into_iter::<IgnoredAny>();
+        let Some(Ok(_)) = values.next() else {
+            return Err(self.expected("a JSON value"));
+        };
+        self.rest = &self.rest[values.byte_offset()..];
+        Ok(())
     }
 
     /// An array, or one integer that stands for an array of one, as R and PowerShell write it.
@@ -161,11 +213,11 @@ impl<'a> Reader<'a> {
         self.eat(b'[');
         // No integer holds a bracket, so an array that can be read ends at the first one.
         let inside = &self.rest[..memchr(b']', self.rest).unwrap_or(self.rest.len())];
-        if let Some(values) = scan::read(inside, Layout::Commas) {
+        if let Some(values) = scan::read(inside, Spacing::Commas) {
             self.rest = &self.rest[inside.len()..];
             self.continues(b']')?;
             return if values.len() > MAX_COUNT {
-                Err(Error::too_many(name))
+                Err(too_many(name))
             } else {
                 Ok(values)
             };
@@ -175,7 +227,7 @@ impl<'a> Reader<'a> {
         while more {
             let value = self.integer(name, Some(values.len()))?;
             if values.len() == MAX_COUNT {
-                return Err(Error::too_many(name));
+                return Err(too_many(name));
             }
             values.push(value);
             more = self.continues(b']')?;
@@ -189,16 +241,16 @@ impl<'a> Reader<'a> {
             Some(index) => write!(formatter, "{name}[{index}]"),
             None => write!(formatter, "{name}"),
         });
-        self.number(place).map_err(|error| Error {
-            line: Some(self.line()),
-            ..error.in_field(name, index)
+        self.number(place).map_err(|mut error| {
+            error.line = Some(self.line());
+            error.in_field(name, index)
         })
     }
 
     /// A number, or a string that holds one.
     fn number(&mut self, place: impl Display) -> Result<i64, Error> {
         if let Some(text) = self.string() {
-            return number::written(&text).map_err(|flaw| flaw.at(place, &text));
+            return number::written(&text).map_err(|flaw| flaw.refusal(&text).at(place));
         }
         let ends_number = |byte: &u8| {
             matches!(
@@ -215,7 +267,7 @@ impl<'a> Reader<'a> {
             Flaw::Word if !number::is_date(text) => self.expected(format_args!(
                 "{place} to be a JSON number, such as 440 or -12"
             )),
-            _ => flaw.at(place, text),
+            _ => flaw.refusal(text).at(place),
         })?;
         self.rest = rest;
         Ok(value)
@@ -283,11 +335,8 @@ impl<'a> Reader<'a> {
         } else {
             quote(self.rest)
         };
-        let detail =
-            format!("JSON line {line}, column {column}: expected {what}, but found {found}");
-        Error {
-            line: Some(line),
-            ..Error::malformed(detail)
-        }
+        let mut error = Error::malformed(format!("expected {what}, but found {found}"));
+        error.line = Some(line);
+        error.at(format_args!("JSON line {line}, column {column}"))
     }
 }

@@ -3,8 +3,11 @@
 
 use memchr::{memchr, memmem};
 
-use super::text::lines::lines;
-use super::{Error, Source, encoding, number, quote};
+use super::line::{Position, lines};
+use super::refusal::quote;
+use super::source::Source;
+use super::{cell, encoding};
+use crate::error::Error;
 
 /// How much of a body is looked at.
 const START_BYTES: usize = 1024;
@@ -15,62 +18,68 @@ pub const RECORD_START: &[u8] = b"SOLVERD1";
 /// The refusal of a body that is a file of another kind.
 pub fn other_file(body: &[u8]) -> Option<Error> {
     let start = &body[..body.len().min(START_BYTES)];
-    let kind = match start {
-        [0x1f, 0x8b, ..] => "gzip. Use Content-Encoding: gzip, or --encoding gzip",
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => "zstd. Use Content-Encoding: zstd, or --encoding zstd",
+    let is = |kind: &str| Error::malformed(format!("the input is {kind}"));
+    let compressed = |name| {
+        let header = format!("Content-Encoding: {name}");
+        is(name).remedy(header, Some(("encoding", name)), "")
+    };
+    Some(match start {
+        [0x1f, 0x8b, ..] => compressed("gzip"),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => compressed("zstd"),
         _ if start.starts_with(b"\x93NUMPY") => {
-            "a .npy file. Use array.astype('<i8').tobytes(), with Content-Type: \
-             application/vnd.solverd.i64le or --format binary"
+            let error = is("a .npy file").advise_on_file("save array.astype('<i8').tobytes()");
+            as_binary(error, "for those bytes")
         }
-        _ if start.starts_with(RECORD_START) => {
-            "a store's own record, not a list of values; copy it to the same path in the other \
-             store, or export the instance's values"
-        }
+        _ if start.starts_with(RECORD_START) => is("a store's own record, not a list of values")
+            .advise_on_file(
+                "copy it to the same path in the other store, or export the instance's values",
+            ),
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            "a workbook or a zip archive; save it as CSV"
+            is("a workbook or a zip archive").advise_on_file("save it as CSV")
         }
         _ if start.starts_with(b"PAR1\x15") || start.starts_with(b"SQLite format 3\0") => {
-            "a Parquet or SQLite file; export it as CSV"
+            is("a Parquet or SQLite file").advise_on_file("export it as CSV")
         }
         _ if start.starts_with(b"{\\rtf") || start.starts_with(b"%PDF-") => {
-            "a formatted document; save it as plain text"
+            is("a formatted document").advise_on_file("save it as plain text")
         }
         _ if is_multipart(start) => {
-            "a multipart form. Use the file that it holds (curl: --data-binary @file, not -F)"
+            let request = "the file that it holds (curl: --data-binary @file, not -F)";
+            is("a multipart form").remedy(request, None, "")
         }
         _ => return None,
-    };
-    Some(Error::malformed(format!("the input is {kind}")))
+    })
+}
+
+fn as_binary(error: Error, purpose: &'static str) -> Error {
+    let header = "Content-Type: application/vnd.solverd.i64le";
+    error.remedy(header, Some(("format", "binary")), purpose)
 }
 
 /// The refusal of a JSON or text body that is some known other thing. `text` is the body decoded.
 pub fn recognise(source: &Source, text: &[u8]) -> Option<Error> {
     let start = &text[..text.len().min(START_BYTES)];
+    let quoted = |fault: &str| Error::malformed(format!("{} {fault}", quote(start)));
     if let Some(error) = other_file(start) {
-        return Some(error);
-    }
-    let detail = if encoding::is_utf16(source.bytes) && !source.bytes.len().is_multiple_of(2) {
-        "the input starts as UTF-16 but has an odd number of bytes; save it as UTF-8".to_owned()
+        Some(error)
+    } else if encoding::is_utf16(source.bytes) && !source.bytes.len().is_multiple_of(2) {
+        let error = Error::malformed("the input starts as UTF-16 but has an odd number of bytes");
+        Some(error.advise_on_file("save it as UTF-8"))
     } else if memchr(0, start).is_some() {
-        "the input holds NUL bytes, so it is not text; unpack an archive, and save text as UTF-8 \
-         (UTF-16 needs a byte order mark). Use Content-Type: application/vnd.solverd.i64le or \
-         --format binary for binary integers"
-            .to_owned()
+        let error = Error::malformed("the input holds NUL bytes, so it is not text")
+            .advise_on_file(
+                "unpack an archive, and save text as UTF-8 (UTF-16 needs a byte order mark)",
+            );
+        Some(as_binary(error, "for binary integers"))
     } else if is_form(start) {
-        format!(
-            "{} holds form fields; give JSON, or one integer a line",
-            quote(start)
-        )
+        Some(quoted("holds form fields").advise("give JSON, or one integer a line"))
     } else if has_shell_quotes(start) {
-        format!(
-            "{} lacks the double quotes of JSON, or has others around it. Use a file if a shell \
-             has changed the quotes (curl: --json @file)",
-            quote(start)
-        )
+        let request = "a file if a shell has changed the quotes (curl: --json @file)";
+        let error = quoted("lacks the double quotes of JSON, or has others around it");
+        Some(error.remedy(request, None, ""))
     } else {
-        return drawn_table(start);
-    };
-    Some(Error::malformed(detail))
+        drawn_table(start)
+    }
 }
 
 fn is_multipart(start: &[u8]) -> bool {
@@ -103,12 +112,14 @@ fn drawn_table(start: &[u8]) -> Option<Error> {
         let is_stroke = |c: char| "-+|: ".contains(c) || ('\u{2500}'..='\u{257f}').contains(&c);
         text.chars().all(is_stroke) && (text.contains("--") || text.contains('─'))
     };
-    let rule = lines(start)
-        .take_while(|line| !line.cells().any(|cell| number::is_number(cell.text)))
+    let has_number = |line: &[u8]| {
+        line.split(|byte| b" \t,;".contains(byte))
+            .any(cell::is_number)
+    };
+    let rule = lines(start, Position::START)
+        .take_while(|line| !has_number(line.text))
         .find(|line| str::from_utf8(line.text).is_ok_and(is_rule))?;
-    Some(Error::at_line(
-        rule.number,
-        "this is the rule of a table that was drawn for reading; export the table as CSV \
-         (psql: --csv, PowerShell: Export-Csv)",
-    ))
+    let error = Error::malformed("this is the rule of a table that was drawn for reading")
+        .advise_on_file("export the table as CSV (psql: --csv, PowerShell: Export-Csv)");
+    Some(error.on_line(rule.start.line))
 }

@@ -1,8 +1,8 @@
 //! The one reader of numbers, for JSON, text and URLs. It is exact: nothing passes through a float.
 
-use std::fmt::Display;
-
-use super::{Code, Error, blanks, quote};
+use super::blanks;
+use super::refusal::quote;
+use crate::error::{Code, Error};
 
 const MINUS_SIGN: &[u8] = "\u{2212}".as_bytes();
 
@@ -24,59 +24,34 @@ pub enum Flaw {
 }
 
 impl Flaw {
-    /// What is wrong and what would be right, as the end of a sentence.
-    pub fn cause(self) -> &'static str {
-        match self {
-            Self::Word => "is not a number; write integers in plain digits, such as 440 or -12",
-            Self::Missing => "is a missing value; leave it out or fill it in",
-            Self::Fraction => {
-                "is a fraction; scale the values to whole units, such as cents or millihertz"
-            }
-            Self::Grouped => {
-                "has grouped digits or is a fraction; write whole units, with no separator inside a number"
-            }
-            Self::Rounded => {
-                "may be a rounded display that has lost its last digits; if so, save the numbers in \
-                 full (%d), and if it is exact, write it with no exponent (R: options(scipen = 99))"
-            }
-            Self::Huge => {
-                "is out of range; values lie within ±10^18, and Autotune's within ±4·10^18"
-            }
-        }
-    }
-
-    /// The refusal of `text`, which stands at `place`.
-    pub fn at(self, place: impl Display, text: &[u8]) -> Error {
-        let cause = if is_date(text) {
-            "is a date or a time; turn it into an integer, as the README shows under \"ISO \
-             timestamps\""
-        } else {
-            self.cause()
-        };
+    /// The refusal of `text`, which has this flaw.
+    pub fn refusal(self, text: &[u8]) -> Error {
+        const RECIPE: &str = "See docs/recipes.md#convert-times-and-decimals";
         let shown = match text {
             [] => "an empty entry".to_owned(),
             _ => quote(text),
         };
-        let detail = format!("{place}: {shown} {cause}");
-        if self == Self::Huge {
-            Error::new(Code::Invalid, detail)
-        } else {
-            Error::malformed(detail)
+        let error = |fault: &str| Error::malformed(format!("{shown} {fault}"));
+        match self {
+            _ if is_date(text) => error("is a date or a time")
+                .advise("turn it into an integer")
+                .note(RECIPE),
+            Self::Word => error("is not a number")
+                .advise("write integers in plain digits, such as 440 or -12"),
+            Self::Missing => error("is a missing value").advise("leave it out or fill it in"),
+            Self::Fraction => error("is a fraction")
+                .advise("scale the values to whole units, such as cents or millihertz")
+                .note(RECIPE),
+            Self::Grouped => error("has grouped digits or is a fraction")
+                .advise("write whole units, with no separator inside a number")
+                .note(RECIPE),
+            Self::Rounded => error("may be a rounded display that has lost its last digits")
+                .advise("write all its digits, with no point or exponent")
+                .advise_on_file("save the numbers in full (printf: %d, R: options(scipen = 99))"),
+            Self::Huge => Error::new(Code::Invalid, format!("{shown} is out of range"))
+                .advise("values lie within ±10^18, and Autotune's within ±4·10^18"),
         }
     }
-
-    /// The refusal of `text`, which stands on `line`.
-    pub fn at_line(self, line: usize, text: &[u8]) -> Error {
-        Error {
-            line: Some(line),
-            ..self.at(format_args!("line {line}"), text)
-        }
-    }
-}
-
-/// Whether the text is a number of some sort, even one that is refused.
-pub fn is_number(text: &[u8]) -> bool {
-    !matches!(written(text), Err(Flaw::Word | Flaw::Missing))
 }
 
 /// Reads a number as a person or a spreadsheet writes it, refusing what could mean two things.
@@ -113,30 +88,36 @@ fn written_decimal(text: &[u8]) -> Result<i64, Flaw> {
         return Err(Flaw::Grouped);
     }
     let value = decimal.value()?;
-    if decimal.is_rounded() {
+    let lacks_units = decimal.exponent > decimal.decimals() as i128;
+    if lacks_units && (decimal.is_display() || decimal.is_inexact_float(value)) {
         Err(Flaw::Rounded)
     } else {
         Ok(value)
     }
 }
 
-/// Reads a JSON number, which means exactly what it says.
+/// Reads a JSON number, in which a point never marks thousands.
 pub fn json(text: &[u8]) -> Result<i64, Flaw> {
     let decimal = Decimal::split(text).ok_or_else(|| diagnose(text))?;
     let is_json = text.is_ascii()
         && matches!(text, [b'-' | b'0'..=b'9', ..])
         && matches!(decimal.whole, [b'0'] | [b'1'..=b'9', ..])
         && decimal.fraction != Some(&[]);
-    if is_json {
-        decimal.value()
+    if !is_json {
+        return Err(Flaw::Word);
+    }
+    let value = decimal.value()?;
+    if decimal.is_inexact_float(value) {
+        Err(Flaw::Rounded)
     } else {
-        Err(Flaw::Word)
+        Ok(value)
     }
 }
 
 /// Reads the URL parameter or flag `name`.
 pub fn integer(name: &str, text: &str) -> Result<i64, Error> {
-    written(blanks::trim(text.trim().as_bytes())).map_err(|flaw| flaw.at(name, text.as_bytes()))
+    let value = written(blanks::trim(text.trim().as_bytes()));
+    value.map_err(|flaw| flaw.refusal(text.as_bytes()).at(name))
 }
 
 /// Whether this is how some program writes "no value".
@@ -283,10 +264,20 @@ impl<'a> Decimal<'a> {
         self.decimals() == 3 && self.suffix.is_empty() && is_leading_group(self.whole)
     }
 
-    /// Whether the digits stop short of the units, in the spelling of a program that rounds.
-    fn is_rounded(&self) -> bool {
+    /// Whether it is written as a float, which cannot hold each integer as large as its `value`.
+    /// One as short as `1.5e18` is taken to be typed.
+    fn is_inexact_float(&self, value: i64) -> bool {
+        const TYPED_DIGITS: usize = 5;
+        let is_float = self.fraction.is_some() || !self.suffix.is_empty();
+        is_float
+            && value.unsigned_abs() > 1 << 53
+            && self.whole.len() + self.decimals() > TYPED_DIGITS
+    }
+
+    /// Whether it is in the spelling of a program that rounds for display.
+    fn is_display(&self) -> bool {
         let decimals = self.decimals();
-        let is_display = match self.suffix {
+        match self.suffix {
             // A spreadsheet's `1.23E+11`.
             [b'E', b'+', ..] => decimals > 0,
             // Java writes `1.234561E7`, with every digit that the number has.
@@ -295,20 +286,35 @@ impl<'a> Decimal<'a> {
             [b'e', b'1'..=b'9', ..] => decimals == 5,
             // printf's `1.23457e+06`.
             _ => decimals >= 5,
-        };
-        is_display && self.exponent > decimals as i128
+        }
     }
 }
 
+/// Whether cells could be the groups of one number: `1,000,000`, `1 050.00` or India's `1,00,000`.
+pub fn are_groups<'a>(mut cells: impl Iterator<Item = &'a [u8]>) -> bool {
+    let is_leading = |first| is_leading_group(split_sign(first).1);
+    let mut last_size = 0;
+    let is_later = |cell| {
+        last_size = split_digits(cell).0.len();
+        last_size == 2 || last_size == 3
+    };
+    cells.next().is_some_and(is_leading) && cells.all(is_later) && last_size == 3
+}
+
+/// Whether the text is nothing but digits, and perhaps a sign.
+pub fn is_digits(text: &[u8]) -> bool {
+    matches!(split_digits(split_sign(text).1), ([_, ..], []))
+}
+
 /// Whether a number written in groups of three could start with this group.
-pub fn is_leading_group(digits: &[u8]) -> bool {
+fn is_leading_group(digits: &[u8]) -> bool {
     matches!(digits, [b'1'..=b'9', ..])
         && digits.len() <= 3
         && digits.iter().all(u8::is_ascii_digit)
 }
 
 /// Whether the text is negative, and what follows its sign.
-pub fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     match text {
         [b'-', rest @ ..] => (true, rest),
         [b'+', rest @ ..] => (false, rest),
@@ -318,7 +324,7 @@ pub fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     }
 }
 
-pub fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
 }
 
@@ -350,11 +356,14 @@ mod tests {
                 Ok(9007199254740993),
                 Ok(9007199254740993),
             ),
-            (
-                "9.007199254740993e15",
-                Ok(9007199254740993),
-                Ok(9007199254740993),
-            ),
+            ("9.007199254740993e15", Ok(9007199254740993), Err(Rounded)),
+            ("9007199254740992.0", Ok(1 << 53), Ok(1 << 53)),
+            ("-9007199254740994.0", Ok(-9007199254740994), Err(Rounded)),
+            ("1.76760720075e+18", Err(Rounded), Err(Rounded)),
+            ("1.76760720075E18", Err(Rounded), Err(Rounded)),
+            ("176760720075e7", Err(Rounded), Err(Rounded)),
+            ("1e17", Ok(10_i64.pow(17)), Ok(10_i64.pow(17))),
+            ("1.5e18", Ok(15 * 10_i64.pow(17)), Ok(15 * 10_i64.pow(17))),
             ("-9223372036854775808", Ok(i64::MIN), Ok(i64::MIN)),
             ("4.000000000000000000e+00", Ok(4), Ok(4)),
             ("1.5e9", Ok(1_500_000_000), Ok(1_500_000_000)),
@@ -462,6 +471,6 @@ mod tests {
         assert_eq!(read("").unwrap_err().code, Code::Malformed);
         let huge = read("1e30").unwrap_err();
         assert_eq!(huge.code, Code::Invalid);
-        assert!(huge.detail.contains("pops"));
+        assert!(huge.to_string().contains("pops"));
     }
 }

@@ -1,45 +1,20 @@
-//! Why a body was refused, in words for whoever sent it.
-//!
-//! One wording serves HTTP and the commands. A remedy that names a header, a URL parameter or a flag
-//! is the last sentence and starts with "Use", so that the playground can leave it out.
+//! What the refusals of all the formats share.
 
-use std::fmt::{Display, Write};
+use std::fmt::Write;
 
-use crate::error::{Code, Error};
+use crate::error::Error;
 use crate::solvers::MAX_COUNT;
 
-impl Error {
-    pub(super) fn too_many(name: &str) -> Self {
-        Self::too_large(format!(
-            "there are more than {MAX_COUNT} {name}, the most that one list may hold"
-        ))
-    }
-
-    /// The refusal of a line that cannot be read.
-    pub(super) fn at_line(line: usize, problem: impl Display) -> Self {
-        Self {
-            line: Some(line),
-            ..Self::malformed(format!("line {line}: {problem}"))
-        }
-    }
-
-    /// Adds a sentence, if the body could not be read. It starts with a capital.
-    pub(super) fn advise(mut self, advice: &str) -> Self {
-        if self.code == Code::Malformed {
-            let (initial, rest) = advice.split_at(advice.ceil_char_boundary(1));
-            self.detail = format!("{}. {}{rest}", self.detail, initial.to_uppercase());
-        }
-        self
-    }
+pub fn too_many(name: &str) -> Error {
+    Error::too_large(format!(
+        "there are more than {MAX_COUNT} {name}, the most that one list may hold"
+    ))
 }
 
-/// Returns a malformed [`Error`] with a formatted detail.
-macro_rules! refuse {
-    ($($detail:tt)*) => {
-        return Err($crate::formats::Error::malformed(format!($($detail)*)))
-    };
+/// The refusal of a `line`, which quotes its `text` and goes on with `fault`.
+pub fn of_line(line: usize, text: &[u8], fault: &str) -> Error {
+    Error::malformed(format!("{} {fault}", quote(text))).on_line(line)
 }
-pub(super) use refuse;
 
 /// A user's text, made safe for a message: quoted, cut short, and with what is invisible escaped.
 pub fn quote(text: &[u8]) -> String {

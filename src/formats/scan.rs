@@ -13,7 +13,7 @@ use crate::solvers::MAX_COUNT;
 
 /// What may stand between numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Layout {
+pub enum Spacing {
     /// Spaces, tabs and line breaks.
     Spaced,
     /// Line breaks.
@@ -28,8 +28,8 @@ pub const MAX_NUMBERS: usize = 2 * MAX_COUNT + 8;
 const PIECE_BYTES: usize = 64 * 1024;
 
 /// The numbers of `text`, if it is [plain](Scanned::new) and they all fit an `i64`.
-pub fn read(text: &[u8], layout: Layout) -> Option<Vec<i64>> {
-    let scanned = Scanned::new(Isa::best(), text, layout)?;
+pub fn read(text: &[u8], spacing: Spacing) -> Option<Vec<i64>> {
+    let scanned = Scanned::new(Isa::best(), text, spacing)?;
     scanned.convert(0..scanned.count)
 }
 
@@ -40,19 +40,19 @@ pub struct Scanned<'a> {
     pieces: Vec<(&'a [u8], usize)>,
     /// How many numbers there are in all.
     pub count: usize,
-    /// Whether some line after the first is empty or starts with white space. [`Layout::Commas`]
+    /// Whether some line after the first is empty or starts with white space. [`Spacing::Commas`]
     /// takes no note of that.
     pub may_have_empty_lines: bool,
 }
 
 impl<'a> Scanned<'a> {
     /// `None` unless `text` has numbers, and each is `-?[0-9]+` with no leading zero.
-    pub fn new(isa: Isa, text: &'a [u8], layout: Layout) -> Option<Self> {
+    pub fn new(isa: Isa, text: &'a [u8], spacing: Spacing) -> Option<Self> {
         let pieces = cut(text)?;
         let last = pieces.len() - 1;
         let numbered = pieces.iter().enumerate();
         let counts = parallel::map(text.len() / 2, numbered, |(number, piece)| {
-            dispatch!(isa, |cpu| count(cpu, piece, layout, number == last))
+            dispatch!(isa, |cpu| count(cpu, piece, spacing, number == last))
         });
         let counts: Vec<Count> = counts.into_iter().collect::<Option<_>>()?;
         let numbers = counts.iter().map(|count| count.numbers);
@@ -158,7 +158,7 @@ struct Count {
 
 /// Counts the numbers of a piece, if its syntax is plain.
 #[inline(always)]
-fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<Count> {
+fn count(cpu: impl Cpu, piece: &[u8], spacing: Spacing, is_last: bool) -> Option<Count> {
     let mut digit = Follower::default();
     let mut minus = Follower::default();
     let mut first_zero = Follower::default();
@@ -181,10 +181,10 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<C
             let returns = cpu.any_of(block, [b'\r']);
             let feeds = cpu.any_of(block, [b'\n']);
             let mut separators = returns | feeds;
-            if layout != Layout::Column {
+            if spacing != Spacing::Column {
                 separators |= cpu.any_of(block, *b" \t");
             }
-            if layout == Layout::Commas {
+            if spacing == Spacing::Commas {
                 let closing = cpu.any_of(block, [b',']) & ends;
                 commas += closing.count_ones() as usize;
                 separators |= closing;
@@ -201,7 +201,7 @@ fn count(cpu: impl Cpu, piece: &[u8], layout: Layout, is_last: bool) -> Option<C
         },
     );
     let ends_well = !is_last || piece.last().is_some_and(u8::is_ascii_digit);
-    let separated = layout != Layout::Commas || commas + usize::from(is_last) == numbers;
+    let separated = spacing != Spacing::Commas || commas + usize::from(is_last) == numbers;
     (unusual == 0 && ends_well && separated).then_some(Count {
         numbers,
         has_blank_start: blank_starts != 0,
@@ -299,18 +299,18 @@ mod tests {
     use super::*;
 
     /// The same rules, by splitting strings.
-    fn reference(text: &str, layout: Layout) -> Option<Vec<i64>> {
+    fn reference(text: &str, spacing: Spacing) -> Option<Vec<i64>> {
         let (text, blank) = (
             text.trim_end_matches([' ', '\t', '\r', '\n']),
             [' ', '\t', '\r', '\n'],
         );
-        let words: Vec<&str> = match layout {
-            Layout::Spaced => text.split(blank).filter(|word| !word.is_empty()).collect(),
-            Layout::Column => text
+        let words: Vec<&str> = match spacing {
+            Spacing::Spaced => text.split(blank).filter(|word| !word.is_empty()).collect(),
+            Spacing::Column => text
                 .split(['\r', '\n'])
                 .filter(|word| !word.is_empty())
                 .collect(),
-            Layout::Commas => text
+            Spacing::Commas => text
                 .split(',')
                 .map(|word| word.trim_start_matches(blank))
                 .collect(),
@@ -358,8 +358,8 @@ mod tests {
         text
     }
 
-    fn convert_in_two(isa: Isa, text: &str, layout: Layout, rng: &mut Rng) -> Option<Vec<i64>> {
-        let scanned = Scanned::new(isa, text.as_bytes(), layout)?;
+    fn convert_in_two(isa: Isa, text: &str, spacing: Spacing, rng: &mut Rng) -> Option<Vec<i64>> {
+        let scanned = Scanned::new(isa, text.as_bytes(), spacing)?;
         let middle = rng.usize(..=scanned.count);
         Some(
             [
@@ -386,13 +386,13 @@ mod tests {
                 .filter(|run| !run.is_empty())
                 .count();
             assert_eq!(count_numbers(text.as_bytes()), runs);
-            for layout in [Layout::Spaced, Layout::Column, Layout::Commas] {
-                let expected = reference(&text, layout);
+            for spacing in [Spacing::Spaced, Spacing::Column, Spacing::Commas] {
+                let expected = reference(&text, spacing);
                 accepted += usize::from(expected.is_some());
                 for isa in Isa::both() {
                     assert!(
-                        convert_in_two(isa, &text, layout, &mut rng) == expected,
-                        "{isa:?} {layout:?} {text:?}"
+                        convert_in_two(isa, &text, spacing, &mut rng) == expected,
+                        "{isa:?} {spacing:?} {text:?}"
                     );
                 }
             }

@@ -1,52 +1,52 @@
 //! The lines of a text that gave no value, so that none is passed over in silence.
 
+use std::ops::Range;
+
+use serde::Serialize;
+
 /// How many line numbers are kept.
 const LISTED: usize = 10;
 
-/// The titles, the headers, and the empty lines that stood between values.
-#[derive(Debug, Default, Clone, PartialEq, Eq)]
+/// Comments are left out.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize)]
 pub struct Skipped {
-    /// The first few, in rising order.
-    lines: Vec<usize>,
-    /// How many of all the skipped lines were titles or headers.
-    titles: usize,
-    /// Whether any was an empty line.
-    has_gaps: bool,
+    pub titles: Tally,
+    /// The header, and its repeats where files were joined.
+    pub headers: Tally,
+    /// Lines such as `(2 rows)`.
+    pub counts: Tally,
+    /// In a single column, the empty lines above the first value.
+    pub empty_start: Tally,
+    pub empty_between: Tally,
+    /// In a single column, the empty lines below the last value.
+    pub empty_end: Tally,
 }
 
 impl Skipped {
-    /// The first ten, counted from 1.
-    pub fn lines(&self) -> &[usize] {
-        &self.lines
-    }
-
-    pub(super) fn add_title(&mut self, line: usize) {
-        self.titles += 1;
-        if !self.is_full() {
-            self.lines.push(line);
-        }
-    }
-
-    pub(super) fn add_empty(&mut self, lines: impl Iterator<Item = usize>) {
-        let room = LISTED - self.lines.len();
-        self.lines.extend(lines.take(room));
-        self.has_gaps = true;
-    }
-
-    /// Whether no further line would be listed.
-    pub(super) fn is_full(&self) -> bool {
-        self.lines.len() == LISTED
+    /// The first ten of any kind, but for the empty lines at the ends, which most files have.
+    pub fn lines(&self) -> Vec<usize> {
+        let kinds = [
+            &self.titles,
+            &self.headers,
+            &self.counts,
+            &self.empty_between,
+        ];
+        let mut lines = kinds.map(|kind| &kind.lines[..]).concat();
+        lines.sort_unstable();
+        lines.truncate(LISTED);
+        lines
     }
 
     /// What a command says about them. A lone header is not worth a word.
     pub fn notice(&self) -> Option<String> {
-        let kinds = match (self.titles, self.has_gaps) {
-            (0 | 1, false) => return None,
-            (_, false) => "titles and headers",
-            (0, true) => "empty lines between values",
-            (_, true) => "titles, headers and empty lines between values",
+        let titles = self.titles.count + self.headers.count + self.counts.count;
+        let kinds = match (titles, self.empty_between.count) {
+            (0 | 1, 0) => return None,
+            (_, 0) => "titles and headers",
+            (0, _) => "empty lines between values",
+            (_, _) => "titles, headers and empty lines between values",
         };
-        let numbers: Vec<String> = self.lines.iter().map(usize::to_string).collect();
+        let numbers: Vec<String> = self.lines().iter().map(usize::to_string).collect();
         let label = match numbers.len() {
             1 => "line",
             LISTED => "the first ten are lines",
@@ -56,38 +56,33 @@ impl Skipped {
     }
 }
 
-/// Finds the empty lines between values, from the numbers of the lines that are not empty.
-pub(super) struct Gaps {
-    /// The first line that has not been passed.
-    next_line: usize,
-    /// The first few empty lines since the last value. They count only if another value follows.
-    pending: Vec<usize>,
+/// The skipped lines of one kind.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    pub count: usize,
+    /// The first ten, counted from 1.
+    pub lines: Vec<usize>,
 }
 
-impl Gaps {
-    /// Takes no notice of what stands above `line`.
-    pub fn from_line(line: usize) -> Self {
-        Self {
-            next_line: line,
-            pending: Vec::new(),
-        }
+impl Tally {
+    pub(super) fn add(&mut self, line: usize) {
+        self.add_all(line..line + 1);
     }
 
-    #[inline]
-    pub fn pass_comment(&mut self, line: usize) {
-        if line > self.next_line {
-            let room = LISTED - self.pending.len();
-            self.pending.extend((self.next_line..line).take(room));
-        }
-        self.next_line = line + 1;
+    pub(super) fn add_all(&mut self, lines: Range<usize>) {
+        self.count += lines.len();
+        self.lines.extend(lines.take(LISTED - self.lines.len()));
     }
 
-    /// Adds the empty lines between this value and the one before to `skipped`.
-    #[inline]
-    pub fn pass_value(&mut self, line: usize, skipped: &mut Skipped) {
-        self.pass_comment(line);
-        if !self.pending.is_empty() {
-            skipped.add_empty(self.pending.drain(..));
-        }
+    /// Moves all of `other` here.
+    pub(super) fn append(&mut self, other: &mut Self) {
+        self.count += std::mem::take(&mut other.count);
+        let room = LISTED - self.lines.len();
+        self.lines.extend(other.lines.drain(..).take(room));
+    }
+
+    /// Whether no further line would be listed.
+    pub(super) fn is_full(&self) -> bool {
+        self.lines.len() == LISTED
     }
 }

@@ -1,6 +1,7 @@
 //! Integers to a reply's bytes, in pieces that are written in parallel and sent as they are.
 
-use super::{Format, digits};
+use super::digits;
+use super::source::Format;
 use crate::parallel::{self, PIECE};
 use crate::solvers::Problem;
 
@@ -88,6 +89,12 @@ impl Writer {
     pub fn integer(&mut self, name: &str, value: i64) {
         let quote = if self.quoted { "\"" } else { "" };
         self.field(name, &format!("{quote}{value}{quote}"));
+    }
+
+    /// Writes a field whose value is JSON already.
+    pub fn raw(&mut self, name: &str, json: String) {
+        self.field(name, "");
+        self.json(json);
     }
 
     /// Writes a field that holds a list.

@@ -62,7 +62,7 @@ pub async fn query_by_url(call: Call) -> Result<Response, Error> {
 }
 
 pub async fn parse(call: Call) -> Result<Response, Error> {
-    let more = &[&["as"], &TableOptions::NAMES[..]].concat();
+    let more = &[&["as", "report"], &TableOptions::NAMES[..]].concat();
     let shape = match call.query_for(Shape::Solve, more)?.text("as") {
         Some("solve") => Shape::Solve,
         Some("instance") => Shape::Instance,
@@ -77,7 +77,10 @@ pub async fn parse(call: Call) -> Result<Response, Error> {
     // A batch knows fewer parameters than an instance does.
     let query = call.query_for(shape, more)?;
     call.accepted(&[Format::Json])?;
-    let request = call.request(shape, &query)?;
+    let request = Request {
+        wants_report: query.boolean("report")?.unwrap_or(false),
+        ..call.request(shape, &query)?
+    };
     let reply = call.app.engine.reply(Parse, request, None, call.upload);
     Ok(streamed(reply.await?, &call.parts.headers))
 }

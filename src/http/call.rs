@@ -117,6 +117,7 @@ impl Call {
             column: query.text("column").map(str::to_owned),
             table: query.table()?,
             answer: query.choice("answer")?.unwrap_or_default(),
+            wants_report: false,
         })
     }
 }

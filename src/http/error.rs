@@ -12,7 +12,7 @@ pub const PROBLEM_JSON: &str = "application/problem+json";
 /// Every error's body is shorter than this.
 const MAX_BODY: usize = 1000;
 
-fn status(code: Code) -> StatusCode {
+pub fn status(code: Code) -> StatusCode {
     match code {
         Code::Malformed => StatusCode::BAD_REQUEST,
         Code::Unauthorized | Code::InvalidToken => StatusCode::UNAUTHORIZED,
@@ -42,36 +42,67 @@ pub fn title(status: StatusCode) -> &'static str {
     }
 }
 
-/// The body for an error. Its detail is cut short if the body would be too long.
-pub fn problem_json(status: StatusCode, error: &mut Error) -> String {
-    #[derive(Serialize)]
-    struct Body<'a> {
-        status: u16,
-        title: &'static str,
-        #[serde(flatten)]
-        error: &'a Error,
-    }
+/// The members of an error's body, but for its report.
+#[derive(Serialize)]
+struct Members<'a> {
+    status: u16,
+    title: &'static str,
+    code: Code,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    index: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    columns: &'a [String],
+    cause: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file_advice: Option<&'a str>,
+    detail: &'a str,
+}
+
+/// The body for an error. If it would be too long, it loses its advice, and then the end of its
+/// cause and of its detail.
+pub fn problem_json(status: StatusCode, error: &Error) -> String {
+    let detail = error.to_string();
+    let mut members = Members {
+        status: status.as_u16(),
+        title: title(status),
+        code: error.code,
+        field: error.field,
+        index: error.index,
+        line: error.line,
+        columns: &error.help.columns,
+        cause: &error.cause,
+        advice: error.help.advice.as_deref(),
+        file_advice: error.help.file_advice,
+        detail: &detail,
+    };
     loop {
-        let body = Body {
-            status: status.as_u16(),
-            title: title(status),
-            error,
-        };
-        let json = serde_json::to_string(&body).unwrap_or_default() + "\n";
-        if json.len() < MAX_BODY || error.detail.len() <= "...".len() {
+        let json = serde_json::to_string(&members).unwrap_or_default() + "\n";
+        if json.len() < MAX_BODY || members.detail.is_empty() {
             return json;
         }
-        let excess = json.len() - MAX_BODY + "...".len() + 1;
-        let end = error.detail.len().saturating_sub(excess);
-        let end = error.detail.floor_char_boundary(end);
-        error.detail.replace_range(end.., "...");
+        if members
+            .advice
+            .take()
+            .or(members.file_advice.take())
+            .is_none()
+        {
+            let length = members.detail.len() * 7 / 8;
+            members.detail = &detail[..detail.floor_char_boundary(length)];
+            members.cause = &error.cause[..error.cause.floor_char_boundary(length)];
+        }
     }
 }
 
 impl IntoResponse for Error {
-    fn into_response(mut self) -> Response {
+    fn into_response(self) -> Response {
         let status = status(self.code);
-        let body = problem_json(status, &mut self);
+        let body = problem_json(status, &self);
         let mut response = (status, [(CONTENT_TYPE, PROBLEM_JSON)], body).into_response();
         let remedy = match self.code {
             // RFC 6750 asks for some parameter, but for no error if the request has no token.

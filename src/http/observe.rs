@@ -152,7 +152,7 @@ impl Summary {
                     store_micros = micros_in(Stage::Store),
                     trace_id = self.traceparent.as_ref().and_then(trace_id),
                     code = error.map(|error| display(error.code)),
-                    detail = error.map(|error| error.detail.as_str()),
+                    detail = error.map(|error| error.to_string()),
                     "request"
                 )
             };

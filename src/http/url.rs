@@ -93,10 +93,11 @@ impl Query {
             delimiter: self.choice("delimiter")?,
             header: self.boolean("header")?,
             comment: self.boolean("comment")?,
+            quotes: self.boolean("quotes")?,
         })
     }
 
-    fn boolean(&self, name: &'static str) -> Result<Option<bool>, Error> {
+    pub fn boolean(&self, name: &'static str) -> Result<Option<bool>, Error> {
         let parse = |text: &str| {
             // Python writes `True`.
             let value = text.to_ascii_lowercase().parse();

@@ -1,12 +1,14 @@
 //! Answering a batch.
 
+use std::mem;
+
 use super::input::{self, Answerer};
 use super::usage::timed;
 use super::{Body, Estimate, Operation, Output, Request, Sizes, Usage, estimate};
 use crate::cpu::Isa;
 use crate::error::Error;
-use crate::formats::Format;
 use crate::formats::write::Writer;
+use crate::formats::{Format, Input};
 use crate::solvers::Solver;
 
 /// Answers queries on the stored instance, or else solves the instance that comes with them.
@@ -51,13 +53,24 @@ impl Operation for Answer {
         let format = self.accepted.or(usual);
         let mut writer = Writer::new(format, request.quoted);
         let answering = || {
-            let answers = request.answer.with(answerer.solver(), |solver| {
-                solver.answer_batch(Isa::best(), input.queries, input.parameter.as_ref())
-            });
+            let answers = answers(request, answerer.solver(), &mut input);
             answers.map(|answers| writer.list("answers", answers))
         };
-        timed(&mut usage.answer, answering).map_err(|rejection| request.refusal(rejection))?;
+        timed(&mut usage.answer, answering)?;
         usage.answered = count;
         Ok(Output::written(writer, input.skipped))
     }
+}
+
+/// Takes the queries out of `input`, and turns them into their answers.
+pub(super) fn answers(
+    request: &Request,
+    solver: &dyn Solver,
+    input: &mut Input,
+) -> Result<Vec<i64>, Error> {
+    let queries = mem::take(&mut input.queries);
+    let answers = request.answer.with(solver, |solver| {
+        solver.answer_batch(Isa::best(), queries, input.parameter.as_ref())
+    });
+    answers.map_err(|rejection| request.refusal(rejection))
 }

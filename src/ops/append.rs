@@ -3,53 +3,27 @@
 use std::mem;
 
 use super::Request;
-use crate::cpu::Isa;
+use super::answer::answers;
 use crate::error::Error;
-use crate::formats::{Buffer, Input, Rows, Skipped};
-use crate::solvers::{ParameterValue, Solver};
+use crate::formats::{self, Input, Skipped};
+use crate::solvers::Solver;
 
-/// A table of queries that has been read, and is kept to be written again.
-pub struct Table<'a> {
-    request: &'a Request,
-    bytes: Buffer,
-    input: Input,
-    rows: Rows,
-}
-
-impl<'a> Table<'a> {
-    pub fn read(request: &'a Request, bytes: Buffer) -> Result<Self, Error> {
-        let (input, rows) = Rows::read(&request.source(&bytes), request.problem)?;
-        Ok(Self {
-            request,
-            bytes,
-            input,
-            rows,
-        })
-    }
-
-    pub fn skipped(&self) -> &Skipped {
-        &self.input.skipped
-    }
-
-    /// Takes the queries, and turns them into their answers.
-    pub fn answer(&mut self, solver: &dyn Solver) -> Result<Vec<i64>, Error> {
-        let request = self.request;
-        let queries = mem::take(&mut self.input.queries);
-        let parameter = request.parameter.map(ParameterValue::Once);
-        let answers = request.answer.with(solver, |solver| {
-            solver.answer_batch(Isa::best(), queries, parameter.as_ref())
-        });
-        answers.map_err(|rejection| request.locate(rejection.into(), &self.bytes))
-    }
-
-    /// Hands `emit` the table, piece by piece, with `answers` as a last column called `name`.
-    pub fn append<E: From<Error> + Send>(
-        &self,
-        answers: &[i64],
-        name: &str,
-        emit: impl FnMut(&[u8]) -> Result<(), E> + Send,
-    ) -> Result<(), E> {
-        let source = self.request.source(&self.bytes);
-        self.rows.append(&source, answers, name, emit)
-    }
+/// Hands `emit` the table in `bytes`, piece by piece, with the answers as a last column called
+/// `name`. The inner result is that of `emit`.
+pub fn append<E: Send>(
+    request: &Request,
+    bytes: &[u8],
+    solver: &dyn Solver,
+    name: &str,
+    emit: impl FnMut(&[u8]) -> Result<(), E> + Send,
+) -> Result<Result<Skipped, E>, Error> {
+    let mut skipped = Skipped::default();
+    let answer = |mut input: Input| {
+        skipped = mem::take(&mut input.skipped);
+        input.parameter = request.merge_parameter(None)?;
+        answers(request, solver, &mut input).map_err(|error| request.locate(error, bytes))
+    };
+    let emitted =
+        formats::append_column(&request.source(bytes), request.problem, name, answer, emit)?;
+    Ok(emitted.map(|()| skipped))
 }

@@ -73,6 +73,8 @@ pub struct Sizes {
     pub values: usize,
     /// How many of them are queries.
     pub queries: usize,
+    /// The memory for a report on it, if one is asked for. It is a part of `reading` and `lists`.
+    pub report: usize,
 }
 
 impl Sizes {
@@ -83,13 +85,15 @@ impl Sizes {
             Some(Format::Binary) => census.length / VALUE_BYTES,
             _ => census.numbers(),
         };
-        let reading = reading_any(request, census);
+        let report = usize::from(request.wants_report) * formats::report_bytes(census.length);
+        let reading = reading_any(request, census) + report;
         Self {
             reading,
             lists: reading,
             numbers: numbers.min(3 * MAX_COUNT),
             values: numbers.min(MAX_COUNT),
             queries: numbers.min(MAX_COUNT),
+            report,
         }
     }
 
@@ -100,17 +104,23 @@ impl Sizes {
             Some(compression) => &compression.expand(&body.bytes, body.expanded_length)?,
             None => &body.bytes,
         };
-        let read = formats::read(&request.source(expanded), request.shape, request.problem)?;
+        let read = formats::read(&request.source(expanded), request.shape, request.problem);
+        // A refusal with a report is sent as a reply is, so it is left to the job.
+        let read = match read {
+            Err(error) if error.help.outline.is_some() => Input::default(),
+            read => read?,
+        };
         let parameters = match &read.parameter {
             Some(ParameterValue::Each(values)) => values.len(),
             _ => 1,
         };
         Ok(Self {
             reading: self.reading,
-            lists: input(&read),
+            lists: input(&read) + self.report,
             numbers: read.list.len() + read.queries.len() + parameters,
             values: read.list.len(),
             queries: read.queries.len(),
+            report: self.report,
         })
     }
 }

@@ -77,6 +77,7 @@ impl Operation for Explain {
             format,
             pieces: vec![text.into()],
             skipped,
+            refusal: None,
         })
     }
 }
@@ -91,10 +92,10 @@ impl Explain {
                 Err(Error::new(Code::Invalid, detail))
             }
             None if count <= MAX_EXPLAINED => Ok(0..count),
-            None => Err(Error::too_large(format!(
-                "explain takes at most {MAX_EXPLAINED} queries, not {count}. Use ?nth= or --nth \
-                 to pick one"
-            ))),
+            None => {
+                let cause = format!("explain takes at most {MAX_EXPLAINED} queries, not {count}");
+                Err(Error::too_large(cause).settled_by("nth", "", "to pick one"))
+            }
         }
     }
 }

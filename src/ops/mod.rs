@@ -18,7 +18,7 @@ use crate::formats::write::{Piece, Writer};
 use crate::formats::{Buffer, Format, Skipped};
 use crate::solvers::Solver;
 pub use answer::{Accepted, Answer};
-pub use append::Table;
+pub use append::append;
 pub use create::{Create, Description, build, read_instance};
 pub use estimate::{Estimate, Sizes};
 pub use explain::Explain;
@@ -73,6 +73,8 @@ pub struct Output {
     pub pieces: Vec<Piece>,
     /// The lines of the request's text that gave no value.
     pub skipped: Skipped,
+    /// The refusal, if the pieces are only the report that goes with one.
+    pub refusal: Option<Error>,
 }
 
 impl Output {
@@ -82,6 +84,7 @@ impl Output {
             format: writer.format(),
             pieces: writer.finish(),
             skipped,
+            refusal: None,
         }
     }
 }

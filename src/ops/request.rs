@@ -19,6 +19,8 @@ pub struct Request {
     /// Whether a JSON reply quotes its integers.
     pub quoted: bool,
     pub answer: AnswerKind,
+    /// Whether `parse` is to say how the body was read.
+    pub wants_report: bool,
 }
 
 /// What a problem that answers with shifts is to give.
@@ -63,6 +65,7 @@ impl Request {
             table: TableOptions::default(),
             quoted: false,
             answer: AnswerKind::default(),
+            wants_report: false,
         }
     }
 
@@ -79,28 +82,25 @@ impl Request {
             column: self.column.as_deref(),
             table: self.table,
             may_be_joined: self.label.may_be_joined,
+            wants_report: self.wants_report,
         }
     }
 
     /// Adds the line to the refusal of a value, if the plain `bytes` of the body are text.
     pub fn locate(&self, error: Error, bytes: &[u8]) -> Error {
         let source = self.source(bytes);
-        let Some(line) = formats::line_of(&error, &source, self.shape, self.problem) else {
-            return error;
-        };
-        Error {
-            line: Some(line),
-            detail: format!("line {line}: {error}"),
-            ..error
+        match formats::line_of(&error, &source, self.shape, self.problem) {
+            Some(line) => error.on_line(line),
+            None => error,
         }
     }
 
     /// A solver's refusal. A wrong value in a binary body is often one that was written wrongly.
     pub(super) fn refusal(&self, rejection: Rejection) -> Error {
-        let mut error = Error::from(rejection);
+        let error = Error::from(rejection);
         let is_about_value = error.code == Code::Invalid && error.index.is_some();
         if is_about_value && self.label.format == Some(Format::Binary) {
-            error.detail = format!("{}. {BINARY_ADVICE}", error.detail);
+            return error.advise_on_file(BINARY_ADVICE);
         }
         error
     }
@@ -122,10 +122,12 @@ impl Request {
             return Ok(body);
         };
         let name = parameter.field.name;
-        let detail = format!(
-            "{name} is given as {value}, but the input has {other}; give it once, or make them agree"
-        );
-        Err(Error::malformed(detail).in_field(name, None))
+        let error = Error::malformed(format!(
+            "{name} is given as {value}, but the input has {other}"
+        ));
+        Err(error
+            .advise("give it once, or make them agree")
+            .in_field(name, None))
     }
 
     /// The parameter for a new instance, from what [`merge_parameter`](Self::merge_parameter) gave.
@@ -142,10 +144,8 @@ impl Request {
             // With one for each query, the instance's own value is unused, so take the minimum.
             Some(ParameterValue::Each(_)) => Ok(Some(parameter.field.min)),
             None => {
-                let detail = format!(
-                    "{name} is missing. Use ?{name}=8 or --{name} 8, or a field of a JSON object"
-                );
-                Err(Error::malformed(detail).in_field(name, None))
+                let error = Error::malformed(format!("{name} is missing"));
+                Err(error.settled_by(name, "8", "or a field of a JSON object"))
             }
         }
     }

@@ -26,8 +26,8 @@ impl Instance {
         }
         let count = values.len();
         if !(1..=MAX_COUNT).contains(&count) {
-            let message = format!("{name} has {count} values, but it must have 1 to {MAX_COUNT}");
-            return Err(Rejection::invalid(name, None, message));
+            let fault = format!("has {count} values, but it must have 1 to {MAX_COUNT}");
+            return Err(Rejection::invalid_list(name, &fault));
         }
         let ceiling = problem.ceiling(parameter);
         problem.list.check_all(0, &values, ceiling)?;
@@ -37,8 +37,8 @@ impl Instance {
             values.dedup();
         } else if let Some([repeated, _]) = values.array_windows().find(|[a, b]| a == b) {
             // The sort has lost the place of the repeat, so the message gives its value.
-            let message = format!("{name} repeats {repeated}, but {noun} may be listed only once");
-            return Err(Rejection::invalid(name, None, message));
+            let fault = format!("repeats {repeated}, but {noun} may be listed only once");
+            return Err(Rejection::invalid_list(name, &fault));
         }
         Ok(Self {
             problem,

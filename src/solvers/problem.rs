@@ -75,10 +75,7 @@ impl Field {
     /// Checks a lone value.
     pub fn check(&self, value: i64) -> Result<(), Rejection> {
         match self.broken_rule(value, None) {
-            Some(rule) => {
-                let message = format!("{} {rule}", self.name);
-                Err(Rejection::invalid(self.name, None, message))
-            }
+            Some(rule) => Err(Rejection::invalid(self.name, None, &rule)),
             None => Ok(()),
         }
     }
@@ -103,8 +100,7 @@ impl Field {
         }
         for (index, &value) in (first..).zip(values) {
             if let Some(rule) = self.broken_rule(value, ceiling) {
-                let message = format!("{}[{index}] {rule}", self.name);
-                return Err(Rejection::invalid(self.name, Some(index), message));
+                return Err(Rejection::invalid(self.name, Some(index), &rule));
             }
         }
         Ok(())

@@ -11,25 +11,43 @@ pub struct Rejection {
     pub field: Option<&'static str>,
     /// The place of the value within that field, from 0.
     pub index: Option<usize>,
+    /// What is wrong, without that place.
+    pub cause: String,
 }
 
 impl Rejection {
-    /// A field, or the value at `index` in it, breaks a rule.
-    pub(super) fn invalid(field: &'static str, index: Option<usize>, message: String) -> Self {
-        Self {
-            error: Error::Invalid(message),
-            field: Some(field),
-            index,
-        }
+    /// A field, or the value at `index` in it, breaks a rule. `fault` says how: "is 9, but …".
+    pub(super) fn invalid(field: &'static str, index: Option<usize>, fault: &str) -> Self {
+        Self::new(Error::Invalid, field, index, "the value", fault)
+    }
+
+    /// The same for a rule about a whole list: "has 0 values, but …".
+    pub(super) fn invalid_list(field: &'static str, fault: &str) -> Self {
+        Self::new(Error::Invalid, field, None, "the list", fault)
     }
 
     /// The answer to `query`, which is at `index` in `field`, does not fit an `i64`.
     pub(super) fn overflow(field: &'static str, index: usize, query: i64) -> Self {
-        let message = format!("{field}[{index}] is {query}, and its answer is above 2^63 - 1");
+        let fault = format!("is {query}, and its answer is above 2^63 - 1");
+        Self::new(Error::Overflow, field, Some(index), "the value", &fault)
+    }
+
+    fn new(
+        kind: fn(String) -> Error,
+        field: &'static str,
+        index: Option<usize>,
+        subject: &str,
+        fault: &str,
+    ) -> Self {
+        let message = match index {
+            Some(index) => format!("{field}[{index}] {fault}"),
+            None => format!("{field} {fault}"),
+        };
         Self {
-            error: Error::Overflow(message),
+            error: kind(message),
             field: Some(field),
-            index: Some(index),
+            index,
+            cause: format!("{subject} {fault}"),
         }
     }
 }

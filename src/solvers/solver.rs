@@ -134,12 +134,11 @@ pub trait Solver: Send + Sync {
                 field.check_all(0, values, None)
             }
             Some((field, ParameterValue::Each(values))) => {
-                let message = format!(
-                    "{} has {} values, but it must have one for each of the {queries} queries",
-                    field.name,
+                let fault = format!(
+                    "has {} values, but it must have one for each of the {queries} queries",
                     values.len()
                 );
-                Err(Rejection::invalid(field.name, None, message))
+                Err(Rejection::invalid_list(field.name, &fault))
             }
         }
     }

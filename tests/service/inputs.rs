@@ -23,9 +23,8 @@ fn each_is_read_and_says_what_was_skipped() {
     // Each answer is minus its query.
     let queries = &(server.create(&post(CREATE, "[0]")) + "/queries");
     let by_name = &format!("{queries}?column=frequency");
-    let rows: [(&str, &str, &[i64], Option<&str>); 8] = [
+    let rows: [(&str, &str, &[i64], Option<&str>); 7] = [
         (queries, "blank-null.csv", &[-440, -494], Some("1, 3")),
-        (queries, "word-first.csv", &[-494], Some("1, 2")),
         (queries, "spacer-row.csv", &[-440, -494], Some("1, 3")),
         (queries, "java-doubles.csv", &[-12345601, -12345610], None),
         (by_name, "table.csv", &[-440, -494], Some("1")),

@@ -24,6 +24,7 @@ mod limits;
 mod logs;
 mod operation;
 mod producers;
+mod reports;
 mod requests;
 mod s3;
 mod s3_dialects;

@@ -253,6 +253,10 @@ fn every_member_of_an_error_is_described() {
         assert!(fits(&error, schema, Integers::Plain), "{error}");
         members.extend(keys(&error));
     }
+    let reported = "/v1/circus/parse?as=queries&column=a&report=true";
+    let error = server.send(&post(reported, "a\n1.23E+11\n")).json();
+    assert!(fits(&error, schema, Integers::Plain), "{error}");
+    members.extend(keys(&error));
     assert_eq!(members, keys(&schema["properties"]));
 }
 
@@ -356,7 +360,9 @@ fn the_fields_and_formats_of_a_body_are_the_specified_ones() {
         let url = operation.url(&[]);
         let content = &operation.described["requestBody"]["content"];
         let reply = server.send(&post(&url, r#"{"bogus": 1}"#));
-        let fields = keys(&content[JSON]["schema"]["properties"]);
+        let mut fields = keys(&content[JSON]["schema"]["properties"]);
+        // It is only ignored, so no refusal offers it.
+        fields.remove("report");
         assert_eq!(known_names(&reply), fields, "{url}");
 
         // `parse` takes the formats of the route that it stands in for.

@@ -61,3 +61,44 @@ fn without_a_column_a_null_that_is_an_empty_line_is_listed() {
         assert_eq!(reply.header(SKIPPED), "1, 3", "{program}");
     }
 }
+
+#[test]
+fn a_doubtful_table_is_right_or_refused() {
+    let server = Server::start(&[]);
+    let parse = |name: &str, options: &str| {
+        let body = fs::read(format!("{FOLDER}/../doubts/{name}")).unwrap();
+        let path = format!("/v1/autotune/parse?as=queries{options}");
+        server.send(&post(&path, body).typed("text/csv"))
+    };
+    #[rustfmt::skip]
+    let refused = [
+        ("decimal-commas.csv", "&column=1", 2, "fraction"),
+        ("tabs-in-remarks.csv", "&column=2", 2, "?delimiter="),
+        ("quotation.tsv", "&column=start", 2, "?quotes="),
+        ("backslashes.csv", "&column=3", 1, "backslash escapes"),
+        ("wide-hash-row.csv", "&column=hz", 3, "3 cells"),
+        ("years-under-title.csv", "&column=2", 2, "?header="),
+        ("word-first.txt", "", 2, "`about 440`"),
+    ];
+    for (name, options, line, words) in refused {
+        let reply = parse(name, options);
+        reply.assert(Error("malformed", words));
+        assert_eq!(reply.json()["line"], line, "{name}");
+    }
+    #[rustfmt::skip]
+    let read: [(&str, &str, &[i64]); 10] = [
+        ("tabs-in-remarks.csv", "2&delimiter=comma", &[440, 494]),
+        ("quotation.tsv", "start&quotes=false", &[10, 20, 30, 40]),
+        ("quotation.tsv", "start&quotes=true", &[10, 40]),
+        ("years-under-title.csv", "2&header=true", &[440, 494]),
+        ("metric-called-total.csv", "at", &[440, 440, 494]),
+        ("even-steps.tsv", "start", &[0, 2000, 4000, 6000, 8000]),
+        ("blank-before-quote.csv", "start", &[440, 494]),
+        ("r-row-names.csv", "hz", &[440, 494]),
+        ("annotations.csv", "hz", &[440, 494]),
+        ("doubled-returns.csv", "hz", &[440, 494]),
+    ];
+    for (name, column, values) in read {
+        parse(name, &format!("&column={column}")).assert(Json(json!({"queries": values})));
+    }
+}

@@ -47,13 +47,17 @@ pub struct TableArgs {
     #[arg(long)]
     pub delimiter: Option<Delimiter>,
 
-    /// Whether the first row below any comments is a header [default: as it appears]
+    /// Whether the first row below any titles and comments is a header [default: as it appears]
     #[arg(long)]
     pub header: Option<bool>,
 
     /// Whether a line that starts with # is a comment [default: unless it has the cells of a row]
     #[arg(long)]
     pub comment: Option<bool>,
+
+    /// Whether double quotes enclose cells [default: yes, unless they seem to hide rows]
+    #[arg(long)]
+    pub quotes: Option<bool>,
 }
 
 /// A file or standard input, with all that is said about it.
@@ -62,6 +66,8 @@ pub struct Input {
     /// The input is expanded as it is read, so `request` describes the plain bytes.
     compression: Option<Compression>,
     pub request: Request,
+    /// What the names of the flags about this file start with.
+    pub flag_prefix: &'static str,
 }
 
 impl Input {
@@ -74,11 +80,13 @@ impl Input {
             delimiter: table.delimiter,
             header: table.header,
             comment: table.comment,
+            quotes: table.quotes,
         };
         Self {
             path,
             compression,
             request,
+            flag_prefix: "",
         }
     }
 
@@ -151,7 +159,15 @@ impl Input {
         {
             error = self.request.locate(error, &bytes);
         }
-        format!("{self}: {error}").into()
+        let spell = |name: &str| {
+            let is_about_file =
+                TableOptions::NAMES.contains(&name) || ["format", "encoding"].contains(&name);
+            format!(
+                "--{}{name}",
+                if is_about_file { self.flag_prefix } else { "" }
+            )
+        };
+        format!("{self}: {}", error.for_command(spell)).into()
     }
 
     pub fn tell_of(&self, skipped: &Skipped) {

@@ -10,9 +10,9 @@ use super::output::{OutputArgs, print, widen_pipe};
 use super::problem::ProblemArgs;
 use super::{Failure, read_store, start_threads};
 use crate::cli::config::Config;
-use crate::formats::{Compression, Delimiter, Format, Shape, TableOptions};
+use crate::formats::{Compression, Delimiter, Format, Shape};
 use crate::instances::{Id, Key, record};
-use crate::ops::{self, Request, Table, Usage};
+use crate::ops::{self, Request, Usage};
 use crate::solvers::{Instance, Solver};
 
 #[derive(Args)]
@@ -61,6 +61,10 @@ struct InstanceArgs {
     #[arg(long, value_name = "COMMENT", hide_possible_values = true)]
     instance_comment: Option<bool>,
 
+    /// Like --quotes, for the instance's file
+    #[arg(long, value_name = "QUOTES", hide_possible_values = true)]
+    instance_quotes: Option<bool>,
+
     /// Like --format, for the instance's file
     #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
     instance_format: Option<Format>,
@@ -93,22 +97,16 @@ impl Query {
 
         start_threads(config);
         let build = || origin.build(queries.request.parameter, config);
+        let (solver, bytes) = do_both(&queries, build, || queries.read());
+        let (solver, bytes) = (solver?, bytes?);
         let Some(name) = &self.append else {
-            let (solver, bytes) = do_both(&queries, build, || queries.read());
-            return self.output.reply(&queries, bytes?, Some(&*solver?));
+            return self.output.reply(&queries, bytes, Some(&*solver));
         };
-        let read = || {
-            let table = Table::read(&queries.request, queries.read()?);
-            table.map_err(|error| queries.refusal(error))
-        };
-        let (solver, table) = do_both(&queries, build, read);
-        let solver = solver?;
-        let mut table = table?;
-        let answers = table.answer(&*solver);
-        let answers = answers.map_err(|error| queries.refusal(error))?;
-        queries.tell_of(table.skipped());
         widen_pipe();
-        table.append(&answers, name, print)
+        let outcome = ops::append(&queries.request, &bytes, &*solver, name, print);
+        let printed = outcome.map_err(|error| queries.refusal(error))?;
+        queries.tell_of(&printed?);
+        Ok(())
     }
 
     fn origin(&self, request: Request) -> Result<Origin, Failure> {
@@ -131,8 +129,11 @@ impl Query {
             delimiter: flags.instance_delimiter,
             header: flags.instance_header,
             comment: flags.instance_comment,
+            quotes: flags.instance_quotes,
         };
-        Ok(Origin::File(Input::new(&file, &table, request)))
+        let mut input = Input::new(&file, &table, request);
+        input.flag_prefix = "instance-";
+        Ok(Origin::File(input))
     }
 }
 
@@ -189,14 +190,7 @@ fn read_instance(input: &Input, batch_parameter: Option<i64>) -> Result<Instance
     let body = input.read()?.into();
     let usage = &mut Usage::default();
     let outcome = ops::read_instance(&input.request, body, batch_parameter, usage);
-    let (instance, skipped) = outcome.map_err(|mut error| {
-        // A remedy must name the flag that applies to this file.
-        for flag in TableOptions::NAMES.iter().chain(&["format", "encoding"]) {
-            let own = format!(" --instance-{flag}");
-            error.detail = error.detail.replace(&format!(" --{flag}"), &own);
-        }
-        input.refusal(error)
-    })?;
+    let (instance, skipped) = outcome.map_err(|error| input.refusal(error))?;
     input.tell_of(&skipped);
     Ok(instance)
 }

@@ -1,106 +1,184 @@
-//! Chooses the delimiter, by reading the start of the table with each.
+//! Finds the delimiters that show the wanted column. Each one finds it or does not, and those that
+//! do must then give the same values.
 //!
-//! 1. The option decides, or else a first line such as `sep=;`.
-//! 2. A delimiter must show the column's name, divide most rows, and set a number apart. Blanks
-//!    are tried only if no other delimiter does, or occurs in the rows.
-//! 3. Of several, the one whose table starts highest wins, so a header counts and a title does not.
-//!    But a tab in every row wins over the others, and any delimiter wins over decimal commas.
-//! 4. If several are left that put no word in the column, the table is refused.
+//! Commas, semicolons, tabs and bars come first. Only if none of them finds the column is the
+//! table taken for a single column, or for cells between blanks. A comma that may be inside
+//! numbers is no better than those.
 
-use super::cell;
-use super::columns::Column;
+use super::header::Top;
 use super::layout::Layout;
-use super::options::{Delimiter, TableOptions};
-use super::reading::Reading;
-use super::row::{Dialect, Position};
-use super::sample::Sample;
-use super::spaces;
-use crate::error::Error;
-use crate::formats::quote;
+use super::row::{Dialect, Row};
+use super::selector::Name;
+use crate::formats::line::{self, Position};
+use crate::formats::source::Delimiter::{self, Comma, Space, Tab};
+use crate::formats::source::TableOptions;
+use crate::formats::{cell, number};
 
-/// The layout of the table in `text`, by the one reading that makes sense.
-pub fn choose<'a>(
+/// A text in which to look for a table.
+#[derive(Clone, Copy)]
+pub struct Finder<'a> {
     text: &'a [u8],
-    column: &Column,
+    start: Position,
     options: TableOptions,
-) -> Result<Layout<'a>, Error> {
-    let (declared, start) = declared_delimiter(text);
-    let sample = |delimiter| {
-        let comment = options.comment;
-        Sample::take(text, start, Dialect { delimiter, comment })
-    };
-    let read = |delimiter| Reading::of(&sample(delimiter), Some(column), options.header);
-    if let Some(delimiter) = options.delimiter.or(declared) {
-        return Ok(read(delimiter).layout);
+}
+
+impl<'a> Finder<'a> {
+    /// A first line such as `sep=;`, which Excel obeys, stands for the option `delimiter`.
+    pub fn new(text: &'a [u8], mut options: TableOptions) -> Self {
+        let mut start = Position::START;
+        if let Some(line) = line::lines(text, start).next()
+            && let Some(declared) = declared(line.text)
+        {
+            options.delimiter.get_or_insert(declared);
+            start = line.next(text);
+        }
+        Self {
+            text,
+            start,
+            options,
+        }
     }
-    let readings = Delimiter::CHARACTERS.map(read);
-    let best = match finalists(&readings)[..] {
-        [] => fallback(&readings),
-        [only] => only,
-        [first, second, ..] => return Err(ambiguous(first, second)),
-    };
-    if best.divides && (best.index.is_some() || column.index().is_some()) {
-        return Ok(best.layout);
+
+    fn top(&self, delimiter: Option<Delimiter>, index: Option<usize>) -> Top<'a> {
+        Top {
+            text: self.text,
+            start: self.start,
+            dialect: Dialect::new(delimiter, self.options),
+            index,
+        }
     }
-    let sample = sample(Delimiter::Space);
-    let spaced = Reading::of(&sample, Some(column), options.header);
-    let is_spaced = spaces::are_delimiter(&sample, &spaced, best)?;
-    Ok(if is_spaced { &spaced } else { best }.layout)
-}
 
-/// The delimiter that a first line such as `sep=;` declares for Excel, and where the rest starts.
-pub fn declared_delimiter(text: &[u8]) -> (Option<Delimiter>, Position) {
-    let declares = |delimiter: Delimiter| {
-        let row = Dialect::of(delimiter).rows(text, Position::START).next()?;
-        let line = row.text.strip_prefix(b"\"").unwrap_or(row.text);
-        let ([key @ .., byte], rest) = line.split_first_chunk::<5>()?;
-        let is_declaration = key.eq_ignore_ascii_case(b"sep=") && *byte == delimiter.byte();
-        let is_alone = rest.iter().all(|more| [*byte, b'"', b' '].contains(more));
-        (is_declaration && is_alone).then_some((Some(delimiter), row.next))
-    };
-    let mut all = Delimiter::CHARACTERS.into_iter().chain([Delimiter::Space]);
-    all.find_map(declares).unwrap_or((None, Position::START))
-}
-
-/// The readings that divide the rows and that no other beats. There are several only if each could
-/// give values.
-pub fn finalists<'r, 'a>(readings: &'r [Reading<'a>]) -> Vec<&'r Reading<'a>> {
-    // By name, a reading that lacks the name is no rival. By place, one that lacks the place is.
-    let is_named = readings.iter().any(|reading| reading.layout.has_name);
-    let is_rival = |reading: &&Reading| reading.divides && reading.layout.has_name == is_named;
-    let rivals = || readings.iter().filter(is_rival);
-    let is_unbeaten = |reading: &&Reading| !rivals().any(|rival| rival.beats(reading));
-    let mut finalists = Vec::from_iter(rivals().filter(is_unbeaten));
-    if finalists.iter().any(|reading| reading.may_give_values) {
-        finalists.retain(|reading| reading.may_give_values);
-    } else {
-        finalists.truncate(1);
+    /// The table whose header has `name`. The highest such line with a value below it settles the
+    /// delimiter. If none has one, the lowest is the header and the others are titles.
+    pub fn by_name(&self, name: &Name) -> Option<Layout<'a>> {
+        let find = |delimiter| self.top(delimiter, None).by_name(name);
+        if self.options.delimiter.is_some() {
+            return find(self.options.delimiter);
+        }
+        let has_value = |layout: &Layout| {
+            let index = layout.header.and_then(|header| name.first_in(&header));
+            let first = layout.sample.first().zip(index);
+            let cell = first.and_then(|(row, index)| row.cell(layout.unnamed + index));
+            cell.is_some_and(|cell| !cell::is_word(cell))
+        };
+        let characters = Delimiter::CHARACTERS.map(|each| find(Some(each)));
+        let mut found = Vec::from_iter(characters.into_iter().flatten());
+        found.retain(|layout| layout.row_width > 1);
+        found.extend(find(None));
+        // Blanks stand in titles too, so there the rows must be as wide as the header.
+        found.extend(find(Some(Space)).filter(|layout| layout.is_even(1)));
+        found.sort_by_key(|layout| layout.start.line);
+        let at = found.iter().position(|layout| {
+            has_value(layout) && (!layout.dialect.is_blanks() || layout.is_even(2))
+        });
+        let lowest =
+            found.partition_point(|layout| layout.start.line < found[found.len() - 1].start.line);
+        found.into_iter().nth(at.unwrap_or(lowest))
     }
-    finalists
+
+    /// The tables that have numbers at `index`, or in any column if that is `None`. The one that
+    /// starts highest comes first.
+    pub fn by_place(&self, index: Option<usize>) -> Vec<Layout<'a>> {
+        let find = |delimiter, least_width| self.top(delimiter, index).by_place(least_width);
+        if let given @ Some(_) = self.options.delimiter {
+            return Vec::from_iter(find(given, 2).or_else(|| find(given, 1)));
+        }
+        let characters = Delimiter::CHARACTERS.map(|each| find(Some(each), 2));
+        let (commas, mut found): (Vec<_>, Vec<_>) = characters
+            .into_iter()
+            .flatten()
+            .partition(has_commas_in_numbers);
+        let blanks = find(Some(Space), 2);
+        if let Some(line) = found.iter().map(Layout::first_line).min() {
+            // The weaker delimiters count only if they find values where the others see titles,
+            // or if there are more commas than decimals could explain.
+            let has_value = |row: &Row| row.cell(index.unwrap_or(0)).is_some_and(cell::is_number);
+            let is_above = |row: &Row| row.start.line < line && has_value(row);
+            let is_vague = found[0].header.is_none() && found[0].dialect.delimiter != Some(Tab);
+            let most_cells = if is_vague {
+                found[0].width + 1
+            } else {
+                usize::MAX
+            };
+            let counts =
+                |comma: &Layout| comma.sample.iter().any(is_above) || comma.width > most_cells;
+            found.extend(commas.into_iter().filter(counts));
+            found.sort_by_key(|layout| (layout.first_line(), layout.header.is_none()));
+            let has_header = found[0].header.is_some();
+            found.extend(blanks.filter(|blanks| {
+                blanks.first_line() < line || blanks.header.is_some() && !has_header
+            }));
+            return found;
+        }
+        let divided = match blanks {
+            Some(blanks) if blanks.header.is_some() => vec![blanks],
+            _ => Vec::from_iter(commas.into_iter().chain(blanks)),
+        };
+        match (index, divided.first()) {
+            (None | Some(0), None) => Vec::from_iter(find(None, 1)),
+            (Some(0), Some(first)) => {
+                let single = find(None, 1).filter(|single| is_single(single, first));
+                single.map_or(divided, |single| vec![single])
+            }
+            _ => divided,
+        }
+    }
+
+    /// The likeliest table, for when no column of it is picked or found.
+    pub fn any(&self) -> Option<Layout<'a>> {
+        let given = self.options.delimiter;
+        let all = Delimiter::ALL.map(|each| given.or(Some(each)));
+        let find = |delimiter, least_width| self.top(delimiter, None).without_numbers(least_width);
+        (self.by_place(None).into_iter().next())
+            .or_else(|| all.into_iter().find_map(|each| find(each, 2)))
+            .or_else(|| find(given, 1))
+    }
 }
 
-/// The reading of a table that has one column, no rows, or mostly short ones.
-fn fallback<'r, 'a>(readings: &'r [Reading<'a>; 4]) -> &'r Reading<'a> {
-    let rank = |reading: &Reading| {
-        let layout = &reading.layout;
-        (layout.has_name, reading.sets_number_apart, layout.width > 1)
-    };
-    let better = |best, next| if rank(next) > rank(best) { next } else { best };
-    readings.iter().fold(&readings[0], better)
+/// The delimiter that a line such as `sep=;` declares. A spreadsheet may have quoted or padded it.
+pub fn declared(line: &[u8]) -> Option<Delimiter> {
+    let line = line.strip_prefix(b"\"").unwrap_or(line);
+    let ([key @ .., byte], rest) = line.split_first_chunk::<5>()?;
+    let is_alone = rest.iter().all(|more| [*byte, b'"', b' '].contains(more));
+    let declared = Delimiter::ALL.into_iter().find(|each| each.byte() == *byte);
+    declared.filter(|_| key.eq_ignore_ascii_case(b"sep=") && is_alone)
 }
 
-fn ambiguous(first: &Reading, second: &Reading) -> Error {
-    let line = first.layout.first_row.map_or(1, |row| row.start.line);
-    let [one, other] = [first, second].map(|reading| reading.first_cell().unwrap_or_default());
-    let [name, other_name] = [first, second].map(|reading| reading.delimiter().name());
-    let problem = format!(
-        "the column holds {} if the delimiter is a {name}, but {} if it is a {other_name}",
-        quote(one),
-        quote(other)
-    );
-    let error = match cell::value(other) {
-        Ok(_) => Error::at_line(line, problem),
-        Err(flaw) => Error::at_line(line, format_args!("{problem}, and that {}", flaw.cause())),
+/// Whether the delimiter is a comma that no header vouches for, and that always follows a digit
+/// as in `0,5`, `1,500` or the list `255,0,0`.
+pub fn has_commas_in_numbers(layout: &Layout) -> bool {
+    let is_in_numbers = |row: &Row| {
+        let mut pairs = row.raw_cells().zip(row.raw_cells().skip(1));
+        pairs.all(|pair| matches!(pair, ([.., b'0'..=b'9'], [] | [b'0'..=b'9' | b'\t', ..])))
     };
-    error.settled_by("delimiter", name, &format!("to say which, or {other_name}"))
+    let vouches =
+        |(header, first): (Row, &Row)| header.width == first.width && !header.is_typed(first);
+    layout.dialect.delimiter == Some(Comma)
+        && !layout
+            .header
+            .zip(layout.sample.first())
+            .is_some_and(vouches)
+        && layout.sample.iter().all(is_in_numbers)
+}
+
+/// Whether rows that were cut at blanks hold no other delimiter outside quotes and numbers.
+pub fn is_plain(layout: &Layout) -> bool {
+    let is_plain = |cell: &[u8]| {
+        cell.starts_with(b"\"")
+            || cell::is_number(cell)
+            || !cell.iter().any(|byte| b",;|".contains(byte))
+    };
+    let is_plain = |row: &Row| !row.text.contains(&b'\t') && row.raw_cells().all(is_plain);
+    layout.sample.iter().all(is_plain)
+}
+
+/// Whether the commas or blanks of `divided` are more likely inside the numbers of `single`.
+fn is_single(single: &Layout, divided: &Layout) -> bool {
+    let is_one_number = |row: &Row| row.width == 1 || number::are_groups(row.cells());
+    let are_grouped = divided.sample.iter().all(is_one_number);
+    let could_be_numbers = match divided.dialect.delimiter {
+        Some(Space) => are_grouped,
+        _ => single.header.is_some() && (are_grouped || divided.width == 2),
+    };
+    divided.header.is_none() && (could_be_numbers || single.first_line() < divided.first_line())
 }

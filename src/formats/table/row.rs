@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use memchr::memchr2;
 
-use super::cell;
-use super::options::Delimiter;
-use super::split::{self, Cells, Quotes};
+use super::split::{self, Cells, Quotes, Syntax};
 use crate::cpu::{Cpu, Isa, Portable, dispatch};
-use crate::error::{Code, Error};
-use crate::formats::{blanks, quote};
+use crate::error::Error;
+use crate::formats::line::{self, Position};
+use crate::formats::source::{Delimiter, TableOptions};
+use crate::formats::{blanks, cell, number, refusal};
 
 /// The longest row, with the empty lines above it.
 pub const MAX_ROW_BYTES: usize = 1 << 20;
@@ -17,21 +17,10 @@ pub const MAX_ROW_BYTES: usize = 1 << 20;
 /// The rules by which a text is cut.
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
-    pub delimiter: Delimiter,
-    /// The option of that name.
-    pub comment: Option<bool>,
-}
-
-/// Where a line starts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Position {
-    pub offset: usize,
-    /// Counted from 1.
-    pub line: usize,
-}
-
-impl Position {
-    pub const START: Self = Self { offset: 0, line: 1 };
+    /// A single column has none.
+    pub delimiter: Option<Delimiter>,
+    pub options: TableOptions,
+    syntax: Syntax,
 }
 
 /// A line, or several if a cell holds line breaks.
@@ -49,11 +38,27 @@ pub struct Row<'a> {
 }
 
 impl Dialect {
-    pub fn of(delimiter: Delimiter) -> Self {
+    pub fn new(delimiter: Option<Delimiter>, options: TableOptions) -> Self {
+        let has_quotes = options.quotes != Some(false);
         Self {
             delimiter,
-            comment: None,
+            options,
+            syntax: Syntax {
+                delimiter: delimiter.map_or(b'\n', Delimiter::byte),
+                quote: if has_quotes { b'"' } else { b'\n' },
+            },
         }
+    }
+
+    pub fn without_quotes(mut self) -> Self {
+        self.syntax.quote = b'\n';
+        self
+    }
+
+    /// Whether blanks divide the cells, so that none can be empty.
+    #[inline(always)]
+    pub fn is_blanks(self) -> bool {
+        self.delimiter == Some(Delimiter::Space)
     }
 
     /// The row of `text` at `start`, and where in `text` its cell at `index` is.
@@ -68,23 +73,18 @@ impl Dialect {
         // One byte past the limit shows that a row is too long.
         let mut end = text.len().min(start.offset + MAX_ROW_BYTES + 1);
         let rest = &text[start.offset..end];
-        let is_remark = self.is_remark(rest);
-        if is_remark {
+        let mut first = start.offset;
+        if self.is_surely_comment(rest) {
             // A quote in a comment must not swallow the rows below it.
             end = memchr2(b'\n', b'\r', rest).map_or(end, |length| start.offset + length);
+            first += self.marker_length(rest);
         }
-        let first = start.offset + self.marker_length(rest);
-        let split = split::row(cpu, &text[..end], first, self.delimiter, index);
-        let break_length = match text[split.end..] {
-            [] => 0,
-            [b'\r', b'\n', ..] => 2,
-            _ => 1,
-        };
+        let split = split::row(cpu, &text[..end], first, self.syntax, index);
         let row = Row {
             text: &text[start.offset..split.end],
             start,
             next: Position {
-                offset: split.end + break_length,
+                offset: split.end + line::break_length(&text[split.end..]),
                 line: start.line + split.quoted_breaks + 1,
             },
             width: split.width,
@@ -94,37 +94,35 @@ impl Dialect {
         (row, split.picked)
     }
 
-    /// The rows of `text` from `start` on. An empty line is a row too.
-    pub fn rows(self, text: &[u8], mut start: Position) -> impl Iterator<Item = Row<'_>> {
+    pub fn row(self, text: &[u8], start: Position) -> Row<'_> {
+        dispatch!(Isa::best(), |cpu| self.split_row(cpu, text, start, 0)).0
+    }
+
+    /// The rows of `text` from `next` on. An empty line is a row too.
+    pub fn rows(self, text: &[u8], mut next: Position) -> impl Iterator<Item = Row<'_>> {
         std::iter::from_fn(move || {
-            if start.offset >= text.len() {
-                return None;
-            }
-            let (row, _) = dispatch!(Isa::best(), |cpu| self.split_row(cpu, text, start, 0));
-            start = row.next;
+            let row = (next.offset < text.len()).then(|| self.row(text, next))?;
+            next = row.next;
             Some(row)
         })
     }
 
-    /// Whether a line starts as a comment does, and as a label such as `#1` does not.
+    /// The same without empty rows and counts.
+    pub fn filled_rows(self, text: &[u8], start: Position) -> impl Iterator<Item = Row<'_>> {
+        let rows = self.rows(text, start);
+        rows.filter(|row| !row.is_empty() && row.row_count().is_none())
+    }
+
     #[inline(always)]
-    fn is_remark(self, line: &[u8]) -> bool {
-        let [b'#', rest @ ..] = line else {
-            return false;
-        };
-        self.comment.unwrap_or_else(|| match rest {
-            [] | [b' ' | b'!' | b'\r' | b'\n', ..] => true,
-            // A run of them is how a spreadsheet shows a number that does not fit.
-            [b'#', next, ..] => !b"#\r\n".contains(next),
-            _ => false,
-        })
+    fn is_surely_comment(self, line: &[u8]) -> bool {
+        let by_default = || self.is_blanks() && line::starts_comment(line);
+        line.starts_with(b"#") && self.options.comment.unwrap_or_else(by_default)
     }
 
     /// Between blanks, the `#` of a comment would pass for a cell, and move the names of a header.
-    #[inline(always)]
     fn marker_length(self, line: &[u8]) -> usize {
-        let may_be_marked = self.delimiter == Delimiter::Space && self.comment != Some(false);
-        usize::from(may_be_marked && matches!(line, [b'#', b' ' | b'\t', ..]))
+        let has_marker = self.is_blanks() && matches!(line, [b'#', b' ' | b'\t', ..]);
+        usize::from(has_marker && self.options.comment != Some(false))
     }
 }
 
@@ -133,7 +131,7 @@ impl<'a> Row<'a> {
     pub fn raw_cells(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         let text = self.text;
         let first = self.dialect.marker_length(text);
-        Cells::new(Portable, text, first, self.dialect.delimiter).map(move |cell| &text[cell])
+        Cells::new(Portable, text, first, self.dialect.syntax).map(move |cell| &text[cell])
     }
 
     /// The cells without their quotes and blanks.
@@ -150,9 +148,9 @@ impl<'a> Row<'a> {
         self.start.offset + self.text.len()
     }
 
-    /// How many cells hold something.
-    pub fn filled(&self) -> usize {
-        self.cells().filter(|cell| !cell.is_empty()).count()
+    #[inline(always)]
+    pub fn spans_lines(&self) -> bool {
+        self.next.line > self.start.line + 1
     }
 
     /// Whether the cells from `index` on hold nothing.
@@ -160,12 +158,31 @@ impl<'a> Row<'a> {
         self.cells().skip(index).all(<[u8]>::is_empty)
     }
 
+    /// Whether it has several cells, and the last is empty.
+    #[inline(always)]
+    pub fn ends_empty(&self) -> bool {
+        let ends_with_delimiter = self.text.ends_with(&[self.dialect.syntax.delimiter]);
+        let is_bare = ends_with_delimiter && !self.dialect.is_blanks();
+        self.width > 1 && (is_bare || self.is_empty_from(self.width - 1))
+    }
+
+    /// Whether it has a space after a delimiter, as a sentence does, though `other` has none.
+    pub fn is_typed(&self, other: &Row) -> bool {
+        let is_spaced = |row: &Row| row.raw_cells().skip(1).any(|cell| cell.starts_with(b" "));
+        is_spaced(self) && !is_spaced(other)
+    }
+
+    /// Whether its first cell is in quotes.
+    pub fn starts_quoted(&self) -> bool {
+        self.text.starts_with(b"\"") && self.quotes == Quotes::Sound
+    }
+
     /// Whether no cell holds anything. A lone `""` does: it is how a missing value is written.
     pub fn is_empty(&self) -> bool {
-        if self.width <= 1 {
-            blanks::trim_lines_start(self.text).is_empty()
-        } else {
-            self.is_empty_from(0)
+        match self.text {
+            [b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'#', ..] => false,
+            _ if self.width <= 1 => blanks::trim_lines_start(self.text).is_empty(),
+            _ => self.is_empty_from(0),
         }
     }
 
@@ -174,19 +191,37 @@ impl<'a> Row<'a> {
     }
 
     /// Whether it starts with `#`, in a table that may have comments.
-    #[inline(always)]
     pub fn may_be_comment(&self) -> bool {
-        self.text.starts_with(b"#") && self.dialect.comment != Some(false)
+        self.text.starts_with(b"#") && self.dialect.options.comment != Some(false)
     }
 
-    /// Whether it starts as a comment does, and as a label such as `#1` does not.
-    pub fn is_remark(&self) -> bool {
-        self.dialect.is_remark(self.text)
+    /// Whether it is a comment whatever its cells are.
+    #[inline(always)]
+    pub fn is_surely_comment(&self) -> bool {
+        self.dialect.is_surely_comment(self.text)
     }
 
-    /// Whether its `#` stands alone between blanks, and so is no cell.
-    pub fn has_marker(&self) -> bool {
-        self.dialect.marker_length(self.text) > 0
+    /// Whether it is a comment in a table of `width` cells that has its values at `index`. A label
+    /// may start with `#` too, so a line that could be a row is none, even if it is faulty.
+    pub fn is_comment(&self, width: usize, index: usize) -> bool {
+        if !self.may_be_comment() || self.spans_lines() || self.has_numbered_label() {
+            return self.is_surely_comment();
+        }
+        let holds_value = |cell: &[u8]| {
+            let is_missing = cell != b"#" && number::is_missing(cell) && self.width == width;
+            is_missing || cell::is_number(cell.strip_prefix(b"# ").unwrap_or(cell))
+        };
+        let is_row = if line::starts_comment(self.text) {
+            self.width <= width && self.cell(index).is_some_and(holds_value)
+        } else {
+            self.width == width || self.width > 1 && !self.dialect.is_blanks()
+        };
+        !is_row || self.is_surely_comment()
+    }
+
+    /// Whether it starts as `#1` does.
+    pub fn has_numbered_label(&self) -> bool {
+        matches!(self.text, [b'#', b'0'..=b'9', ..])
     }
 
     /// The count in a line such as `(2 rows)`, which database shells print below a table.
@@ -198,34 +233,31 @@ impl<'a> Row<'a> {
         count.parse().ok().filter(|_| is_words)
     }
 
-    /// Whether a stray quote has made one row of several lines.
-    #[inline(always)]
-    pub fn is_run_together(&self) -> bool {
-        self.quotes != Quotes::Sound && memchr2(b'\n', b'\r', self.text.trim_ascii_end()).is_some()
+    /// Its text with each backslash and the byte after it blotted out. That splits as the row does
+    /// in a program that escapes quotes and delimiters with backslashes.
+    pub fn without_escapes(&self) -> Vec<u8> {
+        let mut is_escaped = false;
+        let blot = |&byte: &u8| {
+            let is_hidden = is_escaped || byte == b'\\';
+            is_escaped = !is_escaped && byte == b'\\';
+            if is_hidden { b'_' } else { byte }
+        };
+        self.text.iter().map(blot).collect()
     }
 
-    /// Refuses a row that is cut short or run together. The lines from `top` down to it are empty.
-    pub fn check_whole(&self, top: Position) -> Result<(), Error> {
-        if self.end() - top.offset > MAX_ROW_BYTES {
-            let problem = "a row, with the empty lines above it, is longer than the limit of \
-                1 MiB; look for a quote that is not closed";
-            return Err(Error {
-                code: Code::TooLarge,
-                ..Error::at_line(top.line, problem)
-            });
+    /// Refuses a row that a stray quote has run together with the lines below it.
+    pub fn check_quotes(&self) -> Result<(), Error> {
+        let is_harmless = self.quotes == Quotes::ClosedEarly && !self.spans_lines();
+        if self.quotes == Quotes::Sound || is_harmless || self.is_surely_comment() {
+            return Ok(());
         }
-        if self.is_run_together() {
-            return Err(self.bad_quote());
-        }
-        Ok(())
+        let error = self.refusal("opens a quote that is not closed at the end of a cell");
+        let error = error.advise("inside quotes, write a quote twice");
+        Err(error.settled_by("quotes", "false", "if quotes are ordinary text"))
     }
 
-    pub fn bad_quote(&self) -> Error {
-        let problem = format_args!(
-            "{} opens a quote that is not closed at the end of a cell; inside quotes, write a \
-             quote twice",
-            quote(self.text)
-        );
-        Error::at_line(self.start.line, problem)
+    /// A refusal that quotes the row and goes on with `fault`.
+    pub fn refusal(&self, fault: &str) -> Error {
+        refusal::of_line(self.start.line, self.text, fault)
     }
 }

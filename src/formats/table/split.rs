@@ -1,16 +1,23 @@
 //! The CSV parser: finds the cells of one row, and copies nothing.
 //!
-//! A line ends with LF, CRLF or CR. A quote matters only at the start of a cell, where it hides
-//! delimiters and line breaks up to the next quote that is not doubled. The bytes that matter are
-//! found 64 at a time, as a bit mask.
+//! A quote matters only at the start of a cell, where it hides delimiters and line breaks up to
+//! the next quote that is not doubled. Spaces may stand around the quotes. The bytes that matter
+//! are found 64 at a time, as a bit mask.
 //!
-//! The `csv` crate splits by the same rules, and is the reference in the tests. It copies each
+//! The `csv` crate splits by the same rules but for those spaces, and is the reference in the tests. It copies each
 //! cell, is several times slower, and cannot take a run of blanks as one delimiter.
 
 use std::ops::Range;
 
-use super::options::Delimiter;
 use crate::cpu::Cpu;
+
+/// The bytes that matter beside line breaks. One that a table does without is given as a line feed.
+#[derive(Debug, Clone, Copy)]
+pub struct Syntax {
+    /// A space stands for any run of spaces and tabs.
+    pub delimiter: u8,
+    pub quote: u8,
+}
 
 /// How the quotes of a row are closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,11 +45,11 @@ pub struct Split {
 
 /// Splits the row of `text` at `start`, and picks its cell at `index`.
 #[inline(always)]
-pub fn row(cpu: impl Cpu, text: &[u8], start: usize, delimiter: Delimiter, index: usize) -> Split {
-    if let Some(split) = short_row(cpu, text, start, delimiter, index) {
+pub fn row(cpu: impl Cpu, text: &[u8], start: usize, syntax: Syntax, index: usize) -> Split {
+    if let Some(split) = short_row(cpu, text, start, syntax, index) {
         return split;
     }
-    let mut cells = Cells::new(cpu, text, start, delimiter);
+    let mut cells = Cells::new(cpu, text, start, syntax);
     let mut width = 0;
     let mut picked = 0..0;
     for cell in &mut cells {
@@ -66,15 +73,17 @@ fn short_row(
     cpu: impl Cpu,
     text: &[u8],
     start: usize,
-    delimiter: Delimiter,
+    syntax: Syntax,
     index: usize,
 ) -> Option<Split> {
     let block = text[start..].first_chunk()?;
-    let length = cpu.any_of(block, *b"\"\n\r").trailing_zeros() as usize;
-    if *block.get(length)? == b'"' || delimiter == Delimiter::Space {
+    let length = cpu
+        .any_of(block, [syntax.quote, b'\n', b'\r'])
+        .trailing_zeros() as usize;
+    if *block.get(length)? == b'"' || syntax.delimiter == b' ' {
         return None;
     }
-    let delimiters = cpu.any_of(block, [delimiter.byte()]) & ((1 << length) - 1);
+    let delimiters = cpu.any_of(block, [syntax.delimiter]) & ((1 << length) - 1);
     let mut cell_ends = delimiters | 1 << length;
     let width = cell_ends.count_ones() as usize;
     if index >= width {
@@ -98,7 +107,7 @@ fn short_row(
 pub struct Cells<'a, C> {
     cpu: C,
     text: &'a [u8],
-    delimiter: Delimiter,
+    syntax: Syntax,
     /// Where the next cell starts, or where the row has ended.
     at: usize,
     has_ended: bool,
@@ -113,11 +122,11 @@ pub struct Cells<'a, C> {
 
 impl<'a, C: Cpu> Cells<'a, C> {
     #[inline(always)]
-    pub fn new(cpu: C, text: &'a [u8], start: usize, delimiter: Delimiter) -> Self {
+    pub fn new(cpu: C, text: &'a [u8], start: usize, syntax: Syntax) -> Self {
         let mut cells = Self {
             cpu,
             text,
-            delimiter,
+            syntax,
             at: start,
             has_ended: false,
             block: start,
@@ -131,9 +140,9 @@ impl<'a, C: Cpu> Cells<'a, C> {
 
     #[inline(always)]
     fn find_marks(&mut self) {
-        let first = self.delimiter.byte();
+        let first = self.syntax.delimiter;
         let second = if first == b' ' { b'\t' } else { first };
-        let set = [first, second, b'"', b'\n', b'\r'];
+        let set = [first, second, self.syntax.quote, b'\n', b'\r'];
         let rest = &self.text[self.block..];
         self.marks = match rest.first_chunk() {
             Some(block) => self.cpu.any_of(block, set),
@@ -154,6 +163,13 @@ impl<'a, C: Cpu> Cells<'a, C> {
         let place = self.block + self.marks.trailing_zeros() as usize;
         self.marks &= self.marks - 1;
         (place, self.text.get(place).copied())
+    }
+
+    /// Whether a gap beside a quote is empty, or is the spaces of a script that joins with `, `.
+    #[inline(always)]
+    fn is_padding(&self, gap: Range<usize>) -> bool {
+        let is_spaces = |gap: &[u8]| gap.iter().all(|&byte| byte == b' ');
+        gap.is_empty() || self.syntax.delimiter != b'\t' && is_spaces(&self.text[gap])
     }
 
     /// Passes what follows an opening quote. Returns the place after the closing one.
@@ -185,10 +201,10 @@ impl<C: Cpu> Iterator for Cells<'_, C> {
         while !self.has_ended {
             let start = self.at;
             let (mut end, mut byte) = self.next_mark();
-            if byte == Some(b'"') && end == start {
+            if byte == Some(b'"') && self.is_padding(start..end) {
                 let closed = self.pass_quoted();
                 (end, byte) = self.next_mark();
-                if end != closed {
+                if !self.is_padding(closed..end) {
                     self.quotes = Quotes::ClosedEarly;
                 }
             }
@@ -198,7 +214,7 @@ impl<C: Cpu> Iterator for Cells<'_, C> {
             self.has_ended = matches!(byte, None | Some(b'\n' | b'\r'));
             self.at = end + usize::from(!self.has_ended);
             // A run of blanks is one delimiter.
-            if end > start || self.delimiter != Delimiter::Space {
+            if end > start || self.syntax.delimiter != b' ' {
                 return Some(start..end);
             }
         }
@@ -216,9 +232,10 @@ fn padded(rest: &[u8]) -> [u8; 64] {
 
 #[cfg(test)]
 mod tests {
-    use super::super::row::{Dialect, Position};
-    use super::*;
+    use super::super::row::Dialect;
     use crate::cpu::Portable;
+    use crate::formats::line::Position;
+    use crate::formats::source::Delimiter;
 
     /// The cells of each row that is not an empty line.
     fn by_the_csv_crate(text: &[u8], delimiter: Delimiter) -> Vec<Vec<Vec<u8>>> {
@@ -255,14 +272,15 @@ mod tests {
     fn splits_as_the_csv_crate_does() {
         let long = "x".repeat(61);
         let parts = [
-            "a", ",", ",", ";", "\t", "|", " ", "\"", "\"", "\n", "\r", "\r\n", &long,
+            "a", ",", ",", ";", "\t", "|", " a", "\"", "\"", "\n", "\ra", "\r\n", &long,
         ];
         let mut rng = fastrand::Rng::with_seed(19);
         for _ in 0..3_000 {
             let length = rng.usize(..40);
             let text = String::from_iter((0..length).map(|_| parts[rng.usize(..parts.len())]));
             let text = text.as_bytes();
-            let dialect = Dialect::of(Delimiter::CHARACTERS[rng.usize(..4)]);
+            let delimiter = Delimiter::CHARACTERS[rng.usize(..4)];
+            let dialect = Dialect::new(Some(delimiter), Default::default());
             let mut rows = Vec::new();
             for row in dialect.rows(text, Position::START) {
                 let cells = Vec::from_iter(row.raw_cells());
@@ -277,7 +295,7 @@ mod tests {
                     rows.push(Vec::from_iter(cells.into_iter().map(unescaped)));
                 }
             }
-            let expected = by_the_csv_crate(text, dialect.delimiter);
+            let expected = by_the_csv_crate(text, delimiter);
             assert_eq!(rows, expected, "{}", text.escape_ascii());
         }
     }

@@ -1,67 +1,74 @@
 //! Refuses a row of totals, which dashboards and spreadsheets put above or below the values.
 //!
-//! Such a row has a label like `Total`, and its value is the sum of the rows above it, or of all
-//! the others if it comes first. Either sign alone is too common among true values.
+//! Such a row has a cell that is just a label like `Total`, and its value is the sum of two rows or
+//! more: those above it, or all the others if it comes first. Either sign alone is too common
+//! among true values.
 
-use super::body::Body;
-use super::cell;
 use super::row::Row;
-use super::values::{Found, Part};
+use super::rules::Table;
+use super::values::{Chunk, Contents};
 use crate::error::Error;
-use crate::formats::quote;
+use crate::parallel;
 
-/// A cell with one of these words is the label of a total, as `Grand Total` and `Sum of hz` are.
-const WORDS: &str = "total totals subtotal sum overall totale totali totales totaux totaal totalt \
-    gesamt gesamtergebnis gesamtsumme insgesamt summe somme suma summa razem итого всего 合计 总计 合計";
+/// Letter case matters only beyond ASCII. pandas calls its margins `All`.
+#[rustfmt::skip]
+const LABELS: [&str; 33] = [
+    "total", "totals", "subtotal", "sub-total", "sub total", "grand total", "sum", "overall", "all",
+    "totale", "totali", "totales", "totaux", "total général", "total general", "totaal", "totalt",
+    "gesamt", "gesamtergebnis", "gesamtsumme", "insgesamt", "summe", "somme", "suma", "summa",
+    "razem", "Итого", "ИТОГО", "Всего", "ВСЕГО", "合计", "总计", "合計",
+];
 
-pub fn check(body: &Body, found: &Found) -> Result<(), Error> {
-    let values = &found.values[..];
-    let mut above = 0;
-    for part in &found.parts {
-        let before = above;
+pub fn check(table: &Table, contents: &Contents) -> Result<(), Error> {
+    let values = &contents.values[..];
+    let mut sum = 0;
+    let mut suspects = Vec::new();
+    for chunk in &contents.chunks {
+        let above = sum;
         let mut has_sum = false;
-        for &value in &values[part.values.clone()] {
-            has_sum |= value == above;
-            above = above.wrapping_add(value);
+        for &value in &values[chunk.values.clone()] {
+            has_sum |= value == sum || value.wrapping_mul(2) == sum;
+            sum = sum.wrapping_add(value);
         }
-        if has_sum {
-            check_part(body, part, before)?;
-        }
+        suspects.extend(has_sum.then_some((chunk, above)));
     }
     // The first value is the sum of the others if the sum of all is twice as much.
-    if values.len() > 2 && above == values[0].wrapping_mul(2) {
-        let mut rows = body.values_from(found.parts[0].start);
-        return rows.next().map_or(Ok(()), |(first, _)| check_label(&first));
+    if values.len() > 2
+        && sum == values[0].wrapping_mul(2)
+        && let Some((first, _)) = table.values(table.layout.start).next()
+    {
+        check_label(&first, &LABELS)?;
     }
-    Ok(())
+    let check = |(chunk, above)| check_chunk(table, chunk, above);
+    parallel::map(values.len(), suspects, check)
+        .into_iter()
+        .collect()
 }
 
-/// `above` is the sum of the values above the part.
-fn check_part(body: &Body, part: &Part, mut above: i64) -> Result<(), Error> {
-    for (place, (row, value)) in part.values.clone().zip(body.values_from(part.start)) {
-        if value == above && place > 0 {
-            check_label(&row)?;
+/// `above` is the sum of the values above the chunk.
+fn check_chunk(table: &Table, chunk: &Chunk, mut above: i64) -> Result<(), Error> {
+    for (place, (row, value)) in chunk.values.clone().zip(table.values(chunk.start)) {
+        let value = value.unwrap_or_default();
+        if place >= 2 && value == above {
+            check_label(&row, &LABELS)?;
+        } else if place >= 2 && value.wrapping_mul(2) == above {
+            // Subtotals have counted each row a second time.
+            check_label(&row, &["grand total", "gesamtergebnis"])?;
         }
         above = above.wrapping_add(value);
     }
     Ok(())
 }
 
-fn is_label(cell: &[u8]) -> bool {
-    let label = cell::name(cell).to_lowercase();
-    let is_known = |word| WORDS.split(' ').any(|known| known == word);
-    // pandas calls its margins `All`, a word that is too common to count inside a label.
-    label == "all" || label.split(|c: char| !c.is_alphabetic()).any(is_known)
-}
-
-fn check_label(row: &Row) -> Result<(), Error> {
-    if !row.cells().filter(|cell| cell::is_word(cell)).any(is_label) {
+fn check_label(row: &Row, labels: &[&str]) -> Result<(), Error> {
+    let is_label = |cell: &[u8]| {
+        let cell = cell.strip_suffix(b":").unwrap_or(cell).trim_ascii_end();
+        let is_same = |label: &&str| cell.eq_ignore_ascii_case(label.as_bytes());
+        matches!(cell, [b'A'..=0xff, _, _, ..]) && labels.iter().any(is_same)
+    };
+    if !row.cells().any(is_label) {
         return Ok(());
     }
-    let problem = format_args!(
-        "{} is a row of totals, since it holds the sum of the other rows; remove it, or change its \
-         label if it is a value",
-        quote(row.text)
-    );
-    Err(Error::at_line(row.start.line, problem))
+    let error = row.refusal("is a row of totals, since it holds the sum of the other rows");
+    Err(error.advise("remove it, or change its label if it is a value"))
 }

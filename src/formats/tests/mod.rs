@@ -3,11 +3,12 @@
 mod reports;
 mod table_rules;
 mod tables;
+mod written_tables;
 
 use super::*;
+use crate::error::Code;
 use crate::ops::estimate;
-use crate::solvers::MAX_COUNT;
-use crate::solvers::PROBLEMS;
+use crate::solvers::{MAX_COUNT, PROBLEMS, ParameterValue};
 use Shape::{Batch, Instance, Solve};
 
 const CIRCUS: usize = 0;
@@ -31,6 +32,7 @@ fn guessed(body: &(impl AsRef<[u8]> + ?Sized)) -> Source<'_> {
         column: None,
         table: Default::default(),
         may_be_joined: false,
+        wants_report: false,
     }
 }
 
@@ -64,30 +66,14 @@ fn check(source: Source, shape: Shape, problem: usize, expect: &Expect) {
                 "{body} holds {held} bytes"
             );
         }
-        (
-            Err(Error {
-                code: Code::Malformed,
-                detail,
-                ..
-            }),
-            Malformed(parts),
-        )
-        | (
-            Err(Error {
-                code: Code::Invalid,
-                detail,
-                ..
-            }),
-            Invalid(parts),
-        )
-        | (
-            Err(Error {
-                code: Code::TooLarge,
-                detail,
-                ..
-            }),
-            TooLarge(parts),
-        ) => {
+        (Err(error), Malformed(parts) | Invalid(parts) | TooLarge(parts)) => {
+            let detail = error.to_string();
+            let code = match expect {
+                Invalid(_) => Code::Invalid,
+                TooLarge(_) => Code::TooLarge,
+                _ => Code::Malformed,
+            };
+            assert_eq!(error.code, code, "{body}: {detail}");
             assert!(
                 parts.split('…').all(|part| detail.contains(part)),
                 "{body}: {detail}"
@@ -190,10 +176,12 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         ("time;hz\n0,5;4\n1,5;1e30\n", "a table…`time`, `hz`"),
         ("Samples, raw\n4,5,x,7\n", "line 2…`x` is not a number"),
         ("4,\n5,\nx,\n", "line 3…`x` is not a number"),
-        ("0 4\n1 5\n", "line 1…table"),
+        ("0 4\n1 5\n", "a table…no header and 2 columns"),
         ("1,500\n200\n", "line 1…`1,500`…table"),
         ("200\r\n1,500\r\n", "line 2…`1,500`…table"),
         ("4\r4.5\r", "line 2…fraction…scale…whole units"),
+        ("hz\n1,500\n", "line 2…grouped"),
+        ("hz\r\n430,75\r\n", "line 2…fraction"),
         (".5\n4\n", "line 1…fraction"),
         ("4\n1.000\n", "line 2…grouped"),
         ("\"1,500\"\n4\n", "line 1…grouped"),
@@ -225,10 +213,7 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         ("4\n1.23457e+06\n", "line 2…rounded"),
         ("1.23E+11\n", "line 1…rounded"),
         ("samples.txt", "`samples.txt`…no number…not its name"),
-        (
-            "\nA4 440\nA5 880\n",
-            "line 2: `A4 440` is read as a title…no labels",
-        ),
+        ("\nA4 440\nA5 880\n", "a table…no header and 2 columns"),
         (" \n,,\n# 4\n", "no number"),
         ("", "empty"),
     ];
@@ -358,7 +343,7 @@ fn contest_inputs() {
             "2 2\n5 6\n7 8\n",
             Instance,
             AUTOTUNE,
-            Malformed("not a table…If it is a contest input"),
+            Malformed("a table…if it is a contest input"),
         ),
         (
             "2 2\n5\n6\n7\n8\n",

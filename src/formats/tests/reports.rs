@@ -1,7 +1,7 @@
 //! What is said beside the values: skipped lines, the place of a fault, and remedies.
 
 use super::*;
-use crate::formats::text::titles::MAX_TITLES;
+use crate::formats::title::MAX_TITLES;
 
 fn skipped(text: &str, shape: Shape) -> Skipped {
     read(&guessed(text), shape, PROBLEMS[CIRCUS])
@@ -22,7 +22,7 @@ fn titles_and_empty_lines_between_values_are_listed() {
         ("4\r\n\r\n5\r\r6\n\r7", &[2, 4, 6]),
         ("4\n \t\n,,\n\u{a0}\n5\n", &[2, 3, 4]),
         ("hz\n440\n\n494\n", &[1, 3]),
-        ("hz\nabout 440\n494\n", &[1, 2]),
+        ("Report\nTake 2\n\n494\n", &[1, 2]),
         ("Take 2\n\n\"\"\nN/A\nhz\n\n4\n", &[1, 4, 5]),
         ("# a\n4\n\n# b\n\n5\n\n# c\n", &[3, 5]),
         ("hz\n4 5 6\n", &[1]),
@@ -48,7 +48,7 @@ fn one_empty_line_is_found_wherever_the_scanner_cuts_a_text() {
         let scanned = scan::Scanned::new(
             crate::cpu::Isa::best(),
             clean.as_bytes(),
-            scan::Layout::Column,
+            scan::Spacing::Column,
         )
         .unwrap();
         assert!(!scanned.may_have_empty_lines);
@@ -116,7 +116,7 @@ fn other_mistakes_are_named() {
         ("| hz |\n|----|\n| 440 |\n", "line 2…CSV"),
         ("┌─────┐\n│ 440 │\n└─────┘\n", "line 1…CSV"),
         ("4\n---\n5\n", "line 2…not a number"),
-        ("1.70001e+12\n", "may be…in full…if it is exact"),
+        ("1.70001e+12\n", "may be…all its digits…in full"),
     ];
     for (text, parts) in rows {
         check(guessed(text), Instance, CIRCUS, &Malformed(parts));
@@ -124,7 +124,7 @@ fn other_mistakes_are_named() {
 }
 
 #[test]
-fn a_remedy_that_names_a_setting_is_the_last_sentence() {
+fn each_front_names_only_its_own_settings() {
     let bodies: [&[u8]; 12] = [
         b"",
         b"a,b\n1,2\n",
@@ -145,21 +145,37 @@ fn a_remedy_that_names_a_setting_is_the_last_sentence() {
                 may_be_joined: true,
                 ..guessed(bytes)
             };
-            let outcome = read(&source, shape, PROBLEMS[CIRCUS]);
-            let detail = outcome.err().map(|error| error.detail).unwrap_or_default();
-            let (cause, remedy) = detail.split_once(". Use ").unwrap_or((&detail, ""));
-            let settings = ["curl", " --", "Content-", "URL", "?column"];
-            assert!(
-                !settings.iter().any(|word| cause.contains(word)),
-                "{detail}"
+            let Err(error) = read(&source, shape, PROBLEMS[CIRCUS]) else {
+                continue;
+            };
+            let lacks = |text: &str, words: &[&str]| !words.iter().any(|word| text.contains(word));
+            let (of_requests, of_commands) = (
+                ["curl", "Content-", "?column"],
+                ["--column", "--format", "--encoding"],
             );
-            assert!(!remedy.contains(". "), "{detail}");
+            let parts = format!(
+                "{} {:?} {:?}",
+                error.cause, error.help.advice, error.help.file_advice
+            );
+            assert!(
+                lacks(&parts, &of_requests) && lacks(&parts, &of_commands),
+                "{parts}"
+            );
+            assert!(lacks(&error.to_string(), &of_commands), "{error}");
+            let command = error.for_command(|name| format!("--{name}"));
+            assert!(lacks(&command, &of_requests), "{command}");
         }
     }
     let mislabelled = Source {
         format: Format::Json,
         ..guessed("440")
     };
-    let remedies = "text/plain…--data-binary…--format text";
-    check(mislabelled, Batch, CIRCUS, &Malformed(remedies));
+    check(
+        mislabelled,
+        Batch,
+        CIRCUS,
+        &Malformed("text/plain…--data-binary"),
+    );
+    let command = refusal(mislabelled, Batch).for_command(|name| format!("--{name}"));
+    assert!(command.ends_with("Use --format text if it is text"));
 }

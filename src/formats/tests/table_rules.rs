@@ -1,12 +1,11 @@
 //! The rules by which a table's delimiter, header and comments are found, and their options.
 
 use clap::ValueEnum;
-use fastrand::Rng;
 
 use super::*;
 
 /// A table, with its column and options as `2 header=true`.
-fn table<'a>(body: &'a (impl AsRef<[u8]> + ?Sized), options: &'a str) -> Source<'a> {
+pub fn table<'a>(body: &'a (impl AsRef<[u8]> + ?Sized), options: &'a str) -> Source<'a> {
     let mut words = options.split(' ');
     let mut source = Source {
         column: words.next(),
@@ -17,24 +16,24 @@ fn table<'a>(body: &'a (impl AsRef<[u8]> + ?Sized), options: &'a str) -> Source<
         match name {
             "delimiter" => source.table.delimiter = Delimiter::from_str(value, false).ok(),
             "header" => source.table.header = value.parse().ok(),
+            "quotes" => source.table.quotes = value.parse().ok(),
             _ => source.table.comment = value.parse().ok(),
         }
     }
     source
 }
 
-fn outcome(source: Source) -> Result<Input, Error> {
+pub fn outcome(source: Source) -> Result<Input, Error> {
     read(&source, Batch, PROBLEMS[AUTOTUNE])
 }
 
-fn appended(source: Source, name: &str) -> Result<Vec<u8>, Error> {
-    let (input, rows) = Rows::read(&source, PROBLEMS[AUTOTUNE])?;
-    let answers = Vec::from_iter(input.queries.iter().map(|query| -query));
+pub fn appended(source: Source, name: &str) -> Result<Vec<u8>, Error> {
+    let negate = |input: Input| Ok(input.queries.iter().map(|query| -query).collect());
     let mut output = Vec::new();
-    rows.append(&source, &answers, name, |piece| {
+    append_column(&source, PROBLEMS[AUTOTUNE], name, negate, |piece| {
         output.extend(piece);
         Ok::<(), Error>(())
-    })?;
+    })??;
     Ok(output)
 }
 
@@ -42,8 +41,8 @@ fn appended(source: Source, name: &str) -> Result<Vec<u8>, Error> {
 #[rustfmt::skip]
 const READ: &[(&str, &str, &[usize])] = &[
     // Titles and comments have no say in the delimiter.
-    ("track name=a color=255,0,0\nc\t440\t9\t255,0,0\nc\t494\t9\t0,128,0\n", "2", &[1]),
-    ("track about=\"a,b,c\"\nc\t440\t9\t255,0,0\nc\t494\t9\t0,128,0\n", "2", &[1]),
+    ("track name=a color=255,0,0\nc\t440\t9\t1\nc\t494\t9\t2\n", "2", &[1]),
+    ("track about=\"a, b, c\"\nc\t440\t9\t255,0,0\nc\t494\t9\t0,128,0\n", "2", &[1]),
     ("at c:1,000-2,000\ntrack\nc\t440\t2\t5,6,\nc\t494\t2\t7,8,\n", "2", &[1, 2]),
     ("Left, loud\na;440;1,5\nb;494;2,5\n", "2", &[1]),
     ("Take\t1\tof\t2\nSide;1\nname,hz\na,440\nb,494\n", "hz", &[1, 2, 3]),
@@ -92,6 +91,25 @@ const READ: &[(&str, &str, &[usize])] = &[
     ("a|hz\nx|440\n(1 row)\na|hz\ny|494\n(1 row)\n", "2", &[1, 3, 4, 6]),
     ("a,hz\nx,440\ny,494\n\n(2 row(s) affected)\n", "hz", &[1, 4, 5]),
     ("a,hz\nx,440\nTotal,494\n", "hz", &[1]),
+    ("a,hz\nx,440\nTotal recall,494\n", "hz", &[1]),
+    // Quotes and backslashes.
+    ("hz, a, b\n440, \"x, y\" , 1\n494,  \"z\n1\", 2\n", "1", &[1]),
+    ("hz\ta\n440\t\"x\n494\ty\n", "hz quotes=false", &[1]),
+    ("a,hz,b\nC:\\x\\,440,1\n\"C:\\y\\\",494,2\n", "2", &[1]),
+    ("C:\\x\\,440,1\nC:\\y\\,494,2\n", "2 quotes=true", &[]),
+    ("440,\"{\\\"a\\\":1,\\\"b\\\":2}\"\n494,\"{\\\"a\\\":1,\\\"b\\\":3}\"\n", "1", &[]),
+    // The names of rows, as R writes them.
+    ("hz v\n1 440 7\n2 494 8\n", "hz", &[1]),
+    ("hz;v\na;440;7\nb;494;\n", "hz", &[1]),
+    ("hz\n1\t440\n2\t494\n", "hz", &[1]),
+    ("\"hz\"\n\"1\" 440\n\"2\" 494\n", "hz", &[1]),
+    ("\"hz\"|\"v\"\n\"1\"|440|7\n\"2\"|494|8\n", "2", &[1]),
+    // Annotations, line ends, and titles above a header that is given.
+    ("#group,false\n#default,\n,hz\n,440\n\n#group,false\n#default,\n,hz\n,494\n", "hz", &[3, 5, 8]),
+    ("hz\r\r\n440\r\r\n494\r\r\n", "1", &[1]),
+    ("hz\n440\n# a note\n494\n", "hz", &[1]),
+    ("Sales,,\nname,2026,2025\na,440,1\nb,494,2\n", "2 header=true", &[1, 2]),
+    ("Sales\nIn euros\n\nname;2026\na;440\nb;494\n", "2 header=true", &[1, 2, 4]),
     // Numbers that are kept as text.
     ("=\"a\",=\"hz\"\n=\"x\",=\"440\"\ny,\"=\"\"494\"\"\"\n", "hz", &[1]),
     ("a,hz\nx,'440\ny,\"\t494\"\n", "hz", &[1]),
@@ -118,15 +136,29 @@ const REFUSED: &[(&str, &str, usize, &str)] = &[
     ("hz;a;b\n440;x;y\n494;x;z\n934;Both;Summe\n", "1", 4, "totals"),
     ("a,hz\nAll,934\nx,440\ny,494\n", "hz", 2, "totals"),
     ("a,hz\nx,1\ny,2\nSubtotal,3\nz,9\n", "hz", 4, "totals"),
-    ("a,hz\nx,1\nx Total,1\ny,4\nz,5\n", "hz", 3, "totals"),
+    ("a,hz\nx,1\nx Total,1\ny,4\ny Total,4\nGrand Total,5\n", "hz", 6, "totals"),
+    ("hz\n1,500\n2,300\n", "1", 2, "grouped"),
+    ("hz\n1 500\n2 300\n", "1", 2, "grouped"),
+    ("hz\n1 500\n2 300\n", "hz", 2, "grouped"),
+    ("Preis\n4,75 €\n5,25 €\n", "1", 2, "not a number"),
+    ("hz,v\n1,500,7\n2,300,8\n", "hz", 2, "3 cells"),
+    ("hz,v\n1,500,7\n2,300,8\n", "1", 2, "3 cells"),
+    ("hz,v\n440,a\n494,b,,,,\n", "hz", 3, "6 cells"),
+    ("hz\nabout 440\n~ 450\n494\n", "1", 2, "not a number"),
+    ("id,hz\na,440\n#b,\nc,494\n", "hz", 3, "missing"),
+    ("id,hz\na,440\n#2,oops\n", "hz", 3, "not a number"),
+    ("#1,x,440\nb,494\nc,523\n", "2", 1, "3 cells"),
+    ("a\\|b|5|440\nc\\|d|6|494\n", "3", 1, "backslash"),
+    ("hz|n|t\n440|5|a\\|b\n", "hz", 2, "4 cells"),
+    ("a,hz\n\"x\\\"y\",440\n\"x\\\",y\",494\n", "hz", 3, "backslash"),
     ("a|hz\nx|440\n(2 rows)\n", "hz", 3, "does not match"),
     ("hz\n440\n\n(2 rows)\n", "hz", 4, "does not match"),
     ("a,hz\nx,440\nhz,a\n494,y\n", "hz", 3, "not a number"),
     ("a,hz\nx,=\"\"\n", "hz", 2, "missing"),
     ("a,hz\nx,440\n", "2 header=false", 1, "not a number"),
     ("a,hz\nx,440\n# a note\n", "hz comment=false", 3, "missing"),
-    ("ts,a\n2026-01-05T10:00:00Z,x\n", "ts", 2, "ISO timestamps"),
-    ("ts\n2026-01-05 10:00:00\n", "1", 2, "ISO timestamps"),
+    ("ts,a\n2026-01-05T10:00:00Z,x\n", "ts", 2, "recipes.md#convert-times-and-decimals"),
+    ("ts\n2026-01-05 10:00:00\n", "1", 2, "recipes.md#convert-times-and-decimals"),
 ];
 
 #[test]
@@ -145,17 +177,29 @@ fn of_two_readings_neither_is_taken_and_the_option_is_named() {
         ("a|1|x;2\nb|3|y;4\n", "2", "delimiter"),
         ("tags,hz\n1;2;3,440\n4;5;6,494\n", "2", "delimiter"),
         ("1 500\n2 300\n", "1", "delimiter"),
-        ("t hz\n0,5 440\n1,5 494\n", "hz", "delimiter"),
+        ("0,5 440\n1,5 494\n", "1", "delimiter"),
         (",0\n0,440\n1,494\n", "2", "header"),
         ("\t0\t1\na\t440\t5\n", "3", "header"),
         (",2025,2026\na,440,5\nb,494,6\n", "2", "header"),
         ("name,id,2026\na,1,440\nb,2,494\n", "3", "header"),
         ("time,0\n1,440\n2,494\n", "2", "header"),
+        ("2024,2025,2026\n440,450,460\n", "1", "header"),
+        ("Sales, net\nname,2026,2025\na,440,5\n", "3", "header"),
+        ("Sales,,\n2024,2025,2026\n440,450,460\n", "1", "header"),
+        ("a\thz\n\"\t440\nb\t494\n\"\t523\n", "hz", "quotes"),
+        ("a\tb\thz\tc\n\"\t\"\t440\t5\n", "hz", "quotes"),
+        ("hz\ta\n440\t\"x\n494\ty\n", "hz", "quotes"),
+        ("0,120,0,7|7\n", "2", "delimiter"),
+        ("May 5, 2026\na,440\nb,494\n", "2", "header"),
+        ("# May 5, 2026\na,440\nb,494\n", "2", "comment"),
+        ("a 440\nb 494\n| 523\n", "2", "delimiter"),
+        ("a\t\t5\nb\t\t6\n", "2", "delimiter"),
         ("hz,name\n440,a\n# 494,b\n", "hz", "comment"),
     ] {
         let error = outcome(table(text, column)).expect_err(text);
         assert_eq!(error.field, Some(option), "{text:?}: {error}");
-        let (_, remedy) = error.detail.rsplit_once(". ").unwrap();
+        let detail = error.to_string();
+        let (_, remedy) = detail.rsplit_once(". ").unwrap();
         assert!(remedy.starts_with(&format!("Use ?{option}=")), "{error}");
     }
 }
@@ -186,7 +230,7 @@ fn comments_do_not_count_as_titles() {
         let both = Reads(&[], None, &[440, 494]);
         check(table(&text, column), Batch, AUTOTUNE, &both);
     }
-    let columns = outcome(guessed(&text)).unwrap_err().columns;
+    let columns = outcome(guessed(&text)).unwrap_err().help.columns;
     assert_eq!(columns, ["#CHROM", "POS", "ALT"]);
     for comment in ["##\n", "#gain,3\n"] {
         let text = comment.repeat(5000) + "a,b,hz\nx,y,440\nx,y,494\n";
@@ -200,7 +244,7 @@ fn comments_do_not_count_as_titles() {
 fn an_option_needs_a_column() {
     let mut source = table("0\n440\n", "1 header=true");
     source.column = None;
-    assert_eq!(outcome(source).unwrap_err().columns, ["0"]);
+    assert_eq!(outcome(source).unwrap_err().help.columns, ["0"]);
 }
 
 #[test]
@@ -210,8 +254,10 @@ fn appending_changes_no_other_byte() {
         ("hz\n4", "hz", "n", "hz,n\n4,-4"),
         ("a;hz\n", "hz", "n;\"", "a;hz;\"n;\"\"\"\n"),
         ("a|4\r# b\r\rc|5\r", "2", "n", "a|4|-4\r# b\r\rc|5|-5\r"),
-        ("hz,a,b\n4\n,,\n5,x,y\n", "hz", "n", "hz,a,b,n\n4,,,-4\n,,\n5,x,y,-5\n"),
+        ("hz,a,b\n4\n,,\n5,x,y\n", "hz", "n", "hz,a,b,n\n4,,,-4\n,,,\n5,x,y,-5\n"),
         ("hz,a\n4,x,\n5,y,\n", "hz", "n", "hz,a,,n\n4,x,,-4\n5,y,,-5\n"),
+        ("T,\n\"hz\"\n\"1\",4\n", "hz", "n", "T,,\n\"hz\",n\n\"1\",4,-4\n"),
+        ("hz\r\r\n4,00\r\r\n", "hz", "n", "hz;n\r\r\n4,00;-4\r\r\n"),
         ("hz\n4\nhz\n5\n(2 rows)\n", "hz", "n", "hz,n\n4,-4\nhz,n\n5,-5\n(2 rows)\n"),
         ("# hz t\n4  0.5\n", "1", "a b", "# hz t \"a b\"\n4  0.5 -4\n"),
         ("\u{feff}sep=;\r\nhz\r\n4\r\n", "hz", "é", "\u{feff}sep=;\r\nhz;é\r\n4;-4\r\n"),
@@ -229,86 +275,57 @@ fn appending_changes_no_other_byte() {
     assert_eq!(open.line, Some(2));
 }
 
-/// A table as some program may write it, the same with minus each value appended, and the values.
-fn written(rng: &mut Rng, delimiter: char, has_header: bool) -> (String, String, Vec<i64>) {
-    const NOTES: [&str; 10] = [
-        "t\t9",
-        "a",
-        "",
-        "b c",
-        "1,5",
-        "x;2",
-        "7|8",
-        "5\" nail",
-        "two\nlines",
-        "3",
+#[test]
+fn appending_refuses_what_it_cannot_keep_or_name() {
+    let surrogate = [
+        utf16("\u{feff}hz,a\n4,", u16::to_le_bytes),
+        vec![0, 0xd8, b'\n', 0],
+    ]
+    .concat();
+    let rows: [(&[u8], &str, &str); 3] = [
+        (&surrogate, "n", "not valid UTF-16"),
+        (b"hz,a\n4,\xe9\n", "é", "not UTF-8"),
+        (b"hz,a\n4,x\n", "A", "already"),
     ];
-    const COMMENTS: [&str; 3] = ["# a, b, c, d; 1; 2; 3", "##v=\"3", "#"];
-    let ending = ["\n", "\r\n", "\r"][rng.usize(..3)];
-    let mut text = String::new();
-    let mut expected = String::new();
-    let mut add = |line: &str, cell: Option<String>| {
-        let more = cell.map(|cell| format!("{delimiter}{cell}"));
-        text.extend([line, ending]);
-        expected.extend([line, &more.unwrap_or_default(), ending]);
-    };
-    for _ in 0..rng.usize(..3) {
-        add(COMMENTS[rng.usize(..3)], None);
+    for (bytes, name, words) in rows {
+        let error = appended(table(bytes, "hz"), name).unwrap_err();
+        assert!(error.cause.contains(words), "{error}");
     }
-    if has_header {
-        let names = ["id", "hz", "note"].join(&delimiter.to_string());
-        add(&names, Some("n".to_owned()));
-    }
-    // A few tables are long enough to be cut into parts.
-    let count = if rng.usize(..200) == 0 {
-        20_000
-    } else {
-        rng.usize(1..6)
-    };
-    let values = Vec::from_iter((0..count).map(|_| rng.i64(..) >> rng.u32(2..64)));
-    for (id, value) in values.iter().enumerate() {
-        // A tab in every row would be the delimiter.
-        let mut note = NOTES[rng.usize(usize::from(id == 0)..NOTES.len())].to_owned();
-        if note.contains([delimiter, '"', '\n']) || rng.bool() {
-            note = format!("\"{}\"", note.replace('"', "\"\""));
-        }
-        let row = format!("r{id}{delimiter}{value}{delimiter}{note}");
-        add(&row, Some((-value).to_string()));
-        if rng.usize(..2 * count) == 0 {
-            add(COMMENTS[rng.usize(..3)], None);
-        }
-    }
-    (text, expected, values)
 }
 
 #[test]
-fn a_written_table_is_read_back_and_appended_to() {
-    let mut rng = Rng::with_seed(5);
-    let delimiters = [
-        (',', "comma"),
-        (';', "semicolon"),
-        ('\t', "tab"),
-        ('|', "pipe"),
-    ];
-    for _ in 0..2000 {
-        let (delimiter, name) = delimiters[rng.usize(..4)];
-        let has_header = rng.bool();
-        let (text, expected, values) = written(&mut rng, delimiter, has_header);
-        let shown = quote(text.as_bytes());
-        let told = format!("2 delimiter={name} header={has_header} comment=true");
-        for options in ["2", &told].into_iter().chain(has_header.then_some("hz")) {
-            let source = table(&text, options);
-            match outcome(source) {
-                Ok(input) => assert!(input.queries == values, "{text:?} {options}"),
-                // With no header, the notes may make a second reading.
-                Err(error) if !has_header && options == "2" => {
-                    assert_eq!(error.field, Some("delimiter"), "{text:?}: {error}");
-                    continue;
-                }
-                Err(error) => panic!("{text:?} {options}: {error}"),
-            }
-            let output = appended(source, "n").unwrap();
-            assert!(output == expected.as_bytes(), "{shown} {options}");
+fn short_rows_are_filled_up_a_small_piece_at_a_time() {
+    let text = format!("hz{}\n{}", ",a".repeat(999), "4\n".repeat(5000));
+    let (mut longest, mut output) = (0, Vec::new());
+    let emit = |piece: &[u8]| {
+        longest = longest.max(piece.len());
+        output.extend(piece);
+        Ok::<(), ()>(())
+    };
+    let number = |_| Ok(Vec::from_iter(0..5000));
+    let outcome = append_column(&table(&text, "hz"), PROBLEMS[AUTOTUNE], "n", number, emit);
+    assert_eq!(outcome, Ok(Ok(())));
+    assert!(longest < 1 << 20 && output.len() > 4 << 20);
+    let answers = super::read(&table(&output, "n"), Batch, PROBLEMS[AUTOTUNE]).unwrap();
+    assert!(answers.queries.into_iter().eq(0..5000));
+}
+
+#[test]
+fn any_number_of_titles_past_the_limit_is_named_as_the_cause() {
+    for count in [1001, 2000, 50_000] {
+        for (title, column) in [
+            ("Title\n", "hz"),
+            ("Title\n", "2"),
+            ("Take 2\n", "hz"),
+            ("a, b\n", "2"),
+        ] {
+            let text = title.repeat(count) + "t,hz\n0,440\n";
+            check(
+                table(&text, column),
+                Batch,
+                AUTOTUNE,
+                &Malformed("at most 1000 titles"),
+            );
         }
     }
 }

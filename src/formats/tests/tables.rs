@@ -19,7 +19,7 @@ fn a_column_is_picked_by_name_or_by_place() {
     // Each has the column's place, and the lines that are skipped.
     let rows: [(&str, &str, &[usize]); 24] = [
         ("id|hz|note\n1|440|a,b\n2|494|\n", "2", &[1]),
-        ("tags,hz\n1|2,440\n3|4|5,494\n", "2", &[1]),
+        ("tags,hz\na|b,440\nc|d|e,494\n", "2", &[1]),
         (
             "time,hz,remark\n0.00,440,ok\n0.01,494,\"flat, a little\"\n",
             "2",
@@ -49,7 +49,7 @@ fn a_column_is_picked_by_name_or_by_place() {
             "2",
             &[1, 3, 6, 7],
         ),
-        ("Hz,,\ntime,hz,note\n0,440,\n1,494,,\n", "2", &[1, 2]),
+        ("Hz,,\ntime,hz,note\n0,440,\n1,494,\n", "2", &[1, 2]),
         ("Take two, left\nhz\n440\n494\n", "1", &[1, 2]),
         ("sep=;\ntime;hz\n0;440\n1;494\n", "2", &[1, 2]),
         ("# exported\ntime,hz\n0,440\n1,494\n", "2", &[2]),
@@ -122,7 +122,7 @@ fn every_row_gives_a_value_or_is_refused_with_its_line() {
         ("0,5;440\n1,5;494\n", &["1"], 1, "fraction"),
         ("t;hz\n0;1,000\n", &["hz", "2"], 2, "grouped"),
         ("hz,note\n440,a\n1,500,b\n", &["hz", "1"], 3, "3 cells"),
-        ("1,500\n200\n", &["1"], 2, "the table has 2"),
+        ("1,500\n200\n", &["1"], 1, "grouped"),
         ("hz,note\n440,\"a\n494,b\n", &["hz", "1"], 2, "quote"),
         (
             "hz,note\n440,\"a\n494,\"b\n523,c\n",
@@ -130,7 +130,7 @@ fn every_row_gives_a_value_or_is_refused_with_its_line() {
             2,
             "quote",
         ),
-        ("hz\n440\n# a note\n494\n", &["hz", "1"], 3, "not a number"),
+        ("hz\n440\n#note\n494\n", &["hz", "1"], 3, "not a number"),
     ];
     for (text, columns, line, words) in rows {
         for column in columns {
@@ -162,7 +162,11 @@ fn a_table_offers_its_columns() {
     ];
     for (source, words, columns) in rows {
         check(source, Batch, AUTOTUNE, &Malformed(words));
-        assert_eq!(outcome(source).unwrap_err().columns, columns, "{words}");
+        assert_eq!(
+            outcome(source).unwrap_err().help.columns,
+            columns,
+            "{words}"
+        );
     }
 }
 
@@ -174,8 +178,8 @@ fn a_refusal_stays_small_whatever_the_header() {
             let text =
                 [name.repeat(length), "1".into()].map(|cell| vec![cell; 500].join(",") + "\n");
             let error = outcome(picked(&text.concat(), &wanted)).unwrap_err();
-            assert!(!error.columns.is_empty());
-            let json = serde_json::json!([error.detail, error.columns]).to_string();
+            assert!(!error.help.columns.is_empty());
+            let json = serde_json::json!([error.to_string(), error.help.columns]).to_string();
             assert!(json.len() < 800, "{json}");
         }
     }
@@ -208,7 +212,7 @@ fn a_column_is_refused_where_it_cannot_apply() {
 #[test]
 fn a_row_has_a_limit_and_is_never_cut_in_silence() {
     let table = |filler: &str, count| format!("hz,x\n440,a{}\n494,b\n", filler.repeat(count));
-    for filler in ["a", ",", "\n"] {
+    for filler in ["a", " ", "\n"] {
         let both = Reads(&[], None, &[440, 494]);
         check(
             picked(&table(filler, 1_000_000), "hz"),
@@ -251,7 +255,7 @@ fn a_large_table_reads_the_same_whatever_stands_where_it_is_cut() {
             let value = values[at];
             let plain = with(at, &rows[at]).unwrap();
             assert!(plain.queries == values && plain.skipped.lines() == [1]);
-            let two_lines = with(at, &format!("{value},\"{remark}{ending}7,y\"{ending}")).unwrap();
+            let two_lines = with(at, &format!("{value},\"{remark}{ending}x,y\"{ending}")).unwrap();
             assert!(two_lines.queries == values);
             let gap = with(at, &format!("{}{ending}", rows[at])).unwrap();
             assert!(gap.queries == values && gap.skipped.lines() == [1, at + 3]);
@@ -283,7 +287,7 @@ fn nulls_do_not_make_a_table_pass_for_a_list_or_a_contest_input() {
     for text in tables {
         for shape in [Instance, Batch] {
             let error = read(&guessed(text), shape, PROBLEMS[CIRCUS]).unwrap_err();
-            assert_eq!(error.columns, ["id", "hz"], "{text:?}: {}", error.detail);
+            assert_eq!(error.help.columns, ["id", "hz"], "{text:?}: {}", error);
         }
     }
     for text in ["Take 2, left\n440\n494,\n", "hz,,\n440,,\n494,,\n"] {

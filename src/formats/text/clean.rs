@@ -3,66 +3,54 @@
 
 use memchr::{memchr2, memchr3};
 
-use super::lines::lines;
-use super::values::Values;
-use super::{Layout, Numbers};
+use super::gaps;
+use super::numbers::{Form, Numbers, Values};
 use crate::cpu::Isa;
-use crate::formats::skipped::Gaps;
-use crate::formats::{Shape, Skipped, scan};
+use crate::formats::line::{Position, lines};
+use crate::formats::scan::{self, Spacing};
+use crate::formats::skipped::Skipped;
+use crate::formats::source::Shape;
 
-pub fn read(text: &[u8], shape: Shape) -> Option<Numbers<'_>> {
+pub fn read(text: &[u8], shape: Shape, wants_report: bool) -> Option<Numbers<'_>> {
     let trimmed = text.trim_ascii();
-    let (layout, separators) = match (shape, list_separators(trimmed)) {
-        (Shape::Instance | Shape::Batch, Some(separators)) => (Layout::List, separators),
-        (Shape::Instance, None) if is_uneven(trimmed) => (Layout::Contest, scan::Layout::Spaced),
-        (Shape::Solve, _) => (Layout::Contest, scan::Layout::Spaced),
+    let (form, spacing) = match (shape, list_spacing(trimmed)) {
+        (Shape::Instance | Shape::Batch, Some(spacing)) => (Form::List, spacing),
+        (Shape::Instance, None) if is_uneven(trimmed) => (Form::Contest, Spacing::Spaced),
+        (Shape::Solve, _) => (Form::Contest, Spacing::Spaced),
         _ => return None,
     };
-    let numbers = scan::Scanned::new(Isa::best(), trimmed, separators)?;
-    let skipped = if numbers.may_have_empty_lines {
-        empty_lines(text)
-    } else {
-        Skipped::default()
-    };
+    let numbers = scan::Scanned::new(Isa::best(), trimmed, spacing)?;
+    let mut skipped = Skipped::default();
+    if wants_report && form == Form::List && spacing == Spacing::Column {
+        gaps::list_all(text, Position::START, &mut skipped);
+    } else if numbers.may_have_empty_lines {
+        gaps::list_between(text, Position::START, wants_report, &mut skipped);
+    }
     let values = match shape {
-        Shape::Solve => Values::Scanned { numbers, text },
+        Shape::Solve => Values::Scanned(numbers),
         Shape::Instance | Shape::Batch => Values::Converted(numbers.convert(0..numbers.count)?),
     };
     Some(Numbers {
         values,
-        layout,
+        form,
         skipped,
     })
 }
 
-/// The empty lines between the values of a clean text.
-fn empty_lines(text: &[u8]) -> Skipped {
-    let mut skipped = Skipped::default();
-    let mut filled = lines(text).filter(|line| !line.text.trim_ascii().is_empty());
-    let mut gaps = Gaps::from_line(filled.next().map_or(1, |first| first.number + 1));
-    for line in filled {
-        gaps.pass_value(line.number, &mut skipped);
-        if skipped.is_full() {
-            break;
-        }
-    }
-    skipped
-}
-
-/// Separators with which the scanner accepts the text only if it is a list, judged by its start.
-fn list_separators(text: &[u8]) -> Option<scan::Layout> {
+/// The spacing with which the scanner accepts the text only if it is a list, judged by its start.
+fn list_spacing(text: &[u8]) -> Option<Spacing> {
     let start = &text[..text.len().min(64)];
     match memchr2(b' ', b',', start).map(|at| start[at]) {
-        None => Some(scan::Layout::Column),
+        None => Some(Spacing::Column),
         Some(_) if memchr3(b'\n', b'\r', b'\t', text).is_some() => None,
-        Some(b' ') => Some(scan::Layout::Spaced),
-        Some(_) => Some(scan::Layout::Commas),
+        Some(b' ') => Some(Spacing::Spaced),
+        Some(_) => Some(Spacing::Commas),
     }
 }
 
 /// Whether the lines hold different numbers of values. A contest input shows it within three.
 fn is_uneven(text: &[u8]) -> bool {
-    let mut widths = lines(text)
+    let mut widths = lines(text, Position::START)
         .take(3)
         .map(|line| scan::count_numbers(line.text))
         .filter(|&width| width > 0);

@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
-use super::lenient::{data_lines, line_of};
-use super::values::Values;
-use crate::formats::refusal::refuse;
-use crate::formats::{Code, Error, Input, Shape};
+use super::lenient::{data_lines, line_of_each};
+use super::numbers::Values;
+use crate::error::{Code, Error};
+use crate::formats::input::Input;
+use crate::formats::refusal::too_many;
+use crate::formats::source::Shape;
 use crate::solvers::{MAX_COUNT, ParameterValue, Part, Problem};
 
 /// Reads the `numbers` that were found in `text` as a contest input.
 pub fn read(text: &[u8], numbers: Values, shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    let mut reader = Reader {
+    let mut reader = ContestReader {
         text,
         numbers: &numbers,
         problem,
@@ -18,19 +20,17 @@ pub fn read(text: &[u8], numbers: Values, shape: Shape, problem: &Problem) -> Re
         counts: Vec::new(),
     };
     let parts = reader.parts(shape).map_err(|error| {
-        let error = error.advise(&describe(problem));
+        let error = error.advise(describe(problem));
         match shape {
             Shape::Instance => {
-                error.advise("Uneven lines mark this text as one: a list is one column or one row")
+                error.note("Uneven lines mark this text as one: a list is one column or one row")
             }
             Shape::Batch | Shape::Solve => error,
         }
     })?;
     if shape == Shape::Instance && is_wrapped(text) {
-        refuse!(
-            "the text may be a list that is wrapped over several lines, or a contest input; give \
-             each value of a list a line of its own"
-        );
+        let cause = "the text may be a list that is wrapped over several lines, or a contest input";
+        return Err(Error::malformed(cause).advise("give each value of a list a line of its own"));
     }
     let kept_queries = match shape {
         Shape::Solve => parts.queries,
@@ -75,7 +75,7 @@ struct Parts {
 }
 
 /// Takes the parts from the numbers, one after another.
-struct Reader<'a> {
+struct ContestReader<'a> {
     /// Where a refusal finds its line numbers.
     text: &'a [u8],
     numbers: &'a Values<'a>,
@@ -86,7 +86,7 @@ struct Reader<'a> {
     counts: Vec<(Part, usize, i64)>,
 }
 
-impl Reader<'_> {
+impl ContestReader<'_> {
     fn parts(&mut self, shape: Shape) -> Result<Parts, Error> {
         let mut parts = Parts::default();
         let mut list_count = 0;
@@ -134,10 +134,9 @@ impl Reader<'_> {
         };
         // Past the header, a huge count is more likely a value that a miscount has moved there.
         if count > MAX_COUNT && in_header {
-            return Err(Error {
-                code: Code::TooLarge,
-                ..self.broken_promise(&format!(", but the limit is {MAX_COUNT}"))
-            });
+            let mut error = self.broken_promise(&format!(", but the limit is {MAX_COUNT}"));
+            error.code = Code::TooLarge;
+            return Err(error);
         }
         Ok(count)
     }
@@ -149,7 +148,7 @@ impl Reader<'_> {
             return Err(self.broken_promise(&format!("; {noun} found: {left}")));
         }
         if count > MAX_COUNT {
-            return Err(Error::too_many(noun));
+            return Err(too_many(noun));
         }
         self.next += count;
         Ok(self.next - count..self.next)
@@ -160,15 +159,14 @@ impl Reader<'_> {
         let mut promises = Vec::new();
         let mut last_line = None;
         for &(part, index, count) in &self.counts {
-            let line = line_of(self.text, index);
+            let line = line_of_each(self.text).nth(index).unwrap_or(1);
             let noun = noun(part, self.problem);
             promises.push(format!("line {line} promises {count} {noun}"));
             last_line = Some(line);
         }
-        Error {
-            line: last_line,
-            ..Error::malformed(promises.join(" and ") + ending)
-        }
+        let mut error = Error::malformed(promises.join(" and ") + ending);
+        error.line = last_line;
+        error
     }
 }
 
@@ -179,7 +177,7 @@ fn describe(problem: &Problem) -> String {
         .iter()
         .map(|&part| phrase(part, problem))
         .collect();
-    format!("A contest input holds {}", parts.join(", "))
+    format!("a contest input holds {}", parts.join(", "))
 }
 
 fn phrase(part: Part, problem: &Problem) -> String {

@@ -1,101 +1,114 @@
 //! Reads text cell by cell. It takes every way of saving numbers that has one meaning, and names
 //! the cause for every other.
 
-use super::lines::{Cell, Content, Line, Separator, lines};
-use super::titles::{self, Top};
-use super::values::Values;
-use super::{Layout, Numbers};
-use crate::formats::refusal::refuse;
-use crate::formats::scan::MAX_NUMBERS;
-use crate::formats::skipped::Gaps;
-use crate::formats::{Error, Shape, Skipped, number, quote, scan};
+use super::cells::{Cell, Content, Separator};
+use super::gaps;
+use super::numbers::{Form, Numbers, Values};
+use super::titles::{self, Heading};
+use crate::error::Error;
+use crate::formats::line::{Line, Position, lines};
+use crate::formats::number::{self, Flaw};
+use crate::formats::refusal::{self, too_many};
+use crate::formats::scan::{self, MAX_NUMBERS};
+use crate::formats::skipped::Skipped;
+use crate::formats::source::Shape;
+use crate::formats::{cell, table, title};
 use crate::solvers::MAX_COUNT;
 
-const NOT_A_TABLE: &str = "a list is one column or one row, not a table. Keep just the one column, \
-    with no thousands separators and no decimal commas";
-
-pub fn read(text: &[u8], shape: Shape) -> Result<Numbers<'_>, Error> {
-    let Top { titles, first_data } = titles::read(text)?;
+pub fn read(text: &[u8], shape: Shape, wants_report: bool) -> Result<Numbers<'_>, Error> {
+    let Heading { titles, first_data } = titles::read(text)?;
     let Some(first) = first_data else {
-        let Some(&title) = titles.first() else {
-            refuse!("the text has no number in it; write one integer a line");
-        };
-        return Err(only_titles(text, title, shape));
+        return Err(no_number(text, titles.first(), shape));
     };
-    if let Some(&header) = titles.last()
+    let last_title = titles.last().copied();
+    if let Some(header) = last_title
         && shape != Shape::Solve
-        && is_table(text, header, first)
+        && header.text.iter().any(|byte| b" \t,;".contains(byte))
+        && table::is_table(text)
     {
-        let problem = format!("names several columns, but {NOT_A_TABLE}");
-        return Err(refusal(header, &problem));
+        return Err(not_a_list(header, "names several columns"));
     }
+    let (values, widths) = read_values(text, first, shape)?;
+    let form = widths.form(shape)?;
+    if form == Form::List && widths.first > 1 {
+        check_row(first)?;
+    }
+    let is_column = form == Form::List && widths.first == 1;
+    let has_header =
+        form == Form::List && last_title.is_some_and(|last| last.next(text) == first.start);
+    if has_header && widths.first == 2 && has_decimal_comma(first) {
+        return Err(Flaw::Grouped.refusal(first.text).on_line(first.start.line));
+    }
+    if is_column && has_header {
+        check_header(&titles)?;
+    }
+
     let mut skipped = Skipped::default();
-    for title in &titles {
-        skipped.add_title(title.number);
-    }
-    let (values, rows) = read_values(text, first, shape, &mut skipped)?;
-    let layout = rows.layout(shape)?;
-    if layout == Layout::List && rows.first_width > 1 {
-        check_row(first, rows.first_width, titles.last())?;
+    let (titles, headers) = titles.split_at(titles.len() - usize::from(has_header));
+    titles
+        .iter()
+        .for_each(|title| skipped.titles.add(title.start.line));
+    headers
+        .iter()
+        .for_each(|header| skipped.headers.add(header.start.line));
+    if wants_report && is_column {
+        let start = last_title.map_or(Position::START, |last| last.next(text));
+        gaps::list_all(text, start, &mut skipped);
+    } else if widths.last_line - first.start.line >= widths.lines {
+        gaps::list_between(text, first.start, wants_report, &mut skipped);
     }
     Ok(Numbers {
         values: Values::Converted(values),
-        layout,
+        form,
         skipped,
     })
 }
 
-/// The line that holds the number at `index`, in a text that has been read.
-pub fn line_of(text: &[u8], index: usize) -> usize {
-    line_of_each(text).nth(index).unwrap_or(1)
-}
-
 /// The line that holds each number in turn, in a text that has been read.
 pub fn line_of_each(text: &[u8]) -> impl Iterator<Item = usize> {
-    data_lines(text).flat_map(|line| line.cells().map(move |_| line.number))
+    data_lines(text).flat_map(|line| line.cells().map(move |_| line.start.line))
 }
 
 /// The lines that hold values, in a text that has been read.
 pub fn data_lines(text: &[u8]) -> impl Iterator<Item = Line<'_>> {
-    let first = titles::read(text).ok().and_then(|top| top.first_data);
+    let first = titles::read(text)
+        .ok()
+        .and_then(|heading| heading.first_data);
     (first.into_iter())
-        .flat_map(move |first| lines_from(text, first))
+        .flat_map(move |first| lines(text, first.start))
         .filter(|line| line.content() == Content::Cells)
 }
 
-/// The lines of `text` from `first` on, with no second pass over those above it.
-fn lines_from<'a>(text: &'a [u8], first: Line<'a>) -> impl Iterator<Item = Line<'a>> {
-    let start = text.element_offset(&first.text[0]).unwrap_or(0);
-    lines(&text[start..]).map(move |line| Line {
-        number: line.number + first.number - 1,
-        ..line
-    })
-}
-
-/// Whether `header` names several columns, and each row has a cell for each. With enough nulls,
-/// such a table could pass for a list or a contest input.
-fn is_table(text: &[u8], header: Line, first: Line) -> bool {
-    let Some(later_name) = header.cells().skip(1).find(|cell| cell.separators > 0) else {
-        return false;
-    };
-    let separator = later_name.separator;
-    let width = header.slots(separator);
-    let mut rows = lines_from(text, first).filter(|line| line.content() == Content::Cells);
-    rows.all(|row| row.slots(separator) == width)
-}
-
-fn only_titles(text: &[u8], first: Line, shape: Shape) -> Error {
-    let remedy = match shape {
+fn no_number(text: &[u8], first_title: Option<&Line>, shape: Shape) -> Error {
+    let advice = match shape {
         Shape::Solve => "give the instance and its queries as a contest input",
         Shape::Instance | Shape::Batch => "write one integer a line, with no labels",
     };
-    let problem = format!("is read as a title, and no number stands below it; {remedy}");
-    let error = refusal(first, &problem);
+    let Some(&title) = first_title else {
+        return Error::malformed("the text has no number in it").advise(advice);
+    };
+    let error = refusal(title, "is not a number, and no number stands below it").advise(advice);
     // With no line break at all, it may be the name of a file.
-    if first.text.len() == text.len() {
-        error.advise("use a file's contents and not its name (curl: put @ before the name)")
+    if title.text.len() == text.len() {
+        error.remedy(
+            "a file's contents and not its name (curl: put @ before the name)",
+            None,
+            "",
+        )
     } else {
         error
+    }
+}
+
+/// Refuses a line such as `about 440` between the header and the values.
+fn check_header(titles: &[Line]) -> Result<(), Error> {
+    let header = title::header_among(titles.iter().map(|title| title.text));
+    match titles.get(header + 1) {
+        Some(line) => {
+            let error = Flaw::Word.refusal(line.text).on_line(line.start.line);
+            Err(error.note("If it is a title, start it with `# `"))
+        }
+        None => Ok(()),
     }
 }
 
@@ -103,24 +116,14 @@ fn read_values<'a>(
     text: &'a [u8],
     first: Line<'a>,
     shape: Shape,
-    skipped: &mut Skipped,
-) -> Result<(Vec<i64>, Rows<'a>), Error> {
+) -> Result<(Vec<i64>, Widths<'a>), Error> {
     let limit = match shape {
         Shape::Batch => MAX_COUNT,
         Shape::Instance | Shape::Solve => MAX_NUMBERS,
     };
     let mut values = Vec::with_capacity(scan::count_numbers(text).min(limit));
-    let mut rows = Rows::default();
-    let mut gaps = Gaps::from_line(first.number);
-    for line in lines_from(text, first) {
-        match line.content() {
-            Content::Nothing => continue,
-            Content::Comment => {
-                gaps.pass_comment(line.number);
-                continue;
-            }
-            Content::Cells => gaps.pass_value(line.number, skipped),
-        }
+    let mut widths = Widths::default();
+    for line in lines(text, first.start) {
         let before = values.len();
         for cell in line.cells() {
             let is_first = values.len() == before;
@@ -130,33 +133,36 @@ fn read_values<'a>(
                 Shape::Instance | Shape::Solve => error,
             })?;
             if values.len() == limit {
-                return Err(Error::too_many("values in a list"));
+                return Err(too_many("values in a list"));
             }
             values.push(value);
             if cell.separator.is_punctuation() {
-                rows.punctuated.get_or_insert(line);
+                widths.punctuated.get_or_insert(line);
             }
         }
-        rows.add(line, values.len() - before);
+        if values.len() > before {
+            widths.add(line, values.len() - before);
+        }
     }
-    Ok((values, rows))
+    Ok((values, widths))
 }
 
+#[inline(always)]
 fn read_cell(line: Line, cell: Cell, is_first: bool) -> Result<i64, Error> {
     if cell.separator.is_punctuation() && (is_first || cell.separators > 1) {
-        let problem = "has an empty cell, a missing value; leave it out or fill it in";
-        return Err(refusal(line, problem));
+        return Err(empty_cell(line));
     }
-    number::written(cell.text).map_err(|flaw| flaw.at_line(line.number, cell.text))
+    cell::value(cell.text).map_err(|flaw| flaw.refusal(cell.text).on_line(line.start.line))
 }
 
 /// How the numbers lie on the lines.
 #[derive(Default)]
-struct Rows<'a> {
+struct Widths<'a> {
     /// How many lines hold numbers.
-    count: usize,
+    lines: usize,
+    last_line: usize,
     /// How many numbers the first of them holds.
-    first_width: usize,
+    first: usize,
     /// Whether another holds more or fewer.
     uneven: bool,
     /// The first line with several numbers.
@@ -165,91 +171,83 @@ struct Rows<'a> {
     punctuated: Option<Line<'a>>,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> Widths<'a> {
     fn add(&mut self, line: Line<'a>, width: usize) {
-        if self.count == 0 {
-            self.first_width = width;
+        if self.lines == 0 {
+            self.first = width;
         }
-        self.count += 1;
-        self.uneven |= width != self.first_width;
+        self.lines += 1;
+        self.last_line = line.start.line;
+        self.uneven |= width != self.first;
         if width > 1 {
             self.wide.get_or_insert(line);
         }
     }
 
     /// Whether the numbers are a list or a contest input. Anything else is refused.
-    fn layout(&self, shape: Shape) -> Result<Layout, Error> {
+    fn form(&self, shape: Shape) -> Result<Form, Error> {
         let is_contest = shape == Shape::Solve || shape == Shape::Instance && self.uneven;
         if is_contest && self.punctuated.is_none() {
-            return Ok(Layout::Contest);
+            return Ok(Form::Contest);
         }
         let Some(line) = self.punctuated.or(self.wide) else {
-            return Ok(Layout::List);
+            return Ok(Form::List);
         };
         if shape == Shape::Solve {
-            let problem = "has commas or semicolons, but only white space separates the numbers \
+            let fault = "has commas or semicolons, but only white space separates the numbers \
                 of a contest input";
-            return Err(refusal(line, problem));
+            return Err(refusal(line, fault));
         }
-        if self.count == 1 {
-            return Ok(Layout::List);
+        if self.lines > 1 {
+            return Err(not_a_list(line, "holds several values"));
         }
-        let error = refusal(line, &format!("holds several values, but {NOT_A_TABLE}"));
-        if shape == Shape::Instance && self.punctuated.is_none() {
-            let advice = "If it is a contest input, give each value of its lists a line of its own";
-            return Err(error.advise(advice));
-        }
-        Err(error)
+        Ok(Form::List)
     }
 }
 
-/// Refuses a lone row that may be something other than a list of `width` values.
-fn check_row(row: Line, width: usize, header: Option<&Line>) -> Result<(), Error> {
+/// Refuses a lone row that may be something other than a list.
+fn check_row(row: Line) -> Result<(), Error> {
     let second = row.cells().nth(1);
     let separator = second.map_or(Separator::Space, |cell| cell.separator);
     for cell in row.cells().skip(1) {
         if cell.separator != separator {
-            let problem = "mixes separators; use only spaces, tabs, commas or semicolons between \
-                the values, and write whole units with no grouped digits";
-            return Err(refusal(row, problem));
+            return Err(refusal(row, "mixes separators").advise(
+                "use only spaces, tabs, commas or semicolons between the values, and write whole \
+                 units with no grouped digits",
+            ));
         }
         if cell.separators > 1 {
-            let problem =
-                "has an empty cell between tabs, a missing value; leave it out or fill it in";
-            return Err(refusal(row, problem));
+            return Err(empty_cell(row));
         }
     }
-    if matches!(separator, Separator::Space | Separator::Comma) && is_one_grouped_number(row) {
-        let problem = "looks like one number with grouped digits; drop the separators, or write \
-            one value a line";
-        return Err(refusal(row, problem));
-    }
-    // The row's last cells may be empty.
-    let widths = width..=width.max(row.slots(separator));
-    if let Some(header) = header.filter(|header| widths.contains(&header.columns(separator))) {
-        let line = header.number;
-        let problem = format!("is one row under the header on line {line}, but {NOT_A_TABLE}");
-        return Err(refusal(row, &problem));
+    // A group that starts with a zero gives away one number.
+    let groups = || row.cells().map(|cell| cell.text);
+    if matches!(separator, Separator::Space | Separator::Comma)
+        && number::are_groups(groups())
+        && groups().any(|group| group.starts_with(b"0"))
+    {
+        let error = refusal(row, "looks like one number with grouped digits");
+        return Err(error.advise("drop the separators, or write one value a line"));
     }
     Ok(())
 }
 
-/// `1,000,000`, `1 050.00` or India's `1,00,000`, given away by a group that starts with a zero.
-fn is_one_grouped_number(row: Line) -> bool {
-    let groups = || row.cells().map(|cell| cell.text);
-    let later_sizes = || {
-        groups()
-            .skip(1)
-            .map(|group| number::split_digits(group).0.len())
-    };
-    let is_leading = |group| number::is_leading_group(number::split_sign(group).1);
-    groups().next().is_some_and(is_leading)
-        && later_sizes().all(|size| size == 2 || size == 3)
-        && later_sizes().last() == Some(3)
-        && groups().any(|group| group.starts_with(b"0"))
+/// Whether a line is like `430,75` or `1,500`, which under a lone header is one number.
+fn has_decimal_comma(line: Line) -> bool {
+    let mut triples = line.text.array_windows();
+    triples.any(|bytes| matches!(bytes, [b'0'..=b'9', b',', b'0'..=b'9']))
 }
 
-/// A refusal that quotes a line and goes on with `problem`.
-fn refusal(line: Line, problem: &str) -> Error {
-    Error::at_line(line.number, format_args!("{} {problem}", quote(line.text)))
+fn empty_cell(line: Line) -> Error {
+    refusal(line, "has an empty cell, a missing value").advise("leave it out or fill it in")
+}
+
+fn not_a_list(line: Line, fault: &str) -> Error {
+    let fault = format!("{fault}, but a list is one column or one row, not a table");
+    let advice = "keep just the one column, with no thousands separators and no decimal commas";
+    refusal(line, &fault).advise(advice)
+}
+
+fn refusal(line: Line, fault: &str) -> Error {
+    refusal::of_line(line.start.line, line.text, fault)
 }

@@ -1,36 +1,23 @@
 //! Text bodies: lists and contest inputs, as programs print them and as people save them.
 
+mod cells;
 mod clean;
 mod contest;
+mod gaps;
 mod lenient;
-pub mod lines;
-pub mod titles;
-mod values;
+mod numbers;
+mod titles;
 
 use memchr::memchr2;
 
-use super::refusal::refuse;
-use super::{Code, Error, Input, Shape, Skipped, Source, table};
-use crate::solvers::{MAX_COUNT, Problem};
-pub use lenient::line_of_each;
-use values::Values;
-
-/// All the numbers in a text.
-struct Numbers<'a> {
-    values: Values<'a>,
-    /// What their lines say that they are.
-    layout: Layout,
-    /// The lines that gave none.
-    skipped: Skipped,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Layout {
-    /// One column or one row.
-    List,
-    /// Counts, and the lists that they count.
-    Contest,
-}
+use super::input::Input;
+use super::line::{Line, Position, lines};
+use super::refusal::too_many;
+use super::source::{Shape, Source};
+use super::table;
+use crate::error::{Code, Error};
+use crate::solvers::{MAX_COUNT, Part, Problem};
+use numbers::{Form, Numbers};
 
 /// Reads `text`, which is the body of `source` decoded.
 pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
@@ -40,8 +27,10 @@ pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Re
     if source.is_table() {
         return table::read(text, source, shape, problem);
     }
-    read_numbers(text, shape, problem).map_err(|error| match shape {
-        Shape::Instance | Shape::Batch => table::ask_for_column(text).unwrap_or(error),
+    read_numbers(text, source, shape, problem).map_err(|error| match shape {
+        Shape::Instance | Shape::Batch => {
+            table::ask_for_column(text, source, shape).unwrap_or(error)
+        }
         Shape::Solve => error,
     })
 }
@@ -53,27 +42,25 @@ fn read_maybe_joined(
     shape: Shape,
     problem: &Problem,
 ) -> Result<Input, Error> {
-    const REMEDY: &str = "Use curl's --data-binary @file, since -d @file joins a file's lines, \
+    const REMEDY: &str = "curl's --data-binary @file, since -d @file joins a file's lines, \
         or Content-Type: text/plain from another client, or JSON";
-    if shape == Shape::Instance || source.column.is_some() {
-        refuse!("the text has no line break; if it is one row, end it with one. {REMEDY}");
-    }
-    match read_numbers(text, shape, problem) {
-        // Joined lines make huge values and huge counts, so the fault is not in their size.
-        Err(error) if shape == Shape::Solve || error.code == Code::Malformed => Err(Error {
-            code: Code::Malformed,
-            detail: format!("{error}. {REMEDY}"),
-            ..error
-        }),
-        _ if is_one_long_number(text) => {
-            refuse!("the text is one number; if that is meant, end it with a line break. {REMEDY}")
+    let mut error = if shape == Shape::Instance || source.column.is_some() {
+        Error::malformed("the text has no line break").advise("if it is one row, end it with one")
+    } else {
+        match read_numbers(text, source, shape, problem) {
+            Err(error) if shape == Shape::Solve || error.code == Code::Malformed => error,
+            _ if is_one_long_number(text) => Error::malformed("the text is one number")
+                .advise("if that is meant, end it with a line break"),
+            outcome => return outcome,
         }
-        outcome => outcome,
-    }
+    };
+    // Joined lines make huge values and huge counts, so the fault is not in their size.
+    error.code = Code::Malformed;
+    Err(error.remedy(REMEDY, None, ""))
 }
 
 fn is_one_long_number(text: &[u8]) -> bool {
-    let mut cells = lines::lines(text).flat_map(lines::Line::cells);
+    let mut cells = lines(text, Position::START).flat_map(Line::cells);
     let Some(first) = cells.next() else {
         return false;
     };
@@ -81,30 +68,70 @@ fn is_one_long_number(text: &[u8]) -> bool {
     cells.next().is_none() && digits.nth(1).is_some()
 }
 
-fn read_numbers(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    let numbers = match clean::read(text, shape) {
-        Some(numbers) => numbers,
-        None => lenient::read(text, shape)?,
+fn read_numbers(
+    text: &[u8],
+    source: &Source,
+    shape: Shape,
+    problem: &Problem,
+) -> Result<Input, Error> {
+    let leniently = || lenient::read(text, shape, source.wants_report);
+    let Some(numbers) = clean::read(text, shape, source.wants_report) else {
+        return divide(text, leniently()?, shape, problem);
     };
-    let input = match numbers.layout {
-        Layout::List if numbers.values.count() > MAX_COUNT => {
-            return Err(Error::too_many(shape.list_name(problem)));
-        }
-        Layout::List => Input::from_list(numbers.values.into_list()?, shape),
-        Layout::Contest => contest::read(text, numbers.values, shape, problem)?,
-    };
-    Ok(Input {
-        skipped: numbers.skipped,
-        ..input
+    divide(text, numbers, shape, problem).map_err(|error| match error.code {
+        // A number does not fit, and only the lenient reader can say which.
+        Code::Invalid => leniently().err().unwrap_or(error),
+        _ => error,
     })
+}
+
+/// Puts the `numbers` of `text` where they belong.
+fn divide(text: &[u8], numbers: Numbers, shape: Shape, problem: &Problem) -> Result<Input, Error> {
+    let mut input = match numbers.form {
+        Form::List if numbers.values.count() > MAX_COUNT => {
+            return Err(too_many(shape.list_name(problem)));
+        }
+        Form::List => Input::from_list(numbers.values.into_list()?, shape),
+        Form::Contest => contest::read(text, numbers.values, shape, problem)?,
+    };
+    input.outline.header = numbers.skipped.headers.lines.first().copied();
+    input.skipped = numbers.skipped;
+    Ok(input)
+}
+
+/// The line of the value at `index` in `field`, in a text that was read as `input`.
+pub fn line_of(
+    text: &[u8],
+    input: &Input,
+    problem: &Problem,
+    field: &str,
+    index: usize,
+) -> Option<usize> {
+    let lines = || lenient::line_of_each(text);
+    let is_list = lines().count() == input.list.len() + input.queries.len();
+    if is_list {
+        return lines().nth(index);
+    }
+    let wanted = if field == problem.list.name {
+        Part::List
+    } else {
+        Part::Queries
+    };
+    let parts_before = problem.contest.iter().take_while(|&&part| part != wanted);
+    let length = |part: &Part| match part {
+        Part::List => input.list.len(),
+        _ => 1,
+    };
+    lines().nth(parts_before.map(length).sum::<usize>() + index)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::skipped::Skipped;
 
-    fn in_full(numbers: Numbers) -> Result<(Vec<i64>, Layout, Skipped), Error> {
-        Ok((numbers.values.into_list()?, numbers.layout, numbers.skipped))
+    fn in_full(numbers: Numbers) -> Result<(Vec<i64>, Form, Skipped), Error> {
+        Ok((numbers.values.into_list()?, numbers.form, numbers.skipped))
     }
 
     #[test]
@@ -154,10 +181,10 @@ mod tests {
             }
             let text = &text.as_bytes()[pick(2)..];
             for shape in [Shape::Instance, Shape::Batch, Shape::Solve] {
-                if let Some(numbers) = clean::read(text, shape) {
+                if let Some(numbers) = clean::read(text, shape, true) {
                     assert_eq!(
-                        in_full(numbers),
-                        lenient::read(text, shape).and_then(in_full),
+                        in_full(numbers).ok(),
+                        lenient::read(text, shape, true).and_then(in_full).ok(),
                         "{shape:?} {}",
                         text.escape_ascii()
                     );
@@ -175,9 +202,12 @@ mod tests {
         let contests = ["2 8\n0\n3\n1\n4\n", "2\n2 5\n1 1\n3\n", "1 1\r\n2\r\n3\r\n"]
             .map(|text| (text, Shape::Solve));
         for (text, shape) in lists.into_iter().chain(contests) {
-            assert!(clean::read(text.as_bytes(), shape).is_some(), "{text:?}");
             assert!(
-                clean::read(text.as_bytes(), Shape::Instance).is_some(),
+                clean::read(text.as_bytes(), shape, false).is_some(),
+                "{text:?}"
+            );
+            assert!(
+                clean::read(text.as_bytes(), Shape::Instance, false).is_some(),
                 "{text:?}"
             );
         }

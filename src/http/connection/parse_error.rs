@@ -32,14 +32,14 @@ pub fn recognize(phase: Phase, buffers: &[IoSlice<'_>]) -> Option<StatusCode> {
 
 /// Logs and counts the refusal, and gives the whole reply that is sent in place of hyper's.
 pub fn refuse(status: StatusCode, metrics: &Metrics, peer: Peer) -> String {
-    let mut error = if status == StatusCode::BAD_REQUEST {
+    let error = if status == StatusCode::BAD_REQUEST {
         Error::malformed("the request is not well-formed HTTP/1.1; spaces in a URL must be escaped")
     } else {
         let kibibytes = MAX_HEAD_BYTES / 1024;
         let detail = format!("the URL and headers may take {kibibytes} KiB and 100 lines at most");
         Error::new(Code::TooLarge, detail)
     };
-    let body = problem_json(status, &mut error);
+    let body = problem_json(status, &error);
     let headers = [
         (CONTENT_TYPE, PROBLEM_JSON.to_owned()),
         (CONTENT_LENGTH, body.len().to_string()),

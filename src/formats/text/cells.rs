@@ -1,19 +1,11 @@
-//! Cuts text into lines and lines into cells.
+//! Cuts a line of a list into cells, at any separator.
 
 use std::iter;
 
-use memchr::{memchr, memchr2};
+use memchr::memchr;
 
-use crate::formats::blanks;
-
-/// A line that holds at least one byte.
-#[derive(Debug, Clone, Copy)]
-pub struct Line<'a> {
-    /// Counted from 1.
-    pub number: usize,
-    /// Without its line break.
-    pub text: &'a [u8],
-}
+use crate::formats::line::{self, Line};
+use crate::formats::{blanks, cell};
 
 /// What stands between two cells, in rising order of strength. Beside a stronger separator, a
 /// weaker one is a stray space.
@@ -52,39 +44,6 @@ pub struct Cell<'a> {
     pub text: &'a [u8],
 }
 
-/// The lines of the text, which end with LF, CRLF or CR. Empty lines are counted but left out.
-pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = Line<'_>> {
-    let mut number = 1;
-    iter::from_fn(move || {
-        number += skip_line_breaks(&mut rest);
-        // Many short lines are common, and a call to memchr would cost more than it saves.
-        let is_break = |&byte: &u8| byte == b'\n' || byte == b'\r';
-        let end = (rest.iter().take(8).position(is_break)).or_else(|| memchr2(b'\n', b'\r', rest));
-        let text = rest.split_off(..end.unwrap_or(rest.len()))?;
-        (!text.is_empty()).then_some(Line { number, text })
-    })
-}
-
-/// Moves past the line breaks at the start of `text`, and counts them.
-#[inline]
-pub fn skip_line_breaks(text: &mut &[u8]) -> usize {
-    let mut count = 0;
-    while let [b'\r', b'\n', rest @ ..] | [b'\r' | b'\n', rest @ ..] = *text {
-        *text = rest;
-        count += 1;
-    }
-    count
-}
-
-/// A cell without its blanks and its double quotes.
-#[inline(always)]
-pub fn unquote(text: &[u8]) -> &[u8] {
-    match blanks::trim(text) {
-        [b'"', inside @ .., b'"'] => blanks::trim(inside),
-        text => text,
-    }
-}
-
 impl<'a> Line<'a> {
     /// The cells that hold something, up to the end of the line or a comment.
     pub fn cells(self) -> impl Iterator<Item = Cell<'a>> {
@@ -98,7 +57,7 @@ impl<'a> Line<'a> {
             Some(Cell {
                 separator,
                 separators,
-                text: unquote(text),
+                text: cell::content(text),
             })
         })
     }
@@ -115,24 +74,6 @@ impl<'a> Line<'a> {
         } else {
             Content::Cells
         }
-    }
-
-    /// How many cells the line has room for, empty or not. Spaces leave no empty ones.
-    pub fn slots(self, separator: Separator) -> usize {
-        if separator == Separator::Space {
-            return 1;
-        }
-        let separates = |&&byte: &&u8| Separator::of(byte) == Some(separator);
-        1 + self.text.iter().filter(separates).count()
-    }
-
-    /// How many columns the line has as a header, the unnamed ones on its left included.
-    pub fn columns(self, separator: Separator) -> usize {
-        if separator == Separator::Space {
-            return self.cells().count();
-        }
-        let separated = self.cells().filter(|cell| cell.separator == separator);
-        1 + separated.map(|cell| cell.separators).sum::<usize>()
     }
 }
 
@@ -171,10 +112,7 @@ fn skip_separators(text: &mut &[u8]) -> (Separator, usize) {
 
 /// A spreadsheet puts quotes around a comment that holds a comma.
 fn starts_comment(text: &[u8]) -> bool {
-    matches!(
-        text,
-        [b'#'] | [b'#', b' ' | b'\t', ..] | [b'"', b'#', b' ', ..]
-    )
+    line::starts_comment(text) || text.starts_with(b"\"# ")
 }
 
 /// The length of the cell that starts the text. Between quotes, nothing separates.

@@ -2,26 +2,40 @@
 
 use std::ops::Range;
 
-use super::lenient;
+use crate::error::{Code, Error};
 use crate::formats::scan::Scanned;
-use crate::formats::{Error, Shape};
+use crate::formats::skipped::Skipped;
 use crate::parallel;
+
+/// All the numbers in a text.
+pub struct Numbers<'a> {
+    pub values: Values<'a>,
+    /// What their lines say that they are.
+    pub form: Form,
+    /// The lines that gave none.
+    pub skipped: Skipped,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// One column or one row.
+    List,
+    /// Counts, and the lists that they count.
+    Contest,
+}
 
 /// In the order given.
 pub enum Values<'a> {
     Converted(Vec<i64>),
     /// Those of a clean `solve` are converted on demand, so each goes straight into its own list.
-    Scanned {
-        numbers: Scanned<'a>,
-        text: &'a [u8],
-    },
+    Scanned(Scanned<'a>),
 }
 
 impl Values<'_> {
     pub fn count(&self) -> usize {
         match self {
             Self::Converted(values) => values.len(),
-            Self::Scanned { numbers, .. } => numbers.count,
+            Self::Scanned(numbers) => numbers.count,
         }
     }
 
@@ -29,9 +43,9 @@ impl Values<'_> {
     pub fn get(&self, index: usize) -> Result<i64, Error> {
         match self {
             Self::Converted(values) => Ok(values[index]),
-            Self::Scanned { numbers, text } => {
+            Self::Scanned(numbers) => {
                 let value = numbers.convert(index..index + 1).map(|one| one[0]);
-                value.ok_or_else(|| too_large(text))
+                value.ok_or_else(too_large)
             }
         }
     }
@@ -50,23 +64,21 @@ impl Values<'_> {
     ) -> Result<(Vec<i64>, Vec<i64>), Error> {
         match self {
             Self::Converted(values) => Ok(separate(values, first, second)),
-            Self::Scanned { numbers, text } => {
+            Self::Scanned(numbers) => {
                 let (first, second) = parallel::join(
                     numbers.count,
                     || numbers.convert(first),
                     || numbers.convert(second),
                 );
-                first.zip(second).ok_or_else(|| too_large(text))
+                first.zip(second).ok_or_else(too_large)
             }
         }
     }
 }
 
-/// The refusal of a text in which the scanner has met a number that does not fit. Only the lenient
-/// reader can say where that is.
-fn too_large(text: &[u8]) -> Error {
-    let outcome = lenient::read(text, Shape::Solve);
-    outcome.err().unwrap_or_else(Error::internal)
+/// The scanner has met a number that does not fit. Only the lenient reader can say where that is.
+fn too_large() -> Error {
+    Error::new(Code::Invalid, "a number is out of range")
 }
 
 /// Two ranges of `values`. The shorter is copied, and the longer keeps the allocation.
