@@ -1,21 +1,19 @@
-//! Flags, each of which is also an environment variable.
+//! The server's flags, each of which is also an environment variable.
 
-use std::net::{SocketAddr, ToSocketAddrs};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use axum::http::Uri;
 use bytesize::ByteSize;
-use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::builder::NonEmptyStringValueParser;
+use clap::{Args, ValueEnum};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tracing::Level;
 
-use super::commands::{Create, List, Query, Solve};
+use super::flags::{ListenFlag, ReadOnlyFlag, StoreFlag, ThreadsFlag};
 use crate::engine;
 use crate::http::{self, TokenSource};
-use crate::instances::{Access, Location};
+use crate::instances::Access;
 
 const MIN_MEMORY: usize = 16 << 20;
 
@@ -23,27 +21,16 @@ const MIN_MEMORY: usize = 16 << 20;
 /// those would pass the allowance that the manual gives.
 const MEMORY_PER_THREAD: usize = 8 << 20;
 
-/// Answers Circus, Wrong Queue and Autotune queries over HTTP.
-#[derive(Parser)]
-#[command(name = "solverd", version)]
+#[derive(Args)]
 pub struct Config {
-    #[command(subcommand)]
-    pub command: Option<Command>,
+    #[command(flatten)]
+    listen: ListenFlag,
 
-    /// The address to serve on. Port 0 takes a free port, which is logged
-    #[arg(long, env = "SOLVERD_LISTEN", global = true, value_name = "ADDRESS")]
-    #[arg(value_parser = address, default_value = "127.0.0.1:8080")]
-    pub listen: SocketAddr,
+    #[command(flatten)]
+    store: StoreFlag,
 
-    /// Where instances are kept: a folder, s3://bucket/prefix, or none for a pure cache
-    #[arg(long, env = "SOLVERD_STORE", global = true)]
-    #[arg(default_value = "./solverd-data")]
-    pub store: Location,
-
-    /// Never write to the store, and refuse to create or delete
-    #[arg(long, env = "SOLVERD_READ_ONLY", global = true)]
-    #[arg(value_parser = BoolishValueParser::new())]
-    pub read_only: bool,
+    #[command(flatten)]
+    read_only: ReadOnlyFlag,
 
     /// Delete instances that have not been posted for this long, such as 7d [default: never]
     #[arg(long, env = "SOLVERD_EXPIRE_AFTER", value_name = "AGE")]
@@ -60,10 +47,8 @@ pub struct Config {
     #[arg(value_parser = size, default_value = "256MiB")]
     pub max_body: usize,
 
-    /// Threads for each kind of work. A server takes at most one per 8MiB of --memory [default: the cores it may use]
-    #[arg(long, env = "SOLVERD_THREADS", global = true, value_name = "COUNT")]
-    #[arg(value_parser = from_one)]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: ThreadsFlag,
 
     /// Require "Authorization: Bearer TOKEN" on /v1 and /metrics
     #[arg(long, env = "SOLVERD_TOKEN", hide_env_values = true)]
@@ -114,20 +99,6 @@ pub struct Config {
     pub log_format: LogFormat,
 }
 
-#[derive(Subcommand)]
-pub enum Command {
-    /// Print the answers to a contest input, or to an instance and its queries in JSON
-    Solve(Solve),
-    /// Print the answers to queries on an instance in a file or in --store
-    Query(Box<Query>),
-    /// Write an instance to --store, and print its id
-    Create(Create),
-    /// Print the id, size and time posted of each instance in --store
-    List(List),
-    /// Exit 0 if the server at --listen is ready
-    Healthcheck,
-}
-
 #[derive(ValueEnum, Clone, Copy)]
 pub enum LogFormat {
     Text,
@@ -157,7 +128,7 @@ impl Config {
     /// What the server is to do.
     pub fn settings(self) -> Result<http::Settings, &'static str> {
         let expire_after = self.expire_after.filter(|&age| age != Duration::MAX);
-        if self.read_only && expire_after.is_some() {
+        if self.read_only.is_set && expire_after.is_some() {
             return Err(
                 "--expire-after deletes instances, which --read-only forbids; leave one of them out",
             );
@@ -167,11 +138,11 @@ impl Config {
             engine: engine::Settings {
                 memory,
                 max_body: self.max_body,
-                threads: self.threads().min(memory / MEMORY_PER_THREAD),
+                threads: self.threads.count().min(memory / MEMORY_PER_THREAD),
             },
-            listen: self.listen,
-            store: self.store,
-            access: if self.read_only {
+            listen: self.listen.address,
+            store: self.store.location,
+            access: if self.read_only.is_set {
                 Access::ReadOnly
             } else {
                 Access::ReadWrite
@@ -201,12 +172,6 @@ impl Config {
         let half = usize::try_from(limit / 2).unwrap_or(usize::MAX);
         Ok(half.max(MIN_MEMORY))
     }
-
-    pub fn threads(&self) -> usize {
-        self.threads
-            .or(std::thread::available_parallelism().ok())
-            .map_or(1, NonZeroUsize::get)
-    }
 }
 
 /// The memory of this process's control group, or else of the machine.
@@ -227,18 +192,6 @@ fn memory_limit() -> Option<u64> {
         .chain([system.total_memory()])
         .filter(|&bytes| bytes > 0)
         .min()
-}
-
-/// Prefers IPv4 where a name has both kinds of address.
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    text.to_socket_addrs()
-        .ok()
-        .and_then(|found| found.min_by_key(SocketAddr::is_ipv6))
-        .ok_or("expected a host and a port, such as 127.0.0.1:8080 or 0.0.0.0:8080")
-}
-
-pub fn from_one(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse().or(Err("expected a whole number from 1 up"))
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {

@@ -1,53 +1,60 @@
-//! Parses the arguments so that each command shows and reads only its own options.
-//!
-//! The server's other flags are still accepted beside a command, since scripts pass them.
+//! The flags that the server and some of the commands both have.
 
-use std::ffi::OsString;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::num::NonZeroUsize;
 
-use clap::{Arg, Command, CommandFactory, FromArgMatches};
+use clap::Args;
+use clap::builder::BoolishValueParser;
 
-use super::config::Config;
+use crate::instances::Location;
 
-pub fn parse(arguments: &[OsString]) -> Result<Config, clap::Error> {
-    let mut all = hide_foreign_flags(Config::command());
-    // The command is found first, since it decides which variables are read.
-    let without_variables = all.clone().mut_args(|flag| flag.env(None));
-    let found = without_variables.try_get_matches_from(arguments);
-    if let Some(command) = found
-        .as_ref()
-        .ok()
-        .and_then(|found| found.subcommand_name())
-    {
-        all = all.mut_args(|flag| {
-            if obeys(command, &flag) {
-                flag
-            } else {
-                flag.env(None)
-            }
-        });
+#[derive(Args)]
+pub struct ListenFlag {
+    /// The server's address. Given port 0, a server takes a free port and logs it
+    #[arg(long = "listen", env = "SOLVERD_LISTEN")]
+    #[arg(value_parser = address, default_value = "127.0.0.1:8080")]
+    pub address: SocketAddr,
+}
+
+#[derive(Args)]
+pub struct StoreFlag {
+    /// Where instances are kept: a folder, s3://bucket/prefix, or none
+    #[arg(long = "store", env = "SOLVERD_STORE", value_name = "STORE")]
+    #[arg(default_value = "./solverd-data")]
+    pub location: Location,
+}
+
+#[derive(Args)]
+pub struct ReadOnlyFlag {
+    /// Never write to the store, and refuse to create or delete
+    #[arg(long = "read-only", env = "SOLVERD_READ_ONLY")]
+    #[arg(value_parser = BoolishValueParser::new())]
+    pub is_set: bool,
+}
+
+#[derive(Args)]
+pub struct ThreadsFlag {
+    /// Threads for each kind of work [default: the cores it may use]
+    #[arg(long, env = "SOLVERD_THREADS", value_name = "COUNT")]
+    #[arg(value_parser = from_one)]
+    threads: Option<NonZeroUsize>,
+}
+
+impl ThreadsFlag {
+    pub fn count(&self) -> usize {
+        let cores = || std::thread::available_parallelism().ok();
+        self.threads.or_else(cores).map_or(1, NonZeroUsize::get)
     }
-    Config::from_arg_matches(&all.try_get_matches_from(arguments)?)
 }
 
-/// Whether a command obeys one of the server's flags.
-fn obeys(command: &str, flag: &Arg) -> bool {
-    matches!(
-        (command, flag.get_id().as_str()),
-        ("solve" | "create" | "query", "threads")
-            | ("create" | "query" | "list", "store")
-            | ("create", "read_only")
-            | ("healthcheck", "listen")
-    )
+/// Prefers IPv4 where a name has both kinds of address.
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.to_socket_addrs()
+        .ok()
+        .and_then(|found| found.min_by_key(SocketAddr::is_ipv6))
+        .ok_or("expected a host and a port, such as 127.0.0.1:8080 or 0.0.0.0:8080")
 }
 
-/// Gives each command a hidden copy of every global flag that it does not obey, which takes the
-/// flag's place.
-fn hide_foreign_flags(all: Command) -> Command {
-    let global = all.get_arguments().filter(|flag| flag.is_global_set());
-    let global = Vec::from_iter(global.cloned());
-    all.mut_subcommands(|command| {
-        let name = command.get_name().to_owned();
-        let foreign = global.iter().filter(|flag| !obeys(&name, flag));
-        command.args(foreign.map(|flag| flag.clone().hide(true).env(None)))
-    })
+pub fn from_one(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().or(Err("expected a whole number from 1 up"))
 }

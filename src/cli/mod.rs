@@ -2,8 +2,9 @@
 //!
 //! Each command sets up only what it needs, so that a short one starts quickly.
 
+mod arguments;
 mod commands;
-pub mod config;
+mod config;
 mod flags;
 mod healthcheck;
 mod log;
@@ -17,7 +18,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use config::Command;
+use arguments::{Action, Command};
 
 /// Does what the `solverd` command does with these arguments, the first of which is its name.
 ///
@@ -29,23 +30,24 @@ use config::Command;
 /// ```
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
     let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
-    let config = match flags::parse(&arguments) {
-        Ok(config) => config,
+    match arguments::parse(&arguments) {
+        Ok(Action::Serve(config)) => serve::run(config),
+        Ok(Action::Run(command)) => run_command(command),
         Err(usage) => {
             usage.print().ok();
-            return ExitCode::from(usage.exit_code() as u8);
+            ExitCode::from(usage.exit_code() as u8)
         }
-    };
-    if config.command.is_some() {
-        out_of_memory::exit_on_failure();
     }
-    match &config.command {
-        None => serve::run(config),
-        Some(Command::Solve(command)) => exit_code(command.run(&config)),
-        Some(Command::Query(command)) => exit_code(command.run(&config)),
-        Some(Command::Create(command)) => exit_code(command.run(&config)),
-        Some(Command::List(command)) => exit_code(command.run(&config)),
-        Some(Command::Healthcheck) => exit_code(healthcheck::run(config.listen)),
+}
+
+fn run_command(command: Command) -> ExitCode {
+    out_of_memory::exit_on_failure();
+    match command {
+        Command::Solve(command) => exit_code(command.run()),
+        Command::Query(command) => exit_code(command.run()),
+        Command::Create(command) => exit_code(command.run()),
+        Command::List(command) => exit_code(command.run()),
+        Command::Healthcheck(listen) => exit_code(healthcheck::run(listen.address)),
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::env;
 
-use clap::{Arg, CommandFactory};
+use clap::{Arg, Args, Command};
 
 use super::config::Config;
 
 /// The names of the `SOLVERD_*` variables that stand for no flag. Their values may be tokens.
 pub fn unknown() -> Vec<String> {
-    let command = Config::command();
+    let command = Config::augment_args(Command::new("solverd"));
     let known = Vec::from_iter(command.get_arguments().filter_map(Arg::get_env));
     env::vars_os()
         .filter(|(name, _)| !known.contains(&name.as_os_str()))

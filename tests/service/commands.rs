@@ -387,7 +387,7 @@ fn create_obeys_read_only_and_refuses_a_record() {
     let folder = Folder::with(&[]);
     for line in [
         "create autotune --read-only",
-        "--read-only create autotune",
+        "create autotune --read-only",
         "SOLVERD_READ_ONLY=true create autotune",
     ] {
         folder.refuses(line, "2\n6\n", "--read-only forbids");
@@ -466,18 +466,27 @@ fn each_command_shows_and_reads_only_its_own_options() {
             assert_eq!(is_shown, own.contains(&flag), "{command} {flag}");
         }
     }
-    for line in [
-        "SOLVERD_LISTEN=bad SOLVERD_MEMORY=bad SOLVERD_STORE=ftp://bad solve circus",
-        "--log-level debug --store a solve circus",
-        "solve circus --listen 127.0.0.1:1 --store a",
+    let others_variables =
+        "SOLVERD_LISTEN=bad SOLVERD_MEMORY=bad SOLVERD_STORE=ftp://bad solve circus";
+    assert_eq!(folder.prints(others_variables, CONTEST), "2\n3\n");
+    for (line, named) in [
+        ("SOLVERD_THREADS=0 solve circus", "--threads"),
+        ("solve circus --listen 127.0.0.1:1", "--listen"),
+        ("solve circus --store a", "--store"),
+        ("list circus --read-only", "--read-only"),
+        ("healthcheck --threads 1", "--threads"),
+        ("create autotune --integers string", "--integers"),
+        ("--log-level debug solve circus", "must come first"),
+        ("--store a create autotune", "must come first"),
     ] {
-        assert_eq!(folder.prints(line, CONTEST), "2\n3\n");
+        let output = folder.run(line, "");
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(2), "{line}");
+        assert!(message.contains(named), "{line}: {message}");
     }
-    let own_variable = folder.run("SOLVERD_THREADS=0 solve circus", CONTEST);
-    assert_eq!(own_variable.status.code(), Some(2));
     for (line, store) in [
         ("SOLVERD_LISTEN=bad SOLVERD_STORE=a create autotune", "a"),
-        ("--store b create autotune --integers string", "b"),
+        ("create --store b autotune", "b"),
     ] {
         folder.prints(line, "2\n");
         assert!(folder.has(store), "{line}");

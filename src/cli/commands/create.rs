@@ -3,10 +3,10 @@
 use clap::Args;
 
 use super::input::{FileArgs, Input, TableArgs};
-use super::output::{Integers, print};
+use super::output::print;
 use super::problem::ProblemArgs;
 use super::{Failure, with_store};
-use crate::cli::config::Config;
+use crate::cli::flags::{ReadOnlyFlag, StoreFlag, ThreadsFlag};
 use crate::cli::tell;
 use crate::formats::Shape;
 use crate::instances::{Access, Id, Key, Location, record};
@@ -23,19 +23,24 @@ pub struct Create {
     #[command(flatten)]
     table: TableArgs,
 
-    /// It changes nothing, since an id has no integers, but scripts pass it.
-    #[arg(long, hide = true)]
-    integers: Option<Integers>,
+    #[command(flatten)]
+    store: StoreFlag,
+
+    #[command(flatten)]
+    read_only: ReadOnlyFlag,
+
+    #[command(flatten)]
+    threads: ThreadsFlag,
 }
 
 impl Create {
-    pub fn run(&self, config: &Config) -> Result<(), Failure> {
-        if config.read_only && !matches!(config.store, Location::None) {
+    pub fn run(&self) -> Result<(), Failure> {
+        if self.read_only.is_set && !matches!(self.store.location, Location::None) {
             return Err("create writes to the store, which --read-only forbids".into());
         }
         let request = self.problem.request(Shape::Instance)?;
         let input = Input::new(&self.file, &self.table, request);
-        let body = input.read_alone(config)?.into();
+        let body = input.read_alone(&self.threads)?.into();
         let created = ops::Create.run(&input.request, body, None, &mut Usage::default());
         let (instance, skipped) = created.map_err(|error| input.refusal(error))?;
         input.tell_of(&skipped);
@@ -44,7 +49,7 @@ impl Create {
             problem: instance.problem(),
             id: Id::of(&instance),
         };
-        let stored = with_store(config, Access::ReadWrite, async |store| {
+        let stored = with_store(&self.store, Access::ReadWrite, async |store| {
             Ok(store.put(key, record::payload(instance)).await?)
         })?;
         if stored.is_none() {

@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 use clap::Args;
 
 use super::{Failure, read, start_threads};
-use crate::cli::config::Config;
+use crate::cli::flags::ThreadsFlag;
 use crate::cli::tell;
 use crate::error::Error;
 use crate::formats::{Buffer, Compression, Delimiter, Format, MAX_WINDOW, Skipped, TableOptions};
@@ -142,10 +142,10 @@ impl Input {
     }
 
     /// Reads a command's only input, and starts more threads if it may be large.
-    pub fn read_alone(&self, config: &Config) -> Result<Buffer, Failure> {
+    pub fn read_alone(&self, threads: &ThreadsFlag) -> Result<Buffer, Failure> {
         let bytes = self.read()?;
         if bytes.len() > SERIAL_VALUES {
-            start_threads(config);
+            start_threads(threads);
         }
         Ok(bytes)
     }

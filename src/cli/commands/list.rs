@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::output::print;
 use super::{Failure, problem, read_store};
-use crate::cli::config::Config;
+use crate::cli::flags::StoreFlag;
 use crate::instances::Listed;
 use crate::solvers::Problem;
 
@@ -14,11 +14,14 @@ use crate::solvers::Problem;
 pub struct List {
     #[arg(value_parser = problem::parser())]
     problem: &'static Problem,
+
+    #[command(flatten)]
+    store: StoreFlag,
 }
 
 impl List {
-    pub fn run(&self, config: &Config) -> Result<(), Failure> {
-        let all = read_store(config, async |store| {
+    pub fn run(&self) -> Result<(), Failure> {
+        let all = read_store(&self.store, async |store| {
             Ok(store.list(self.problem, None, usize::MAX, |_| true).await?)
         })?;
         let line = |Listed { id, size, posted }| {

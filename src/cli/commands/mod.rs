@@ -15,7 +15,7 @@ use std::sync::Arc;
 use rayon::ThreadPoolBuilder;
 use tokio::runtime::Builder;
 
-use super::config::Config;
+use super::flags::{StoreFlag, ThreadsFlag};
 use super::{runtime, tell, variables};
 use crate::instances::{Access, Store};
 use crate::metrics::Metrics;
@@ -25,10 +25,10 @@ pub use {create::Create, list::List, query::Query, solve::Solve};
 type Failure = Box<dyn Error + Send + Sync>;
 
 /// Starts the threads that share large work, this one among them.
-fn start_threads(config: &Config) {
+fn start_threads(threads: &ThreadsFlag) {
     // A command ends so soon that giving memory back to the system would only cost time.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
-    let pool = ThreadPoolBuilder::new().num_threads(config.threads());
+    let pool = ThreadPoolBuilder::new().num_threads(threads.count());
     // An error with no source says only that a program that embeds the command has a pool already.
     if let Err(error) = pool.use_current_thread().build_global()
         && error.source().is_some()
@@ -42,7 +42,7 @@ fn start_threads(config: &Config) {
 
 /// Opens `--store` for `work`. It gives nothing if that is `none`.
 fn with_store<T>(
-    config: &Config,
+    store: &StoreFlag,
     access: Access,
     work: impl AsyncFnOnce(Store) -> Result<T, Failure>,
 ) -> Result<Option<T>, Failure> {
@@ -51,7 +51,7 @@ fn with_store<T>(
     }
     runtime::block_on(&mut Builder::new_current_thread(), async {
         let metrics = Arc::new(Metrics::new());
-        match Store::open(&config.store, access, metrics).await? {
+        match Store::open(&store.location, access, metrics).await? {
             Some(store) => work(store).await.map(Some),
             None => Ok(None),
         }
@@ -60,9 +60,9 @@ fn with_store<T>(
 
 /// Reads from `--store`, and never writes to it.
 fn read_store<T>(
-    config: &Config,
+    store: &StoreFlag,
     work: impl AsyncFnOnce(Store) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let outcome = with_store(config, Access::ReadOnly, work)?;
+    let outcome = with_store(store, Access::ReadOnly, work)?;
     Ok(outcome.ok_or("--store is none, so it holds no instances")?)
 }

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::Failure;
 use super::input::Input;
-use crate::cli::config::from_one;
+use crate::cli::flags::from_one;
 use crate::cli::tell;
 use crate::formats::{Buffer, Format};
 use crate::ops::{Accepted, Answer, AnswerKind, Explain, Operation, Request, Usage};
@@ -38,7 +38,7 @@ pub struct OutputArgs {
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq)]
-pub enum Integers {
+enum Integers {
     Number,
     String,
 }

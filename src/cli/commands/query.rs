@@ -9,7 +9,7 @@ use super::input::{FileArgs, Input, TableArgs};
 use super::output::{OutputArgs, print, widen_pipe};
 use super::problem::ProblemArgs;
 use super::{Failure, read_store, start_threads};
-use crate::cli::config::Config;
+use crate::cli::flags::{StoreFlag, ThreadsFlag};
 use crate::formats::{Compression, Delimiter, Format, Shape};
 use crate::instances::{Id, Key, record};
 use crate::ops::{self, Request, Usage};
@@ -40,6 +40,12 @@ pub struct Query {
 
     #[command(flatten)]
     instance_file: InstanceArgs,
+
+    #[command(flatten)]
+    store: StoreFlag,
+
+    #[command(flatten)]
+    threads: ThreadsFlag,
 }
 
 /// The flags of an input, for the instance's file.
@@ -81,7 +87,7 @@ enum Origin {
 }
 
 impl Query {
-    pub fn run(&self, config: &Config) -> Result<(), Failure> {
+    pub fn run(&self) -> Result<(), Failure> {
         let mut request = self.output.apply(self.problem.request(Shape::Batch)?)?;
         let mut instance_request = Request::new(request.problem, Shape::Instance);
         if request.problem.per_query().is_none() {
@@ -95,8 +101,8 @@ impl Query {
             return Err("the instance and the queries cannot both be standard input".into());
         }
 
-        start_threads(config);
-        let build = || origin.build(queries.request.parameter, config);
+        start_threads(&self.threads);
+        let build = || origin.build(queries.request.parameter, &self.store);
         let (solver, bytes) = do_both(&queries, build, || queries.read());
         let (solver, bytes) = (solver?, bytes?);
         let Some(name) = &self.append else {
@@ -142,10 +148,10 @@ impl Origin {
     fn build(
         &self,
         batch_parameter: Option<i64>,
-        config: &Config,
+        store_flag: &StoreFlag,
     ) -> Result<Box<dyn Solver>, Failure> {
         let instance = match self {
-            Self::Store(key) => download(*key, config)?,
+            Self::Store(key) => download(*key, store_flag)?,
             Self::File(input) => read_instance(input, batch_parameter)?,
         };
         Ok(ops::build(instance, &mut Usage::default()))
@@ -167,11 +173,11 @@ fn do_both<A: Send, B: Send>(
     }
 }
 
-fn download(key: Key, config: &Config) -> Result<Instance, Failure> {
-    let bytes = read_store(config, async |store| {
+fn download(key: Key, store_flag: &StoreFlag) -> Result<Instance, Failure> {
+    let bytes = read_store(store_flag, async |store| {
         let Some(mut download) = store.get(key).await? else {
             let Key { problem, id } = key;
-            let place = &config.store;
+            let place = &store_flag.location;
             return Err(format!("there is no {} instance {id} in {place}", problem.name).into());
         };
         if download.size > record::MAX_BYTES {

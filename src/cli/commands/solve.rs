@@ -6,7 +6,7 @@ use super::Failure;
 use super::input::{FileArgs, Input, TableArgs};
 use super::output::OutputArgs;
 use super::problem::ProblemArgs;
-use crate::cli::config::Config;
+use crate::cli::flags::ThreadsFlag;
 use crate::formats::{Format, Shape};
 
 #[derive(Args)]
@@ -19,10 +19,13 @@ pub struct Solve {
 
     #[command(flatten)]
     output: OutputArgs,
+
+    #[command(flatten)]
+    threads: ThreadsFlag,
 }
 
 impl Solve {
-    pub fn run(&self, config: &Config) -> Result<(), Failure> {
+    pub fn run(&self) -> Result<(), Failure> {
         if self.file.format == Some(Format::Binary) {
             let reason =
                 "binary cannot hold both an instance and queries; use JSON or a contest input";
@@ -30,6 +33,7 @@ impl Solve {
         }
         let request = self.output.apply(self.problem.request(Shape::Solve)?)?;
         let input = Input::new(&self.file, &TableArgs::default(), request);
-        self.output.reply(&input, input.read_alone(config)?, None)
+        self.output
+            .reply(&input, input.read_alone(&self.threads)?, None)
     }
 }
