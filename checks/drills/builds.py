@@ -1,4 +1,7 @@
-"""Batches and small requests, compressed or not, do not queue behind large builds."""
+"""Batches and small requests, compressed or not, do not queue behind large builds.
+
+Nor do small requests queue behind large batches.
+"""
 
 import functools
 import itertools
@@ -14,6 +17,7 @@ from .report import MIB, Report, tally
 BUILDERS = 6
 ROPES = 4_000_000
 BUILDS = 8
+BATCHES = 18
 
 
 def drill(report: Report) -> None:
@@ -45,6 +49,24 @@ def drill(report: Report) -> None:
     for name, own in statuses.items():
         overtakes = len(own) >= BUILDS and max(own) < 300
         report.check(overtakes, f"during {BUILDS} builds, {name} got {tally(own)}")
+
+    overtake_batches(report)
+
+
+def overtake_batches(report: Report) -> None:
+    large_statuses: list[int] = []
+    small_statuses: list[int] = []
+    with Server("--memory", "2GiB", "--threads", "1") as server:
+        stored = calls.store(server, Instance("wrong-queue", 500_000))
+        large, small = stored.batch(2_000_000), stored.batch(10)
+        large.must_succeed(server)
+        with clients(*[lambda: large_statuses.append(large.send(server).status)] * BUILDERS):
+            wait_until(lambda: metric(server, "requests_waiting") > 1, "batches are queued")
+            before = len(large_statuses)
+            with clients(lambda: small_statuses.append(small.send(server).status)):
+                wait_until(lambda: len(large_statuses) >= before + BATCHES, "enough batches have ended")
+    overtakes = len(small_statuses) >= BATCHES and set(small_statuses) == {200}
+    report.check(overtakes, f"during {BATCHES} large batches, a small one got {tally(small_statuses)}")
 
 
 def cheap_calls(server: Server) -> dict[str, Call]:

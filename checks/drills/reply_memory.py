@@ -2,7 +2,7 @@
 
 from checks import calls
 from checks.instances import Instance
-from checks.load import clients, eventually, metric, wait_until
+from checks.load import clients, eventually, metric, summary, wait_until
 from checks.server import Server
 
 from .readers import PATIENT, stalled_readers
@@ -48,3 +48,10 @@ def drill(report: Report) -> None:
 
         report.check(eventually(lambda: held() < MIB), f"they held {mib(held())} at the end")
         report.check_peak_rss("in all", server, 256 * MIB)
+
+    with Server("--memory", "64MiB", *PATIENT) as server:
+        stored = calls.store(server, Instance("wrong-queue", 1000))
+        # A reply that is alone may take more than the share of all replies, as this one does.
+        with stalled_readers(server, [stored.batch(1_400_000, below=10**18).accepting("json")]):
+            reply = stored.batch(10).send(server)
+        report.check(reply.status == 200, f"beside one huge unread reply, a small batch got {summary(reply)}")

@@ -1,4 +1,4 @@
-"""A length that is only declared takes no memory from others."""
+"""A length that is only declared takes no memory from others, and a stalled upload none from small requests."""
 
 from contextlib import ExitStack
 
@@ -16,7 +16,7 @@ BYTES_PER_CONNECTION = 128 * 1024
 
 
 def drill(report: Report) -> None:
-    """Two clients declare 60 MiB and 300 declare 1 MiB, and send nothing."""
+    """Two clients declare 60 MiB and 300 declare 1 MiB, and send nothing. Then one stalls near its end."""
     with Server("--memory", "256MiB", *PATIENT) as server, ExitStack() as stack:
         stored = calls.store(server, Instance("autotune", 100_000))
         promised = stored.batch(MIB // 8)
@@ -51,6 +51,15 @@ def drill(report: Report) -> None:
 
         reply = deliver(silent[-1], promised)
         report.check(reply.status == 200, f"a silent client that sent its body at last got {summary(reply)}")
+
+    with Server("--memory", "16MiB", *PATIENT) as server, Connection(server.port) as stalled:
+        stored = calls.store(server, Instance("autotune", 1000))
+        # This is all of the share for large bodies.
+        declare(stalled, f"{stored.path}/queries", calls.BINARY, 4 * MIB)
+        stalled.send(bytes(4 * MIB - 1))
+        wait_until(lambda: metric(server, "memory_reserved_bytes") >= 4 * MIB, "the upload has its memory")
+        reply = stored.batch(10).send(server)
+        report.check(reply.status == 200, f"beside a stalled upload, a small batch got {summary(reply)}")
 
 
 def declare(connection: Connection, path: str, form: Form, length: int) -> None:

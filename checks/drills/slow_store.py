@@ -47,6 +47,9 @@ def drill(report: Report) -> None:
                     for other, call in others.items():
                         reply = call.send(server)
                         report.check(reply.status == 200, f"{name}: {other} got {summary(reply)}")
+                    # Whoever waits behind the crowd is served only when some of that has been refused.
+                    refused = sum(reply.done() for reply in replies)
+                    report.check(refused == 0, f"{name}: by then {refused} of them had been refused")
                 statuses = [reply.result().status for reply in replies]
                 is_served = set(statuses) <= allowed and min(statuses) < 300
                 report.check(is_served, f"{name}: once the store went on, they got {tally(statuses)}")

@@ -28,7 +28,7 @@
 //! # Why there are so many budgets
 //!
 //! One would bound the memory. The others keep a slow client or a slow store from filling it, and
-//! so from stopping requests that need neither. Each is here because a drill in `checks/drills`
+//! so from stopping requests that need neither. Each limit is here because a drill in `checks/drills`
 //! fails without it, and a new one should come with such a drill.
 //!
 //! | apart | so that | drill |
@@ -37,8 +37,11 @@
 //! | small jobs | unread replies do not stop them either | `reply-memory` |
 //! | creates, from queries | bodies that wait for the store leave room for solves | `slow-store` |
 //! | records | stalled downloads leave room for bodies | `slow-store` |
-//! | batches | unread replies leave room for builds and the cache | `slow-readers` |
+//! | batches | unread replies leave room for builds and the cache | `reply-memory` |
 //! | unsaved structures | stalled writes leave room for jobs | `slow-store` |
+//!
+//! Builds and structures have no limits of their own. They are counted apart because a job that is
+//! short of room can wait for a build to end, but must evict a structure.
 //!
 //! What the budgets do not count is bounded elsewhere: threads in `lanes.rs`, the allocator's free
 //! pages in `allocator.rs`, and connections in `http/server.rs`.
@@ -223,7 +226,8 @@ impl Memory {
             let mut earlier = queue.range(..place);
             earlier.all(|(_, &job)| self.waits_for_outside(job))
         };
-        self.shares_allow(ticket.job) && ticket.place.is_none_or(is_first)
+        let is_allowed = ticket.job.small > 0 || !self.waits_for_outside(ticket.job);
+        is_allowed && ticket.place.is_none_or(is_first)
     }
 
     /// Takes all of a job's memory if that is allowed now, evicting if need be.
@@ -236,7 +240,7 @@ impl Memory {
             });
         }
         let _granting = lock(&self.granting_work);
-        let has_room = self.shares_allow(job) && self.make_room(job.work());
+        let has_room = !self.waits_for_outside(job) && self.make_room(job.work());
         has_room.then(|| Grant {
             _build: self.builds.take(job.build),
             batch: self.batches.take(job.batch),
@@ -263,16 +267,6 @@ impl Memory {
             InputKind::Small => &self.small_bodies,
             InputKind::Record => &self.records,
         }
-    }
-
-    fn shares_allow(&self, job: Requirements) -> bool {
-        if job.small > 0 {
-            return true;
-        }
-        // A job in another lane ends so soon that it may pass the share of builds.
-        let is_held_by_builds =
-            job.lane == Lane::Builds && !fits(self.builds.used(), job.build, self.shares.builds);
-        !is_held_by_builds && !self.waits_for_outside(job)
     }
 
     /// Whether a job must wait for replies to be sent or for the store to write. If not, it fits

@@ -17,9 +17,7 @@ pub struct Shares {
     pub input: usize,
     /// Working memory: jobs, what they leave, and the cache, which takes whatever is free.
     pub work: usize,
-    /// The part of `work` for builds. It leaves room for batches.
-    pub builds: usize,
-    /// The part for batches and unsent replies, so that slow readers leave room for builds.
+    /// The part of `work` for batches and unsent replies, so that slow readers leave room for builds.
     pub batches: usize,
     /// No create starts while more than this waits for the store, so that a slow one leaves room too.
     pub unsaved: usize,
@@ -33,7 +31,6 @@ impl Shares {
             small: sixteenth / 2,
             input: INPUT_SIXTEENTHS * sixteenth,
             work: WORK_SIXTEENTHS * sixteenth,
-            builds: 10 * sixteenth,
             batches: 6 * sixteenth,
             unsaved: 3 * sixteenth,
         }

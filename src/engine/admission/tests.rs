@@ -15,7 +15,7 @@ use crate::solvers::{Instance, PROBLEMS};
 
 const MIB: usize = 1 << 20;
 
-/// Input gets 4 MiB, and working memory 11, of which builds may take 10 and batches 6.
+/// Input gets 4 MiB, and working memory 11, of which batches may take 6.
 fn memory() -> (Memory, Arc<Cache>) {
     let cache = Arc::new(Cache::new(Arc::new(Metrics::new())));
     (Memory::new(Shares::of(16 * MIB), cache.clone()), cache)
@@ -147,7 +147,7 @@ fn builds_take_turns_in_order_so_that_a_large_one_is_not_starved() {
     let running = memory.try_grant(large_job(6, 0));
     let large = memory.enqueue(large_job(8, 0));
     let later = memory.enqueue(large_job(1, 0));
-    assert!(!memory.is_turn_of(&large) && !memory.is_turn_of(&later));
+    assert!(memory.try_grant(large_job(8, 0)).is_none() && !memory.is_turn_of(&later));
     assert!(memory.is_turn_of(&memory.enqueue(large_job(0, 1))));
     drop(running);
     assert!(memory.is_turn_of(&large) && !memory.is_turn_of(&later));
