@@ -16,7 +16,6 @@ from checks.server import PATIENCE, Server
 
 from .report import Report
 
-THREADS = 2
 ABANDONED = 520
 # More than the server makes calls at a time.
 HUNG_RECORDS = 30
@@ -44,7 +43,7 @@ def drill(report: Report) -> None:
             "a list": Call("/v1/autotune/instances", JSON, b"", method="GET"),
         }
 
-        with Server("--memory", "1GiB", "--threads", str(THREADS), store=store) as server:
+        with Server("--memory", "1GiB", "--threads", "2", store=store) as server:
             cached.must_answer(server)
             with ExitStack() as hanging:
                 for stored in hung:
@@ -60,7 +59,7 @@ def drill(report: Report) -> None:
                         report.check(
                             outcome(reply) == "store_unavailable", f"every call: {name} got {summary(reply)}"
                         )
-                report.check_threads("every call", server.threads(), THREADS)
+                report.check_threads("every call", server, server.threads())
 
             has_recovered = eventually(lambda: uncached.batch(10).during_outage().send(server).status == 200)
             report.check(has_recovered, "the server recovers with the folder")

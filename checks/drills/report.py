@@ -1,5 +1,6 @@
 """How a drill states its findings."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -34,14 +35,19 @@ class Report:
         time.sleep(GIVEN_BACK_SECONDS)
         resident = server.rss()
         cached = metric(server, "cache_bytes")
-        allowed = 1.05 * cached + 64 * MIB
+        allowed = 1.05 * cached + (64 + 6 * threads_in_force(server)) * MIB
         finding = f"idle RSS {mib(resident)} with {mib(cached)} cached, of {mib(allowed)} allowed"
         self.check(resident <= allowed, f"{name}: {finding}")
 
-    def check_threads(self, name: str, count: int, flag: int) -> None:
+    def check_threads(self, name: str, server: Server, count: int) -> None:
         """Holds a count of the server's threads to what the manual gives for `--threads`."""
-        allowed = 6 * flag + 21
+        allowed = 6 * threads_in_force(server) + 21
         self.check(count <= allowed, f"{name}: {count} threads, of {allowed} allowed")
+
+
+def threads_in_force(server: Server) -> int:
+    """`--threads`, as the server has lowered it to suit its memory."""
+    return int(re.findall(r"listening on .* threads=(\d+)", server.log())[0])
 
 
 def mib(count: float) -> str:

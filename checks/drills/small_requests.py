@@ -42,7 +42,7 @@ def flood(report: Report, threads: int) -> None:
             run = wrk(server, batch.path, CONNECTIONS, SECONDS, batch.body, "text/plain")
         is_served = run.requests > CONNECTIONS and not run.failures
         report.check(is_served, f"{name}: {run.failures} of {run.requests:,} batches failed")
-        report.check_threads(name, max(counts), threads)
+        report.check_threads(name, server, max(counts))
         report.check_peak_rss(name, server, MEMORY)
 
         # These keep threads alive that would otherwise end, and give back their pages.

@@ -86,7 +86,7 @@ def soak(report: Report, minutes: float, memory: int, threads: int) -> None:
             time.sleep(60 * minutes)
         report.check_idle_rss("afterwards", server)
         report.check_peak_rss("in all", server, memory)
-        report.check_threads("in all", max(counts), threads)
+        report.check_threads("in all", server, max(counts))
     sent = sum(run.requests for run in work.flood_runs)
     failed = sum(run.failures for run in work.flood_runs)
     report.check(failed < sent / 2, f"in floods, {failed:,} of {sent:,} small batches failed")
