@@ -44,7 +44,7 @@ fn a_file_past_the_limit_is_refused_unread() {
         "query autotune small huge --format binary",
         "query autotune small huge --column 1 --append shift",
     ] {
-        let line = format!("ulimit -v 500000; $0 --threads 2 {arguments}");
+        let line = format!("ulimit -v 500000; SOLVERD_THREADS=2 $0 {arguments}");
         refuses(&folder, &line, "holds more than 2.0 GiB");
     }
 }
