@@ -12,10 +12,33 @@ import { FaultyProxy, STEP_TIMEOUT_MS, pathOf, startServer } from "./servers.js"
 
 export const PHONE = { viewport: { width: 360, height: 640 } };
 
+/** Chromium takes only its last such list, so this one repeats what the tests need of Playwright's. */
+const DISABLED_FEATURES = [
+  // Each of these starts a process for every window, which costs as much as loading the playground does.
+  "SpareRendererForSitePerProcess",
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxPopup",
+  // These upset the order of a navigation's events.
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "PaintHolding",
+  // These would use the network.
+  "AimEnabled",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PreconnectToSearch",
+];
+
 // Playwright turns off background networking and updates itself. No name resolves, should it miss any.
 const browser = await chromium.launch({
   executablePath: pathOf("chromium"),
-  args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  args: [
+    "--disable-gpu",
+    "--disable-quic",
+    `--disable-features=${DISABLED_FEATURES}`,
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  ],
 });
 after(() => browser.close());
 
