@@ -93,7 +93,7 @@ const STATES = [
     "#autotune",
     async (page) => {
       await openFile(page, "queries", "time,hz\n0.1,440\n0.2,494\n");
-      await press(page, /^hz$/);
+      await press(page, /^hz /);
     },
     false,
   ],

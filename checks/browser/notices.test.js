@@ -82,12 +82,12 @@ test("errors in typed text speak of no file, flag or URL, and quote the text as 
   const { page } = await playground(t);
   /** @type {[text: string, error: RegExp][]} */
   const cases = [
-    ["ropes.txt", /“ropes\.txt” is read as a title/],
-    ["1\n1.23457e+06", /rounded.*with all their digits\.$/],
+    ["ropes.txt", /`ropes\.txt` is not a number/],
+    ["1\n1.23457e+06", /rounded.*all its digits/],
     [" hz\n----\n 1\n 2", /drawn for reading/],
     ["1\n1.000", /grouped/],
-    ["a,b\n1,2\n3,4", /Its columns are “a”, “b”\. Pick a column below\.$/],
-    ['{"ropes": [1.5]}', /fraction/],
+    ["a,b\n1,2\n3,4", /is a table.* Pick a column below\.$/],
+    ["[1, 1.5]", /Value 2: `1\.5` is a fraction/],
   ];
   for (const [text, error] of cases) {
     await type(page, { ropes: text });
@@ -109,7 +109,7 @@ test("the focus stays near a control that goes away", async (t) => {
     assert.equal(await page.locator(`${region} :focus:visible`).count(), 1, control);
   }
   await type(page, { queries: "a,b\n1,2\n3,4" });
-  await use(".field button:text-is('b')", ".field:has(#queries)");
+  await use(".field button:has-text('b 2')", ".field:has(#queries)");
   await drop(page, "7\n");
   await use("#choices button:has-text('Queries')", "#editor");
   await drop(page, "");
@@ -119,7 +119,7 @@ test("the focus stays near a control that goes away", async (t) => {
   await use("#really-delete", "#editor");
 
   await openFile(page, "queries", "a,b\n1,2\n3,4");
-  await press(page, /^b$/);
+  await press(page, /^b /);
   await page.focus("#queries-column");
   await page.keyboard.press("ArrowUp");
   await shows(page, "#queries-source", "column “a”");

@@ -75,7 +75,7 @@ test("each error, notice and question comes into sight", async (t) => {
   for (const field of ["target", "ropes", "queries"]) {
     await page.evaluate(() => scrollTo(0, 0));
     await type(page, { [field]: "1.5" });
-    await shows(page, `#${field}-error`, "1.5");
+    await shows(page, `#${field}-error`, /whole/);
     await nextFrame(page);
     assert.ok(await isInSight(page, `#${field}-error`), field);
   }

@@ -20,7 +20,7 @@ import {
 import { storedIn } from "./servers.js";
 
 /** Words for those who write requests, which the page's user does not. */
-const JARGON = /curl|content-|\bbody\b|\bURL\b|JSON|\w\[\d+\]|`/i;
+const JARGON = /curl|content-|\bbody\b|\bURL\b|JSON|\w\[\d+\]|\?\w|--\w/i;
 
 test("a file may be a contest input, JSON or a list, compressed or not", async (t) => {
   const { root, page } = await playground(t);
@@ -36,6 +36,7 @@ test("a file may be a contest input, JSON or a list, compressed or not", async (
     ["Autotune", "frequencies", Buffer.from("\ufeff2 1\r\n2\r\n6\r\n5\r\n", "utf16le"), ["5 1 6"]],
     ["Autotune", "frequencies", "20000000\n4\n", ["5 -1 4"]],
     ["Autotune", "frequencies", "[1, 20]", ["5 -4 1"]],
+    ["Autotune", "frequencies", zstd('{"queries": [19]}'), ["19 1 20"]],
     ["Autotune", "frequencies", gzipSync("2 3\n2 6\n3 4 5\n"), ["3 -1 2", "4 2 6", "5 1 6"]],
     ["Autotune", "queries", gzipSync('{"frequencies": [2, 6], "queries": [7]}'), ["7 -1 6"]],
     ["Autotune", "queries", zstd("1\n100\n100\n"), ["1 1 2", "100 -94 6", "100 -94 6"]],
@@ -82,7 +83,11 @@ test("a table offers its columns, opened or pasted", async (t) => {
   const table = "time,pitch & co,note\n0.01,440,A\n0.02,494,B\n";
   await drop(page, table, "track.csv");
   await shows(page, "#question", "track.csv is a table");
-  assert.deepEqual(await page.locator("#choices button").allInnerTexts(), ["time", "pitch & co", "note"]);
+  assert.deepEqual(await page.locator("#choices button").allTextContents(), [
+    "time 0.01",
+    "pitch & co 440",
+    "note A",
+  ]);
   await press(page, "pitch & co");
   await press(page, /^Queries$/);
   assert.deepEqual(await rows(page, "answers"), ["440 -440 0", "494 -494 0"]);
@@ -92,35 +97,47 @@ test("a table offers its columns, opened or pasted", async (t) => {
   await press(page, "column 2");
   assert.deepEqual(await rows(page, "answers"), ["440 -40 400", "494 6 500"]);
   await type(page, { frequencies: "400", queries: "id\thz\n1\t441\n2\t494" });
-  await press(page, /^hz$/);
+  await press(page, /^hz /);
   assert.deepEqual(await rows(page, "answers"), ["441 -41 400", "494 -94 400"]);
-
-  const names = series(60, Number).map((at) => `measurement_${at}`);
-  await openFile(
-    page,
-    "queries",
-    `${names}\n${series(60, (at) => 400 + at)}\n${series(60, (at) => 500 + at)}\n`,
-  );
-  await page.fill("#choices input", "measurement_59");
-  await page.keyboard.press("Enter");
-  assert.deepEqual(await rows(page, "answers"), ["459 -59 400", "559 -159 400"]);
 });
 
 test("skipped lines are shown", async (t) => {
   const { page } = await playground(t, "#autotune");
-  await type(page, { frequencies: "about 440\n880" });
-  await shows(page, "#frequencies-source", /^Line 1 was read as a title\.$/);
+  await type(page, { frequencies: "My notes\n\n880" });
+  await shows(page, "#frequencies-source", /^Line 1 was read as a title\./);
   await openFile(page, "queries", "hz\n440\n\n494\n", "nulls.csv");
   await shows(
     page,
     "#queries-source",
-    "From nulls.csv. Line 1 was read as a title. Line 3 is empty and was skipped.",
+    "From nulls.csv. Line 1 was read as the header. Line 3 is empty and was skipped.",
   );
   await openFile(page, "queries", gzipSync("hz\n440\n"), "hz.gz");
-  await shows(page, "#queries-source", "From hz.gz. Line 1 was read as a title.");
+  await shows(page, "#queries-source", "From hz.gz. Line 1 was read as the header.");
   await type(page, { frequencies: "880", queries: "440" });
   await settled(page);
   assert.equal(await page.locator(".source:visible").count(), 0);
+});
+
+test("a number may be added after a space or on a new line, and a doubtful list is asked about", async (t) => {
+  const { page } = await playground(t);
+  await type(page, { queries: "5" });
+  for (const added of [" 7", "\n7", ",\n7 1"]) {
+    await type(page, { ropes: `0, 3, 6${added}` });
+    assert.deepEqual(await rows(page, "steps"), ["query 5 1", "rope 6 1", "rope 7 1"], added);
+  }
+
+  await switchTo(page, "Autotune");
+  for (const [text, list] of [
+    ["800, 1 200", "800, 1, 200"],
+    ["1 200\n800\n900", "1, 200, 800, 900"],
+    ["1 44\n2\n3 49", "1, 44, 2, 3, 49"],
+    ["1,5 2,5", "1, 5, 2, 5"],
+    ["4, 5\n6, 7", "4, 5, 6, 7"],
+  ]) {
+    await type(page, { queries: text });
+    await press(page, "Make one list");
+    assert.equal(await page.inputValue("#queries"), list);
+  }
 });
 
 test("a whole input that is pasted in one field can be shared out", async (t) => {
@@ -151,7 +168,7 @@ test("every wrong field shows its own error at once, in the user's terms", async
   }
   await expectErrors({
     target: ["0", /^This is 0, but it must be at least 1\.$/],
-    ropes: ["0\n3.5", /^Line 2.*“3\.5”/],
+    ropes: ["0\n3.5", /^Line 2.*`3\.5`/],
     queries: ["4, -1", /^Value 2 is -1, but it must be at least 0\.$/],
   });
   await shows(page, "#status", "Out of date. Correct Target, Ropes and Queries");
@@ -160,12 +177,15 @@ test("every wrong field shows its own error at once, in the user's terms", async
     ropes: ["", /at least one/],
     queries: ["words", /number/],
   });
+  await expectErrors({
+    target: ["abc", /^This cannot be read as a whole number\. Write it in plain digits/],
+  });
   await type(page, { target: "8" });
   await expectErrors({
     ropes: ["0 8", /^Value 2 is 8, but it must be below the target, 8\.$/],
     queries: ["4 5 9", /^Value 3 is 9/],
   });
-  await expectErrors({ ropes: [`1 ${2n ** 64n}`, /18446744073709551616/], queries: ["2.5", /“2\.5”/] });
+  await expectErrors({ ropes: [`1 ${2n ** 64n}`, /18446744073709551616/], queries: ["2.5", /`2\.5`/] });
   assert.doesNotMatch(await page.innerText("#ropes-error"), /queries/i);
   await type(page, { ropes: "0 3 6", queries: "4" });
   assert.deepEqual(await rows(page, "answers"), ["4 2"]);
@@ -197,7 +217,7 @@ test("a refused file says why, and leaves the results in use", async (t) => {
   /** @type {[content: string | Buffer, reason: RegExp][]} */
   const files = [
     ["2 2\n2\n6\n5\n", /input\.txt failed.*found/s],
-    ["1\n2\nx\n", /Line 3.*“x”/],
+    ["1\n2\nx\n", /Line 3.*`x`/],
     ['{"frequency": [1]}', /frequency\b.*frequencies/],
     ['{"frequencies": [1], "querys": [2]}', /querys\b.*queries/],
     ['{"frequensies": [1], "queries": [2]}', /frequensies\b.*frequencies/],

@@ -99,11 +99,11 @@ export class FaultyProxy {
     return { met, stop, release };
   }
 
-  /** Refuses matching requests as the server would. @param {RegExp} pattern @param {number} status @param {string} detail */
-  refuse(pattern, status, detail) {
+  /** Refuses matching requests as the server would. @param {RegExp} pattern @param {number} status @param {string} cause */
+  refuse(pattern, status, cause) {
     return this.#add(pattern, (response) => {
       response.writeHead(status, { "content-type": "application/problem+json" });
-      response.end(JSON.stringify({ status, detail }));
+      response.end(JSON.stringify({ status, cause, detail: cause }));
     });
   }
 

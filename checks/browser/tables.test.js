@@ -6,66 +6,109 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import {
-  download,
-  openFile,
-  playground,
-  press,
-  rows,
-  series,
-  settled,
-  shows,
-  switchTo,
-  type,
-} from "./harness.js";
+import { download, openFile, playground, press, rows, series, settled, shows, type } from "./harness.js";
 import { temporaryFolder } from "./servers.js";
 
 /** @typedef {import("./harness.js").Page} Page */
 
 const AUTOTUNE = "#autotune?frequencies=0&queries=1";
 
+/** Numbers of rows that make a file of a few bytes, and one of well over 32 KB. */
+const SIZES = [3, 10_000];
+
+/** @param {string} input */
+const zstd = (input) => execFileSync("zstd", { input });
+
+/** @param {number} count @param {(at: number) => string} row */
+const lines = (count, row) => Array.from({ length: count }, (_, at) => `${row(at)}\n`).join("");
+
+/** Waits until Queries has this many values, from 1000 up. @param {Page} page @param {number} count */
+async function hasQueries(page, count) {
+  assert.deepEqual((await queries(page)).slice(0, 3), ["1000", "1001", "1002"]);
+  assert.equal(await page.innerText("[for=queries] + .note"), count.toLocaleString("en"));
+}
+
+/** The label of a menu's selected item. @param {Page} page @param {string} menu */
+const selected = (page, menu) => page.locator(`${menu} option:checked`).textContent();
+
 /** The queries that were answered. @param {Page} page */
 const queries = async (page) => (await rows(page, "answers")).map((row) => row.split(" ")[0]);
 
 test("a table shows how it was read, and its column and header can be changed", async (t) => {
   const { page } = await playground(t, AUTOTUNE);
-  await openFile(page, "queries", "name,2025,2026\nAda,1,2\nBo,3,4\n", "years.csv");
-  await shows(page, "#question", "years.csv is a table");
-  assert.doesNotMatch(await page.innerText("#question"), /title/);
+  await openFile(page, "queries", "7;70;700\n8;1;2\n9;3;4\n", "plain.csv");
+  await shows(page, "#question", "plain.csv is a table");
+  const choices = await page.locator("#choices button").allTextContents();
+  assert.deepEqual(choices, ["column 1 7", "column 2 70", "column 3 700"]);
   await press(page, "column 3");
-  await shows(page, "#queries-source", "From column 3 of years.csv. The first row was read as values.");
-  await shows(page, ".table-options", "name,2025,2026");
+  await shows(page, "#queries-source", "From column 3 of plain.csv. There is no header");
+  assert.equal(await selected(page, "#queries-delimiter"), "Detect: semicolon");
+  assert.equal(await selected(page, "#queries-header"), "Detect: none");
 
   await page.selectOption("#queries-header", "true");
   assert.deepEqual(await queries(page), ["2", "4"]);
   await shows(page, "#queries-source", "Line 1 was read as the header.");
   await page.reload();
-  await page.selectOption("#queries-column", { label: "2025" });
+  await page.selectOption("#queries-column", { label: "column 2 (70): 1" });
   assert.deepEqual(await queries(page), ["1", "3"]);
   await press(page, "Undo");
   assert.deepEqual(await queries(page), ["2", "4"]);
 });
 
+test("a table in Windows-1252 offers its columns by name, and a title is not called its header", async (t) => {
+  const { page } = await playground(t, AUTOTUNE);
+  for (const size of SIZES) {
+    const table = `Aufnahme zwei\nZeit;Tonhöhe\n${lines(size, (at) => `0,5;${1000 + at}`)}`;
+    await openFile(page, "queries", Buffer.from(table, "latin1"));
+    await press(page, "Tonhöhe 1000");
+    await hasQueries(page, size);
+    await shows(page, "#queries-source", /Line 1 was read as a title\. Line 2 was read as the header\.$/);
+    assert.equal(await selected(page, "#queries-header"), "Detect: line 2");
+  }
+});
+
+test("every column of a wide table is offered, with its first value", async (t) => {
+  const { page } = await playground(t, AUTOTUNE);
+  const names = series(300, Number).map((at) => `measurement_${at}`);
+  for (const size of [3, 100]) {
+    await openFile(
+      page,
+      "queries",
+      `${names}\n${lines(size, (at) => `${series(300, (to) => 701 + to + at)}`)}`,
+    );
+    await press(page, "measurement_299 1000");
+    await hasQueries(page, size);
+    assert.equal(await page.locator("#queries-column option").count(), 1 + names.length);
+    assert.equal(await selected(page, "#queries-column"), "measurement_299: 1000");
+  }
+});
+
 test("a column that was picked by name stays picked when the header is turned off", async (t) => {
   const { page } = await playground(t, AUTOTUNE);
   await openFile(page, "queries", "time,hz\n1,440\n");
-  await press(page, /^hz$/);
+  await press(page, /^hz /);
   await settled(page);
   await page.selectOption("#queries-header", "false");
-  await shows(page, "#queries-error", /^Line 1: “hz” is not a number/);
+  await shows(page, "#queries-error", /^Line 1: `hz` is not a number/);
   assert.equal(await page.inputValue("#queries-column"), "2");
 });
 
-test("a table of blanks with no header can be read, opened or typed", async (t) => {
+test("a table of blanks with no header can be read, typed or in any compression", async (t) => {
   const { page } = await playground(t, AUTOTUNE);
+  /** @param {string} text */
+  const inTwoMembers = (text) => Buffer.concat([gzipSync(text.slice(0, 9)), gzipSync(text.slice(9))]);
+  for (const size of SIZES) {
+    for (const [label, pack] of Object.entries({ 9: String, Ada: zstd, 7: inTwoMembers })) {
+      await openFile(page, "queries", pack(lines(size, (at) => `${label} ${1000 + at}`)));
+      await press(page, "column 2 1000");
+      await hasQueries(page, size);
+      assert.equal(await selected(page, "#queries-delimiter"), "Detect: space");
+    }
+  }
   for (const table of ["Ada 2\nBo 4\nCy 6\n", "9 2\n3 4\n5 6\n"]) {
-    await openFile(page, "queries", table);
-    await press(page, "column 2");
-    assert.deepEqual(await queries(page), ["2", "4", "6"]);
-
+    await press(page, "Reset");
     await type(page, { queries: table });
-    await press(page, "Read it as a table");
-    await page.selectOption("#queries-column", "2");
+    await press(page, "column 2 2");
     assert.deepEqual(await queries(page), ["2", "4", "6"]);
   }
 });
@@ -77,6 +120,7 @@ test("a refusal that an option settles points at that option", async (t) => {
     ["id,2025\n1,7\n2,8\n", "header", "true", ["7", "8"]],
     ["a,1,x;2\nb,3,y;4\n", "delimiter", "semicolon", ["2", "4"]],
     ["1,5\n#a,b\n2,6\n3,7\n", "comment", "true", ["5", "6", "7"]],
+    ['text\tstart\n"so\t10\nit\t20\ngoes"\t30\n', "quotes", "false", ["10", "20", "30"]],
   ];
   for (const [table, option, value, expected] of cases) {
     await openFile(page, "queries", table);
@@ -95,7 +139,7 @@ test("a null in a file of one column is named wherever it is, and refused in a t
     ["\n1\n2\n3\n", 1],
     ["hz\r\n1\r\n2\r\n3\r\n\r\n", 5],
     ["hz\n1\n\n2\n3", 3],
-    [gzipSync("hz\n\n1\n2\n3\n"), 2],
+    [zstd("hz\n\n1\n2\n3\n"), 2],
   ];
   for (const [content, line] of files) {
     await openFile(page, "queries", content);
@@ -104,6 +148,13 @@ test("a null in a file of one column is named wherever it is, and refused in a t
   }
   await press(page, "Read it as a table");
   await shows(page, "#queries-error", /^Line 2.*missing value/);
+
+  const values = lines(9500, (at) => String(1000 + at));
+  await openFile(page, "queries", values + "\n".repeat(500));
+  await shows(page, "#queries-source", "500 lines are empty and were skipped, from line 9,501 on.");
+  await openFile(page, "queries", zstd(`\n${values}`));
+  await shows(page, "#queries-source", "Line 1 is empty and was skipped.");
+  await hasQueries(page, 9500);
 });
 
 test("a file that is saved again before its column is picked is read as it was opened", async (t) => {
@@ -113,7 +164,7 @@ test("a file that is saved again before its column is picked is read as it was o
   await page.setInputFiles("#queries-file", path);
   await shows(page, "#question", "Which column");
   await writeFile(path, "something else altogether");
-  await press(page, /^hz$/);
+  await press(page, /^hz /);
   assert.deepEqual(await queries(page), ["440", "494"]);
 });
 
@@ -136,45 +187,25 @@ test("an unanswered question holds up neither Download nor another Open", async 
   assert.deepEqual(await rows(page, "answers"), ["7 -7 0"]);
 });
 
-test("a large file is sent once to be read, whatever it holds", async (t) => {
-  const { proxy, page } = await playground(t);
-  const count = 40_000;
-  const values = series(count, (at) => 100_000 + at);
+test("a large list is sent once to be read, and any other large file twice", async (t) => {
+  const { proxy, page } = await playground(t, AUTOTUNE);
+  const values = series(10_000, (at) => 100_000 + at);
   const table = `time,hz\n${values.map((value) => `0.5,${value}\n`).join("")}`;
-  /** @type {[title: string, content: string][]} */
+  /** @type {[content: string, uploads: number][]} */
   const files = [
-    ["Circus", `${count} 900000\n${values.join("\n")}\n1\n5\n`],
-    ["Circus", JSON.stringify({ target: 900_000, ropes: values })],
-    ["Wrong Queue", `${count}\n${values.join(" ")}\n1 2\n3\n`],
-    ["Autotune", `${count} 1\n${values.join(" ")}\n5\n`],
-    ["Autotune", JSON.stringify({ frequencies: values, queries: [5] })],
-    ["Autotune", values.join("\n")],
-    ["Autotune", table],
+    [values.join("\n"), 1],
+    [`${values.length} 1\n${values.join(" ")}\n5\n`, 2],
+    [JSON.stringify({ frequencies: values, queries: [5] }), 2],
+    [table, 2],
   ];
-  for (const [title, content] of files) {
-    await switchTo(page, title);
+  for (const [content, expected] of files) {
     proxy.requests = [];
     await openFile(page, "queries", content);
-    if (content === table) await press(page, /^hz$/);
+    if (content === table) await press(page, /^hz /);
     await settled(page);
     const uploads = proxy.requests.filter(
       ({ path, size }) => path.includes("parse") && size === content.length,
     );
-    assert.equal(uploads.length, 1, content.slice(0, 30));
-  }
-});
-
-test("a large file that the browser cannot look into is sent at most twice", async (t) => {
-  const { proxy, page } = await playground(t, AUTOTUNE);
-  const values = series(40_000, (at) => (at * at * 7919) % 1_000_003);
-  const table = `time,hz\n${values.map((value) => `0.5,${value}\n`).join("")}`;
-  for (const text of [table, `${values.length} 1\n${values.join("\n")}\n5\n`]) {
-    const content = execFileSync("zstd", { input: text });
-    proxy.requests = [];
-    await openFile(page, "queries", content);
-    if (text === table) await press(page, /^hz$/);
-    await settled(page);
-    const uploads = proxy.requests.filter(({ size }) => size === content.length);
-    assert.ok([1, 2].includes(uploads.length), `${uploads.length} uploads`);
+    assert.equal(uploads.length, expected, content.slice(0, 30));
   }
 });

@@ -1,7 +1,8 @@
 // Opens, stores and deletes the server's instances.
 
-import { blamesInput, call, callForIntegers, callForJson, isMissingInstance } from "../api/client.js";
+import { call, callForIntegers, callForJson } from "../api/client.js";
 import { describe } from "../api/instances.js";
+import { blamesInput, isMissingInstance } from "../api/refusal.js";
 import { bodyOf } from "../api/solve.js";
 import { capitalized } from "../base/words.js";
 import { entryOf } from "../model/input.js";

@@ -3,6 +3,7 @@
 // Every request is safe to repeat. So one that lacks a token, or finds no server, waits and goes again.
 
 import { abortable, changed, pause, state, until } from "../base/state.js";
+import { Refusal } from "./refusal.js";
 
 /**
  * A field's name in JSON, and the range of its values.
@@ -39,31 +40,6 @@ const PATIENCE_MS = 8000;
 const TOKEN_REFUSED = "The server refused that token.";
 /** A request that breaks this often, on a server that answers others, is itself the trouble. */
 const MOST_BREAKS = 3;
-
-/** An error that the server replied with. */
-export class Refusal extends Error {
-  /**
-   * @param {number} status
-   * @param {{detail?: string, field?: string, index?: number, columns?: string[]}} members
-   */
-  constructor(status, { detail, field, index, columns }) {
-    super(detail ?? `the server replied with status ${status}`);
-    this.status = status;
-    this.field = field;
-    this.index = index;
-    this.columns = columns;
-  }
-}
-
-/** Whether the body was at fault, so that sending it again is of no use. @param {unknown} error @returns {error is Refusal} */
-export const blamesInput = (error) => error instanceof Refusal && [400, 413, 422].includes(error.status);
-
-/** @param {unknown} error @param {number} status */
-export const hasStatus = (error, status) => error instanceof Refusal && error.status === status;
-
-/** A proxy or a wrong route gives 404 too, but names no field. @param {unknown} error */
-export const isMissingInstance = (error) =>
-  error instanceof Refusal && error.status === 404 && error.field === "id";
 
 /** @param {string} path */
 export const address = (path) => new URL(`../../v1/${path}`, import.meta.url).href;

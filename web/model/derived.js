@@ -1,6 +1,6 @@
 // Values that follow from others, and are current only while those others stand.
 
-import { hasStatus } from "../api/client.js";
+import { hasStatus } from "../api/refusal.js";
 import { changed } from "../base/state.js";
 
 const RETRY_MS = 2000;

@@ -5,12 +5,10 @@
  * @typedef {object} Entry
  * @property {string} text What was typed or pasted. With `values`, only their start.
  * @property {BigInt64Array} [values] A list that is too long to edit, and has been read already.
- * @property {import("../api/source.js").Source} [file] A copy of the list or the table that was opened.
- * @property {Table} [table] How to read the file as a table, or the text if there is no file.
+ * @property {import("../api/parse.js").Source} [file] A copy of the list or the table that was opened.
+ * @property {import("../api/parse.js").Table} [table] How to read the file as a table, or the text if there is no file.
  * @property {Origin} [origin]
  */
-
-/** The API's options for a table. @typedef {Partial<Record<(typeof TABLE_OPTIONS)[number], string>>} Table */
 
 /**
  * The file that an entry came from.
@@ -40,8 +38,6 @@
  * @property {string} [depth] The depth that the user is trying in place of the answer, as typed.
  */
 
-export const TABLE_OPTIONS = /** @type {const} */ (["column", "delimiter", "header", "comment"]);
-
 /** Laying out a text box takes seconds at full size, so longer text is only previewed. */
 export const MOST_EDITABLE = 20_000;
 export const PREVIEW_LENGTH = 200;
@@ -54,9 +50,6 @@ export const isTableFile = ({ file, table }) => file !== undefined && table !== 
 
 /** Whether an entry needs more than a short text. @param {Entry} entry */
 export const isBulky = (entry) => isLong(entry) || isTableFile(entry);
-
-/** The options that are set, as pairs of a name and a value. @param {Table} table */
-export const optionsOf = (table = {}) => Object.entries(table).filter(([, value]) => value);
 
 /** @param {BigInt64Array} values @param {Origin} [origin] @returns {Entry} */
 export function entryOf(values, origin) {

@@ -1,12 +1,11 @@
 // Work that the user asked for. It goes on whatever is typed meanwhile, and never ends in silence.
 
-import { hasStatus } from "../api/client.js";
+import { hasStatus, reasonFor } from "../api/refusal.js";
 import { changed, until } from "../base/state.js";
-import { reasonFor, sentence } from "../base/words.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
 
-/** @typedef {{label: string, detail?: string, table?: import("./input.js").Table}} Choice */
+/** @typedef {{label: string, detail?: string, table?: import("../api/parse.js").Table}} Choice */
 /** @typedef {{text: string, note?: string, choices: Choice[], answer?: Choice}} Question */
 
 export class Job {
@@ -85,9 +84,9 @@ export class Job {
       return { text: `${this.label} was cancelled.${writes ? " The server may have done it already." : ""}` };
     }
     if (writes && hasStatus(error, 403)) {
-      const text = `${this.label} is not allowed: ${reasonFor(error).replace(/\.$/, "")}. Everything else works as before.`;
+      const text = `${this.label} is not allowed: ${error.message}. Everything else works as before.`;
       return { text, retry };
     }
-    return { text: `${this.label} failed. ${sentence(reasonFor(error))}`, isError: true };
+    return { text: `${this.label} failed. ${reasonFor(error)}`, isError: true };
   }
 }

@@ -1,15 +1,14 @@
 // One problem's part of the state: its input, the results that follow from it, and the work under way.
 
-import { blamesInput, isMissingInstance } from "../api/client.js";
 import { describe, list } from "../api/instances.js";
+import { blamesInput, hasStatus, isMissingInstance, reasonFor } from "../api/refusal.js";
 import { explain, solve } from "../api/solve.js";
 import { changed, pause } from "../base/state.js";
-import { reasonFor, sentence } from "../base/words.js";
 import { VIEWS } from "../pictures/views.js";
 import { Derived, memoize } from "./derived.js";
 import { exampleOf, isTableFile, randomKey } from "./input.js";
 import { findMistakes } from "./limits.js";
-import { read } from "./reading.js";
+import { read, WholeInput } from "./reading.js";
 import { UndoHistory } from "./undo.js";
 
 /** @typedef {import("./input.js").Entries} Entries */
@@ -133,9 +132,12 @@ export class Workspace {
   errorIn(field) {
     const { error: unread } = this.readings[field];
     const { error: unsolved } = this.solution;
-    const isTyped = !isTableFile(this.input.entries[field]);
-    if (blamesInput(unread)) return sentence(reasonFor(unread, field, isTyped));
-    if (blamesInput(unsolved) && unsolved.field === field) return sentence(reasonFor(unsolved, field));
+    const entry = this.input.entries[field];
+    // What the server says of lines, titles and tables does not suit a box for one number.
+    if (field === this.problem.parameter?.name && hasStatus(unread, 400) && !(unread instanceof WholeInput))
+      return "This cannot be read as a whole number. Write it in plain digits, such as 1500.";
+    if (blamesInput(unread)) return reasonFor(unread, { isFile: isTableFile(entry) });
+    if (blamesInput(unsolved) && unsolved.members.field === field) return reasonFor(unsolved);
     return this.#mistakes.get(field) ?? "";
   }
 

@@ -2,13 +2,15 @@
 
 import { counted } from "../base/words.js";
 
+/** @typedef {{headings: string[], length: number, cells: (at: number) => (bigint | import("../base/dom.js").Child[])[]}} Rows */
+
 /**
  * @typedef {object} Figure
  * @property {import("../base/dom.js").Child[]} reason
  * @property {Record<string, string>} legend By CSS class.
  * @property {string} title The table's.
  * @property {string} note Stands beside the title.
- * @property {import("../ui/paged-table.js").Rows} rows
+ * @property {Rows} rows
  * @property {number} firstStep The row that is selected until the user picks another.
  * @property {(step: number, width: number) => SVGElement} draw
  */

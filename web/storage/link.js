@@ -1,7 +1,8 @@
 // A case as the part of an address after its `#`, as in `#circus?target=8&ropes=0+3+6&queries=4+5&nth=2`.
 // A browser never sends this part to the server.
 
-import { isBulky, optionsOf, TABLE_OPTIONS } from "../model/input.js";
+import { optionsOf, TABLE_OPTIONS } from "../api/parse.js";
+import { isBulky } from "../model/input.js";
 
 /** @typedef {import("../model/workspace.js").Workspace} Workspace */
 /** @typedef {import("../model/input.js").Entry} Entry */

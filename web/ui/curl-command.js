@@ -1,8 +1,9 @@
 // The curl command that gets the same answers as the page.
 
 import { address } from "../api/client.js";
+import { optionsOf } from "../api/parse.js";
 import { requestFor } from "../api/solve.js";
-import { optionsOf, randomKey } from "../model/input.js";
+import { randomKey } from "../model/input.js";
 
 /**
  * @typedef {object} Command

@@ -1,11 +1,11 @@
 // The problem's statement and its fields, and the ways to replace what is in them.
 
-import { otherColumn } from "../actions/columns.js";
 import { openFile } from "../actions/open-file.js";
-import { button, byId, html, setEnabled, setText } from "../base/dom.js";
+import { byId, html, setEnabled, setText } from "../base/dom.js";
 import { changed, state } from "../base/state.js";
 import { memoize } from "../model/derived.js";
 import { exampleOf } from "../model/input.js";
+import { choiceButton } from "./choice-button.js";
 import { Field } from "./field.js";
 
 /** @typedef {import("../model/workspace.js").Workspace} Workspace */
@@ -55,13 +55,8 @@ const drawQuestion = memoize((/** @type {Question | undefined} */ question) => {
     question.answer = choice;
     changed();
   };
-  const buttons = question.choices.map((choice) => {
-    const pick = button({}, choice.label, () => answer(choice));
-    if (choice.detail) pick.append(" ", html("span", { class: "note" }, choice.detail));
-    return pick;
-  });
-  const other = otherColumn(buttons.length, (column) => answer({ label: column, table: { column } }));
-  byId("choices").replaceChildren(...buttons, ...other);
+  const buttons = question.choices.map((choice) => choiceButton(choice, () => answer(choice)));
+  byId("choices").replaceChildren(...buttons);
   element.scrollIntoView({ block: "nearest" });
   // The focus stays with someone who is typing.
   if (!document.activeElement?.matches("textarea, input")) element.focus();

@@ -1,20 +1,16 @@
 // One field of the editor: its text, what that was read as, and what is wrong with it.
 
-import { columnChoices, columnName, otherColumn } from "../actions/columns.js";
 import { openFile } from "../actions/open-file.js";
-import { Refusal } from "../api/client.js";
+import { TABLE_OPTIONS } from "../api/parse.js";
+import { Refusal } from "../api/refusal.js";
 import { button, html, setText } from "../base/dom.js";
 import { capitalized, counted } from "../base/words.js";
 import { memoize } from "../model/derived.js";
-import {
-  entryOf,
-  isLong,
-  isTableFile,
-  MOST_EDITABLE,
-  PREVIEW_LENGTH,
-  TABLE_OPTIONS,
-} from "../model/input.js";
-import { SeveralFields } from "../model/reading.js";
+import { entryOf, isLong, isTableFile, MOST_EDITABLE, PREVIEW_LENGTH } from "../model/input.js";
+import { WholeInput } from "../model/reading.js";
+import { columnChoices, columnName, describeSkipped } from "../model/report.js";
+import { tidied } from "../model/typed-list.js";
+import { choiceButton } from "./choice-button.js";
 import { TableOptions } from "./table-options.js";
 
 /** @typedef {import("../model/input.js").Entry} Entry */
@@ -31,6 +27,8 @@ export class Field {
   #source;
   #error;
   #tableOptions;
+  /** How the text was last read. It stays in the menus while the next reading is under way. @type {import("../api/parse.js").Layout | undefined} */
+  #layout;
   /** Other ways to read text that was refused. */
   #remedies = html("div", { class: "choices" });
 
@@ -60,7 +58,7 @@ export class Field {
 
     const heading = html("div", { class: "row" }, html("label", { for: name }, capitalized(name)));
     if (!isParameter) heading.append(this.#count, ...this.#filePicker());
-    this.#tableOptions = new TableOptions(workspace.problem, name, (change) => this.#readAs(change));
+    this.#tableOptions = new TableOptions(name, (change) => this.#readAs(change));
     const below = [this.#source, this.#error, this.#remedies, this.#tableOptions.element];
     this.element = html("div", { class: "field" }, heading, hint, this.#box, this.#folded, ...below);
   }
@@ -69,14 +67,17 @@ export class Field {
     const { input, readings } = this.#workspace;
     const name = this.#name;
     const entry = input.entries[name];
-    const { value: reading, error: unread } = readings[name];
+    const { value: reading, error, isRunning } = readings[name];
+    const refusal = error instanceof Refusal ? error : undefined;
+    if (!isRunning) this.#layout = reading?.report ?? refusal?.members.report;
     this.#drawEntry(entry, isTableFile(entry) ? reading : undefined);
     setText(this.#count, reading ? counted(reading.values.length) : "");
-    setText(this.#source, describeSource(entry, reading?.skipped));
-    this.#drawRemedies(entry, unread);
-    const faulty = TABLE_OPTIONS.find((option) => unread instanceof Refusal && unread.field === option);
-    this.#tableOptions.draw(entry.table ? entry : undefined, faulty);
-    this.#drawError(this.#workspace.errorIn(name) + remedyFor(unread, faulty));
+    setText(this.#source, describeSource(entry, reading?.report));
+    this.#drawRemedies(entry, refusal);
+    const faulty = TABLE_OPTIONS.find((option) => option === refusal?.members.field);
+    this.#tableOptions.draw(entry.table, this.#layout, faulty);
+    const message = this.#workspace.errorIn(name);
+    this.#drawError(message && message + remedyFor(entry, refusal, faulty));
   }
 
   /** A table from a file shows the values that were read from it. */
@@ -98,23 +99,31 @@ export class Field {
     if (message && typedIn === this.#box) this.#error.scrollIntoView({ block: "nearest" });
   });
 
-  #drawRemedies = memoize((/** @type {Entry} */ entry, /** @type {Error | undefined} */ error) => {
-    const columns = (!entry.table && error instanceof Refusal && error.columns) || [];
-    const remedies = [
-      ...columnChoices(columns).map(({ label, table }) => button({}, label, () => this.#readAs(table))),
-      ...otherColumn(columns.length, (column) => this.#readAs({ column })),
-    ];
-    if (error instanceof SeveralFields) {
-      const shareOut = () => openFile(this.#workspace, new Blob([entry.text]), this.#name);
-      remedies.unshift(button({}, "Share it out among the fields", shareOut));
-    }
-    const mayBeMisread = error instanceof Refusal && columns.length === 0 && mayBeTable(entry.text);
-    if (!entry.table && (entry.file || mayBeMisread))
-      remedies.push(button({ class: "link" }, "Read it as a table", () => this.#readAs({ column: "1" })));
-    this.#remedies.replaceChildren(...remedies);
+  #drawRemedies = memoize((/** @type {Entry} */ entry, /** @type {Refusal | undefined} */ refusal) => {
+    this.#remedies.replaceChildren(...(entry.table ? [] : this.#remediesFor(entry, refusal)));
   });
 
-  /** Reads the field's text or file again, with some of a table's options changed. @param {import("../model/input.js").Table} change */
+  /** @param {Entry} entry @param {Refusal | undefined} refusal */
+  #remediesFor({ text, file }, refusal) {
+    const workspace = this.#workspace;
+    if (file) return [button({ class: "link" }, "Read it as a table", () => this.#readAs({ column: "1" }))];
+    if (!refusal || (this.#name === workspace.problem.parameter?.name && !(refusal instanceof WholeInput)))
+      return [];
+    const columns = columnChoices(refusal.members.report);
+    const remedies = columns.map((choice) => choiceButton(choice, () => this.#readAs(choice.table)));
+    if (refusal instanceof WholeInput) {
+      const shareOut = () => openFile(workspace, new Blob([text]), this.#name);
+      remedies.unshift(button({}, "Share it out among the fields", shareOut));
+    }
+    const list = tidied(text);
+    if (list && list !== text) {
+      const tidy = () => workspace.replace({ [this.#name]: { text: list } });
+      remedies.push(button({}, "Make one list of all the numbers", tidy));
+    }
+    return remedies;
+  }
+
+  /** Reads the field's text or file again, with some of a table's options changed. @param {import("../api/parse.js").Table} change */
   #readAs(change) {
     const { text, file, table, origin } = this.#workspace.input.entries[this.#name];
     const entry = { text: file ? "" : text, file, table: { ...table, ...change }, origin: file && origin };
@@ -152,11 +161,13 @@ export class Field {
 
 /**
  * The page's own last sentence for a refusal that a control below it settles.
- * @param {Error | undefined} error @param {string} [option] The table's option that it names.
+ * @param {Entry} entry @param {Refusal | undefined} refusal @param {string} [option] The table's option that it names.
  */
-function remedyFor(error, option) {
-  if (option) return ` Set “${capitalized(option)}” below to say how it is meant.`;
-  return error instanceof Refusal && error.columns ? " Pick a column below." : "";
+function remedyFor({ table }, refusal, option) {
+  if (table && option && option !== "column")
+    return ` Set “${capitalized(option)}” below to say how it is meant.`;
+  const lacksColumn = table ? option === "column" : refusal?.members.report?.columns?.length;
+  return lacksColumn ? " Pick a column below." : "";
 }
 
 /** Whether several lines have several cells. @param {string} text */
@@ -165,8 +176,9 @@ function mayBeTable(text) {
   return wideLines.length > 1;
 }
 
-/** Says where a field's values came from, and what was left out. @param {Entry} entry */
-function describeSource({ origin, table }, skipped = "") {
+/** Says where a field's values came from, and what was left out. @param {Entry} entry @param {Reading["report"]} report */
+function describeSource({ origin, table }, report) {
+  const skipped = report ? describeSkipped(report) : "";
   const source = [table?.column && columnName(table.column), origin?.name].filter(Boolean).join(" of ");
   const leftOut = origin && !table ? origin.skipped : skipped;
   return source ? `From ${source}. ${leftOut}`.trim() : leftOut;

@@ -1,9 +1,10 @@
 // The menu of stored instances, and what can be done with the picked one.
 
 import { deleteStored, openStored, store } from "../actions/instances.js";
+import { reasonFor } from "../api/refusal.js";
 import { byId, setText } from "../base/dom.js";
 import { changed } from "../base/state.js";
-import { reasonFor, sentence, several } from "../base/words.js";
+import { several } from "../base/words.js";
 import { memoize } from "../model/derived.js";
 
 /** @typedef {import("../model/workspace.js").Workspace} Workspace */
@@ -21,15 +22,14 @@ export function drawShelf(workspace) {
   setUp(workspace);
   drawMenu(workspace, listing.latest, picked);
   byId("more").hidden = !listing.latest?.hasMore;
-  const failure =
-    listing.error && `The stored instances could not be listed. ${sentence(reasonFor(listing.error))}`;
+  const failure = listing.error && `The stored instances could not be listed. ${reasonFor(listing.error)}`;
   setText(byId("listing-error"), failure ?? "");
 
   const isElsewhere = picked !== input.storedId && !jobs.some(({ kind }) => kind === "fetch");
   byId("picked").hidden = !picked;
   byId("reopen").hidden = !isElsewhere;
   const { error } = workspace.description;
-  setText(byId("description"), error ? sentence(reasonFor(error)) : describePicked(workspace) || "…");
+  setText(byId("description"), error ? reasonFor(error) : describePicked(workspace) || "…");
   const stored = `Stored as ${picked}${isElsewhere ? ". The fields now hold something else." : ""}`;
   setText(byId("stored-note"), picked ? stored : "Nothing is stored until you press Store.");
 }

@@ -15,7 +15,7 @@ const KEY_MOVES = {
   End: Infinity,
 };
 
-/** @typedef {{headings: string[], length: number, cells: (at: number) => (bigint | import("../base/dom.js").Child[])[]}} Rows */
+/** @typedef {import("../pictures/figure.js").Rows} Rows */
 
 export class PagedTable {
   /** Told of the row that the user picks. The table changes only when it is drawn. @type {(at: number) => void} */

@@ -1,10 +1,10 @@
 // The answers, and the explanation of the selected one. What belongs to an earlier input is dimmed.
 
-import { blamesInput } from "../api/client.js";
+import { blamesInput, reasonFor } from "../api/refusal.js";
 import { caseAt } from "../api/solve.js";
 import { byId, download, html, setEnabled, setText } from "../base/dom.js";
 import { state } from "../base/state.js";
-import { capitalized, listed, reasonFor, sentence } from "../base/words.js";
+import { capitalized, listed } from "../base/words.js";
 import { memoize } from "../model/derived.js";
 import { Job } from "../model/jobs.js";
 import { figureOf } from "../pictures/figure.js";
@@ -80,7 +80,7 @@ function statusOf(workspace, hasNoQueries) {
   if (wrong.length > 0) return { text: `${prefix}Correct ${listed(wrong)} to get answers.` };
   if (hasNoQueries) return { text: "Type a query, or open a file of them, to see its answer." };
   const { error } = workspace.stages.find((work) => work.error) ?? {};
-  if (error) return { text: prefix + sentence(reasonFor(error)), canRetry: !blamesInput(error) };
+  if (error) return { text: prefix + reasonFor(error), canRetry: !blamesInput(error) };
   if (state.isOffline || state.overdue.size > 0) return { text: `${prefix}Waiting for the server…` };
   return { text: `${prefix}${solution.value ? "Explaining" : "Solving"}…`, isWaiting: true };
 }

@@ -1,44 +1,30 @@
-// Shows how a field's table is read, and lets the user change it.
+// Shows how a field's table was read, and lets the user change it.
 
-import { columnChoices, columnName, otherColumn } from "../actions/columns.js";
-import { html, setText } from "../base/dom.js";
+import { TABLE_OPTIONS } from "../api/parse.js";
+import { html } from "../base/dom.js";
 import { capitalized } from "../base/words.js";
-import { Derived, memoize } from "../model/derived.js";
-import { TABLE_OPTIONS } from "../model/input.js";
-import { listColumns, sourceOf } from "../model/reading.js";
+import { memoize } from "../model/derived.js";
+import { columnChoices, columnName } from "../model/report.js";
 
-/** @typedef {import("../model/input.js").Entry} Entry */
-/** @typedef {import("../model/input.js").Table} Table */
+/** @typedef {import("../api/parse.js").Layout} Layout */
+/** @typedef {import("../api/parse.js").Table} Table */
 
-/** The label of each value of an option. The columns are added to these. */
+/** The label of each value of an option, apart from the column. */
 const LABELS = {
-  column: { "": "None: it is a list" },
-  delimiter: {
-    "": "Detect",
-    comma: "Comma",
-    semicolon: "Semicolon",
-    tab: "Tab",
-    pipe: "Pipe |",
-    space: "Spaces",
-  },
-  header: { "": "Detect", true: "The first row", false: "None" },
-  comment: { "": "Detect", true: "Lines with # first", false: "None" },
+  delimiter: { comma: "Comma", semicolon: "Semicolon", tab: "Tab", pipe: "Pipe |", space: "Spaces" },
+  header: { true: "The first row", false: "None" },
+  comment: { true: "Lines with # first", false: "None" },
+  quotes: { true: "Enclose cells", false: "Ordinary text" },
 };
-const PREVIEW_LINES = 3;
-const PREVIEW_WIDTH = 200;
 
 export class TableOptions {
-  #problem;
   #onChange;
-  /** @type {Derived<string[]>} */
-  #columns = new Derived("Listing the columns");
-  #preview = html("pre", { class: "note" });
-  #other = html("div", { class: "choices" });
   #menus;
+  /** The place of the picked column, if the server found it. @type {number | null | undefined} */
+  #place;
 
-  /** @param {import("../api/client.js").Problem} problem @param {string} field @param {(change: Table) => void} onChange */
-  constructor(problem, field, onChange) {
-    this.#problem = problem;
+  /** @param {string} field @param {(change: Table) => void} onChange */
+  constructor(field, onChange) {
     this.#onChange = onChange;
     this.#menus = TABLE_OPTIONS.map((option) => {
       const menu = html("select", { id: `${field}-${option}` });
@@ -47,49 +33,53 @@ export class TableOptions {
     });
     const labels = this.#menus.map(({ option, menu }) => html("label", {}, capitalized(option), menu));
     const attributes = { class: "table-options", role: "group", "aria-label": `The table in ${field}` };
-    this.element = html("div", attributes, this.#preview, ...labels, this.#other);
+    this.element = html("div", attributes, ...labels);
   }
 
-  /** @param {Entry | undefined} entry Without one, nothing is shown. @param {string} [faulty] The option that a refusal names. */
-  draw(entry, faulty) {
-    this.element.hidden = !entry;
-    this.#columns.follow([entry], (signal, current) =>
-      listColumns(this.#problem, sourceOf(current), signal, current.table),
-    );
-    if (entry) this.#drawMenus(entry, this.#columns.latest, faulty);
-  }
-
-  /** @param {keyof Table} option @param {string} value */
-  #set(option, value) {
-    const place = this.#menus[0].menu.selectedIndex;
-    const isListed = place > 0 && place <= (this.#columns.value?.length ?? 0);
-    // With no header the picked column loses its name, so it is kept by its place.
-    const losesName = option === "header" && value === "false" && isListed;
-    this.#onChange(losesName ? { header: value, column: String(place) } : { [option]: value });
-  }
-
-  #drawMenus = memoize(
-    /** @param {Entry} entry @param {string[] | undefined} names @param {string | undefined} faulty */
-    ({ table = {}, file }, names = [], faulty) => {
-      const lines = file?.start.split(/\r\n?|\n/, PREVIEW_LINES) ?? [];
-      setText(this.#preview, lines.map((line) => line.slice(0, PREVIEW_WIDTH)).join("\n"));
+  draw = memoize(
+    /**
+     * @param {Table | undefined} table Without it, nothing is shown.
+     * @param {Layout | undefined} layout @param {string | undefined} faulty The option that a refusal names.
+     */
+    (table, layout, faulty) => {
+      this.element.hidden = !table;
+      if (!table) return;
+      this.#place = layout?.column;
       for (const { option, menu } of this.#menus) {
-        const items = Object.entries(LABELS[option]).map(([value, label]) => new Option(label, value));
-        if (option === "column") items.push(...columnItems(names, table.column));
+        const items = option === "column" ? columnItems(table, layout) : optionItems(option, table, layout);
         menu.replaceChildren(...items);
         menu.value = table[option] ?? "";
         menu.ariaInvalid = String(option === faulty);
       }
-      this.#other.replaceChildren(...otherColumn(names.length, (column) => this.#onChange({ column })));
     },
   );
+
+  /** @param {keyof Table} option @param {string} value */
+  #set(option, value) {
+    // With no header the picked column loses its name, so it is kept by its place.
+    const losesName = option === "header" && value === "false" && this.#place;
+    this.#onChange(losesName ? { header: value, column: String(this.#place) } : { [option]: value });
+  }
 }
 
-/** An item for each listed column, and for the picked one whether it is listed or not. @param {string[]} names @param {string} [picked] */
-function columnItems(names, picked) {
-  const items = columnChoices(names).map(
-    ({ label, table }, at) => new Option(label, picked === String(at + 1) ? picked : table.column),
-  );
-  const isMissing = picked && !items.some(({ value }) => value === picked);
-  return isMissing ? [...items, new Option(columnName(picked), picked)] : items;
+/** An item for each column with its first cell, and for the picked one even if it is missing. @param {Table} table @param {Layout} [layout] */
+function columnItems({ column }, layout) {
+  const picked = column || "1";
+  const items = columnChoices(layout).map(({ label, detail, table }, at) => {
+    const value = picked === String(at + 1) ? picked : table.column;
+    return new Option(detail ? `${label}: ${detail}` : label, value);
+  });
+  if (!items.some(({ value }) => value === picked)) items.push(new Option(columnName(picked), picked));
+  return [new Option("None: it is a list", ""), ...items];
+}
+
+/** "Detect", with what was detected if it is in use, and then each value. @param {keyof typeof LABELS} option @param {Table} table @param {Layout} [layout] */
+function optionItems(option, table, layout) {
+  let found = "";
+  if (layout?.columns?.length && !table[option]) {
+    if (option === "delimiter") found = `: ${layout.delimiter ?? "none"}`;
+    if (option === "header") found = layout.header ? `: line ${layout.header}` : ": none";
+  }
+  const values = Object.entries(LABELS[option]).map(([value, label]) => new Option(label, value));
+  return [new Option(`Detect${found}`, ""), ...values];
 }

@@ -20,13 +20,15 @@ export function toList(values) {
 export const toLines = (values) => new Blob([values.join("\n"), "\n"]);
 
 /**
- * The members of a reply of `parse`, each as a list.
+ * A reply of `parse`, with each field as a list.
  * @param {Blob} reply With its integers quoted.
- * @returns {Promise<Record<string, BigInt64Array>>}
+ * @returns {Promise<import("../api/parse.js").Parsed>}
  */
-export async function toMembers(reply) {
-  const members = Object.entries(JSON.parse(await reply.text()));
-  return Object.fromEntries(
-    members.map(([name, value]) => [name, BigInt64Array.from([value].flat(), BigInt)]),
-  );
+export async function toParsed(reply) {
+  const { report, ...members } = JSON.parse(await reply.text());
+  const lists = Object.entries(members).map(([name, value]) => [
+    name,
+    BigInt64Array.from([value].flat(), BigInt),
+  ]);
+  return { fields: Object.fromEntries(lists), report };
 }
