@@ -1,15 +1,13 @@
 //! The titles above the values of a list or a table.
 
 use super::number;
-use crate::error::Error;
 
 /// The most titles above the first value.
 pub const MAX_TITLES: usize = 1000;
 
-/// The refusal of the title on `line`, which is one too many.
-pub fn too_many(line: usize) -> Error {
-    let cause = format!("at most {MAX_TITLES} titles may stand above the first value");
-    Error::malformed(cause).on_line(line)
+/// The cause of a refusal for too many.
+pub fn limit() -> String {
+    format!("at most {MAX_TITLES} titles may stand above the first value")
 }
 
 /// Of the lines of words directly above a single column, the index of its header. That is the

@@ -99,3 +99,8 @@ fn first_that_fit(items: impl Iterator<Item = String>, budget: usize) -> Vec<Str
     };
     items.take_while(fits).collect()
 }
+
+/// A refusal that asks for a column.
+pub fn pick_one(cause: impl Into<String>) -> Error {
+    Error::malformed(cause).settled_by("column", "", "to pick one, by name or by place from 1")
+}

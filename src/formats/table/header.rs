@@ -6,14 +6,11 @@
 //!   there, and that row is then refused.
 
 use super::layout::Layout;
-use super::row::{Dialect, MAX_ROW_BYTES, Row};
+use super::row::{Dialect, Row};
 use super::selector::Name;
 use crate::formats::cell;
 use crate::formats::line::{self, Position};
 use crate::formats::title::{self, MAX_TITLES};
-
-/// The first value must be within this many lines, comments included.
-const MAX_LINES: usize = 20_000;
 
 /// The top of a text, where a table is looked for.
 pub struct Top<'a> {
@@ -33,10 +30,10 @@ impl<'a> Top<'a> {
         let directives = lines.take_while(|line| line.text.starts_with(b"##"));
         let start = directives.last().map_or(self.start, |line| line.start);
         let mut titles = 0;
-        let rows = self.dialect.filled_rows(self.text, start).take(MAX_LINES);
+        let rows = self.dialect.first_rows(self.text, start);
         rows.take_while(move |row| {
             titles += usize::from(!row.may_be_comment());
-            titles <= MAX_TITLES + 3 && row.start.offset < start.offset + 4 * MAX_ROW_BYTES
+            titles <= MAX_TITLES + 3
         })
     }
 
@@ -140,16 +137,15 @@ impl<'a> Top<'a> {
 
     /// The table that is said to have a header: its first line that is no title.
     fn with_header(&self, above: &[Row<'a>], first: Row<'a>) -> Layout<'a> {
+        let is_header = Layout::headless(self.text, &first, first.start).may_start_with_header();
         let is_title = |row: &&Row| {
-            let rest = Layout::headless(self.text, &first, row.next);
-            let has_header = rest.may_start_with_header() || rest.first_line() < first.start.line;
-            row.width == 1 && first.width > 1 || looks_like_title(row, &first) && has_header
+            let is_above_header = is_header || above[above.len() - 1].start != row.start;
+            row.width == 1 && first.width > 1 || looks_like_title(row, &first) && is_above_header
         };
         if let Some(header) = above.iter().find(|row| !is_title(row)) {
             return Layout::under(self.text, *header);
         }
         let commented = self.below_titles(above, &first);
-        let is_header = Layout::headless(self.text, &first, first.start).may_start_with_header();
         match commented.header {
             Some(_) if !is_header => commented,
             _ => Layout::under(self.text, first),
@@ -172,7 +168,8 @@ impl<'a> Top<'a> {
                 && !comment.has_number()
                 && !comment.is_typed(first)
         };
-        let rows = self.dialect.filled_rows(self.text, start);
+        let rows = self.dialect.rows(self.text, start);
+        let rows = rows.filter(|row| !row.is_empty());
         match rows.take_while(is_comment).last() {
             Some(comment) if is_header(&comment) => Layout::under(self.text, comment),
             Some(comment) => Layout::headless(self.text, first, comment.next),
@@ -203,7 +200,9 @@ impl<'a> Top<'a> {
             // With no column to read, nothing can be lost, and the header's names are worth showing.
             Some(_) if self.index.is_none() => false,
             Some(_) if first.width == 1 => is_value,
-            Some(header) => is_as_wide && !looks_like_title(row, header),
+            Some(header) => {
+                is_as_wide && !looks_like_title(row, header) && !looks_like_title(row, first)
+            }
             None => is_as_wide || is_value || row.cells().any(|cell| cell::value(cell).is_ok()),
         }
     }

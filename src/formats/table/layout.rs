@@ -91,7 +91,7 @@ impl<'a> Layout<'a> {
 
 /// Lines that start with `#` count only if there are no others.
 fn sample(text: &[u8], dialect: Dialect, start: Position) -> Vec<Row<'_>> {
-    let mut rows = Vec::from_iter(dialect.filled_rows(text, start).take(SAMPLE_ROWS));
+    let mut rows = Vec::from_iter(dialect.first_rows(text, start).take(SAMPLE_ROWS));
     let are_labels = rows.iter().all(Row::may_be_comment);
     rows.retain(|row| !row.may_be_comment() || are_labels && row.has_number());
     rows

@@ -65,7 +65,7 @@ impl<'a> RowReader<'a> {
                 reader.skipped.titles.add(row.start.line);
             }
             if titles > MAX_TITLES {
-                return Err(title::too_many(row.start.line));
+                return Err(Error::malformed(title::limit()).on_line(row.start.line));
             }
         }
         Ok(reader)

@@ -107,10 +107,12 @@ impl Dialect {
         })
     }
 
-    /// The same without empty rows and counts.
-    pub fn filled_rows(self, text: &[u8], start: Position) -> impl Iterator<Item = Row<'_>> {
-        let rows = self.rows(text, start);
-        rows.filter(|row| !row.is_empty() && row.row_count().is_none())
+    /// The first of them, without empty rows and counts. No more is looked at to find a table.
+    pub fn first_rows(self, text: &[u8], start: Position) -> impl Iterator<Item = Row<'_>> {
+        const MAX_ROWS: usize = 20_000;
+        (self.rows(text, start).take(MAX_ROWS))
+            .take_while(move |row| row.start.offset < start.offset + 4 * MAX_ROW_BYTES)
+            .filter(|row| !row.is_empty() && row.row_count().is_none())
     }
 
     #[inline(always)]

@@ -175,7 +175,7 @@ impl<'a> Table<'a> {
         let mut lines = row
             .dialect
             .without_quotes()
-            .filled_rows(row.text, Position::START);
+            .first_rows(row.text, Position::START);
         row.dialect.options.quotes.is_none() && lines.all(is_row)
     }
 

@@ -301,7 +301,7 @@ fn contest_inputs() {
             "3 8\n0\n3\n",
             Solve,
             CIRCUS,
-            Malformed("line 1 promises 3 ropes…found: 2"),
+            Malformed("line 1: …promises 3 ropes…found: 2"),
         ),
         (
             "3 8\n0\n3\n6\n",
@@ -313,19 +313,19 @@ fn contest_inputs() {
             "1 8\n0\n2\n4\n",
             Solve,
             CIRCUS,
-            Malformed("line 3 promises 2 queries…found: 1"),
+            Malformed("line 3: …2 queries…found: 1"),
         ),
         (
             "1 8\n0\n1\n4\n5\n",
             Instance,
             CIRCUS,
-            Malformed("line 3 promises 1 queries…found: 2…Uneven"),
+            Malformed("line 3: …1 queries…found: 2…Uneven"),
         ),
         (
             "1 999999999\n0\n500000000\n1\n4\n",
             Solve,
             CIRCUS,
-            Malformed("line 3 promises 500000000"),
+            Malformed("line 3: …500000000"),
         ),
         (
             "2\n2 5\n",
@@ -337,7 +337,7 @@ fn contest_inputs() {
             "2 3\n2\n6\n",
             Instance,
             AUTOTUNE,
-            Malformed("promises 3 queries…found: 0"),
+            Malformed("3 queries…found: 0"),
         ),
         (
             "2 2\n5 6\n7 8\n",
@@ -401,7 +401,7 @@ fn contest_inputs() {
             "1000000000000 8\n0\n",
             Solve,
             CIRCUS,
-            TooLarge("line 1 promises 1000000000000…10000000"),
+            TooLarge("line 1: …promises 1000000000000…10000000"),
         ),
         (
             "1 1000000000000\n0\n",

@@ -55,6 +55,9 @@ const READ: &[(&str, &str, &[usize])] = &[
     ("a,1,x;440\nb,2,y;494\n", "2 delimiter=semicolon", &[]),
     ("\u{feff}\"sep=|\"\r\na,1|440\r\nb,2|494\r\n", "2", &[1]),
     ("SEP=,\nx,2024\na,440\nb,494\n", "2 header=true", &[1, 2]),
+    ("t;hz;note\n0,5;440,00;a, b\n1,5;494,00;c\n", "2", &[1]),
+    ("tags,hz\n1|2,440\n3|4|5,494\n", "2", &[1]),
+    ("Report,\nLeft,\n440,a\n494,b\n", "1", &[1, 2]),
     // Blanks.
     ("  t   hz\n 0.1  440\n10.2  494 \n", "hz", &[1]),
     ("# made by a, b\n# hz t\n4.400000000000000000e+02 1.0e-01\n4.94e+02 2\n", "hz", &[2]),

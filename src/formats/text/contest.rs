@@ -119,7 +119,7 @@ impl ContestReader<'_> {
             let missing = phrase(part, self.problem);
             let found = self.next;
             return Err(self.broken_promise(&format!(
-                ", but the text ends before {missing}; numbers found in all: {found}"
+                ", but it ends before {missing}; numbers found in all: {found}"
             )));
         }
         self.next += 1;
@@ -156,17 +156,11 @@ impl ContestReader<'_> {
 
     /// A refusal that says what the counts promise, and goes on with `ending`.
     fn broken_promise(&self, ending: &str) -> Error {
-        let mut promises = Vec::new();
-        let mut last_line = None;
-        for &(part, index, count) in &self.counts {
-            let line = line_of_each(self.text).nth(index).unwrap_or(1);
-            let noun = noun(part, self.problem);
-            promises.push(format!("line {line} promises {count} {noun}"));
-            last_line = Some(line);
-        }
-        let mut error = Error::malformed(promises.join(" and ") + ending);
-        error.line = last_line;
-        error
+        let promise = |&(part, _, count): &_| format!("{count} {}", noun(part, self.problem));
+        let promises = Vec::from_iter(self.counts.iter().map(promise)).join(" and ");
+        let error = Error::malformed(format!("the text promises {promises}{ending}"));
+        let last_count = self.counts.last().map_or(0, |&(_, index, _)| index);
+        error.on_line(line_of_each(self.text).nth(last_count).unwrap_or(1))
     }
 }
 

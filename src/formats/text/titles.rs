@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::formats::cell;
 use crate::formats::line::{Line, Position, lines};
 use crate::formats::number::{self, Flaw};
-use crate::formats::title::{MAX_TITLES, too_many};
+use crate::formats::title::{self, MAX_TITLES};
 
 /// A longer line is no title.
 const MAX_TITLE_BYTES: usize = 64 * 1024;
@@ -32,7 +32,7 @@ pub fn read(text: &[u8]) -> Result<Heading<'_>, Error> {
                 break;
             }
             _ if count == MAX_TITLES && undecided.is_empty() => {
-                return Err(too_many(line.start.line));
+                return Err(Error::malformed(title::limit()).on_line(line.start.line));
             }
             _ if count == MAX_TITLES => break,
             LineKind::Missing => undecided.push(line),
