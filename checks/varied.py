@@ -249,7 +249,9 @@ class Requests:
             if self._chance(0.2):
                 rows.insert(0, ["Samples 2026", *[""] * rng.choice([0, width - 1])])
         text = io.StringIO()
-        csv.writer(text, delimiter=rng.choice(",,;\t|"), lineterminator=rng.choice(["\n", "\r\n"])).writerows(rows)
+        csv.writer(text, delimiter=rng.choice(",,;\t|"), lineterminator=rng.choice(["\n", "\r\n"])).writerows(
+            rows
+        )
         request.parameters.append(("column", "hz" if has_header and self._chance(0.5) else str(index + 1)))
         return text.getvalue().encode(rng.choices(["utf-8", "utf-16", "latin-1"], [20, 1, 1])[0])
 
