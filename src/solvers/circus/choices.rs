@@ -4,102 +4,171 @@
 //! and ropes on the right *close*. The answer is the smaller of two distances, so it makes a row
 //! of tents: up from a left rope, then down towards a right one. A new tent starts only where a
 //! rope opens as the nearer of the two, or closes as the nearer. That is at most 2N positions.
+//!
+//! Starting a tent too many does no harm, so the line is cut into pieces that threads can share.
 
-use std::hint::select_unpredictable;
+use std::ops::Range;
 
-/// The number of no rope.
-const NONE: u32 = u32::MAX;
+use crate::parallel::{self, PIECE};
+use crate::solvers::search::Search;
+use crate::solvers::sorted::Sorted;
 
-/// A position so far to the left that no rope there is ever the nearer.
-const FAR_LEFT: i64 = -(1 << 62);
-
+#[derive(Debug)]
 pub struct Choices {
     /// The positions at which a new tent starts.
-    pub changes: Vec<i64>,
-    /// Each tent's left and right rope, by number. With none on the left, the right stands twice.
+    pub changes: Search,
+    /// Each tent's left and right rope. With none on the left, the right stands twice.
     pub pairs: Vec<[u32; 2]>,
 }
 
+/// A rope, and the position at which it opens or closes. It is packed, which saves a quarter of its size.
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
+struct Event {
+    at: i64,
+    rope: u32,
+}
+
+/// Consecutive tents, each with the position at which the next starts.
+struct Tents {
+    ends: Vec<i64>,
+    /// The left rope and then the right rope of each.
+    ropes: Vec<u32>,
+}
+
 impl Choices {
-    /// `ropes` ends with the target, and `depth` is what each needs. O(N).
-    pub fn find(ropes: &[i64], depth: Vec<i64>) -> Self {
-        // A rope matters on a side only if it is usable from further in than every nearer one.
-        // The target is the last of both lists, and neither opens nor closes within the line.
-        let closes = |rope: usize| ropes[rope] - depth[rope] + 1;
-        let rights = Records::of(0..ropes.len(), closes, 0);
-        let opens = |rope: usize| ropes[rope] + depth[rope];
-        let lefts = Records::of((0..ropes.len()).rev(), |rope| -opens(rope), i64::MIN);
+    /// `ropes` ends with the target, and `depth` is what each needs. `label` turns a rope's number
+    /// into what a pair is to hold. O(N).
+    pub fn find(ropes: &[i64], depth: Vec<i64>, label: impl Fn(u32) -> u32 + Sync) -> Self {
+        let count = ropes.len();
+        let (closings, openings) = parallel::join(
+            count,
+            || closings(ropes, &depth),
+            || openings(ropes, &depth),
+        );
         drop(depth);
 
-        let events = lefts.ropes.len() + rights.ropes.len() - 2;
-        let mut changes = vec![0; events];
-        let mut pairs = vec![[0; 2]; events + 1];
-        let mut tents = 0;
-        // The places in `lefts` and `rights` of the next ropes to open and to close.
-        let mut next_left = lefts.ropes.len() - 1;
-        let mut next_right = 0;
-        // The nearest usable rope on the left, its position, and what it was as this tent began.
-        let mut left = NONE;
-        let mut left_at = FAR_LEFT;
-        let mut tent_left = NONE;
-        // The order of the events is close to random, so nothing branches on it.
-        for _ in 0..events {
-            let opening = -lefts.scores[next_left];
-            let closing = rights.scores[next_right];
-            let is_opening = opening < closing;
-            let opener = lefts.ropes[next_left];
-            left = select_unpredictable(is_opening, opener, left);
-            left_at = select_unpredictable(is_opening, ropes[opener as usize], left_at);
-            let right = rights.ropes[next_right];
+        let pieces = (0..closings.len()).step_by(PIECE);
+        let pieces = parallel::map(count, pieces, |first| {
+            let piece = first..closings.len().min(first + PIECE);
+            let mut tents = Tents::find(ropes, &openings, &closings, piece);
+            for rope in &mut tents.ropes {
+                *rope = label(*rope);
+            }
+            tents
+        });
+        drop((closings, openings));
 
-            // From here, `left` and `right` are the nearest usable ropes on their sides.
-            let at = opening.min(closing - 1);
-            let left_is_nearer = at - left_at < ropes[right as usize] - at;
-            let starts_tent = left_is_nearer == is_opening;
-            // These are written over again, unless a new tent starts.
-            changes[tents] = opening.min(closing);
-            pairs[tents] = [tent_left, right];
-            tents += usize::from(starts_tent);
-            tent_left = select_unpredictable(starts_tent, left, tent_left);
-
-            next_left -= usize::from(is_opening);
-            next_right += usize::from(!is_opening);
-        }
-        pairs[tents] = [tent_left, rights.ropes[next_right]];
-        changes.truncate(tents);
-        pairs.truncate(tents + 1);
-        for [left, right] in pairs.iter_mut().take_while(|[left, _]| *left == NONE) {
-            *left = *right;
-        }
+        let changes = || {
+            let mut ends = Vec::from_iter(pieces.iter().map(|tents| &tents.ends[..])).concat();
+            // The last tent has no end.
+            ends.pop();
+            Search::new(Sorted::new(ends))
+        };
+        let pairs =
+            || Vec::from_iter(pieces.iter().map(|tents| tents.ropes.as_chunks().0)).concat();
+        let (changes, pairs) = parallel::join(count, changes, pairs);
         Self { changes, pairs }
     }
 }
 
-/// The ropes whose score is above every earlier score, and those scores.
-struct Records {
-    ropes: Vec<u32>,
-    scores: Vec<i64>,
+/// The closings of the ropes that stay usable for longer than every rope to their left, in order.
+/// The last is the target's, beyond the end of the line.
+fn closings(ropes: &[i64], depth: &[i64]) -> Vec<Event> {
+    let mut events = vec![Event::default(); ropes.len()];
+    let mut count = 0;
+    let mut latest = 0;
+    for (rope, (position, depth)) in ropes.iter().zip(depth).enumerate() {
+        let at = position - depth + 1;
+        events[count] = Event {
+            at,
+            rope: rope as u32,
+        };
+        count += usize::from(at > latest);
+        latest = latest.max(at);
+    }
+    events.truncate(count);
+    events
 }
 
-impl Records {
-    /// Leaves out the scores that are not above `floor`.
-    fn of(
-        order: impl ExactSizeIterator<Item = usize>,
-        score: impl Fn(usize) -> i64,
-        mut floor: i64,
-    ) -> Self {
-        let mut ropes = vec![0; order.len()];
-        let mut scores = vec![0; order.len()];
-        let mut count = 0;
-        for rope in order {
-            let score = score(rope);
-            ropes[count] = rope as u32;
-            scores[count] = score;
-            count += usize::from(score > floor);
-            floor = floor.max(score);
+/// The openings of the ropes that are usable sooner than every rope to their right, from last to
+/// first. They start with the target's, at the end of the line.
+fn openings(ropes: &[i64], depth: &[i64]) -> Vec<Event> {
+    let mut events = vec![Event::default(); ropes.len()];
+    let mut count = 0;
+    let mut soonest = i64::MAX;
+    for (rope, (position, depth)) in ropes.iter().zip(depth).enumerate().rev() {
+        let at = position + depth;
+        events[count] = Event {
+            at,
+            rope: rope as u32,
+        };
+        count += usize::from(at < soonest);
+        soonest = soonest.min(at);
+    }
+    events.truncate(count);
+    events
+}
+
+impl Tents {
+    /// The tents from where the closing before `piece` lies to where the last in it does.
+    fn find(ropes: &[i64], openings: &[Event], closings: &[Event], piece: Range<usize>) -> Self {
+        // The place of the next opening, after the closing at this place.
+        let opening_after = |closing: usize| {
+            openings[1..].partition_point(|opening| opening.at >= closings[closing].at)
+        };
+        let mut next_opening = match piece.start {
+            0 => openings.len() - 1,
+            start => opening_after(start - 1),
+        };
+        let mut next_closing = piece.start;
+        let last = closings[piece.end - 1];
+        let events = next_opening - opening_after(piece.end - 1) + piece.len() - 1;
+
+        let mut ends = vec![0; events + 1];
+        let mut sides = vec![0; 2 * (events + 1)];
+        let mut tents = 0;
+        // Until the first opening there is no rope on the left, so every closing starts a tent.
+        if next_opening == openings.len() - 1 {
+            while tents < events && closings[next_closing].at <= openings[next_opening].at {
+                ends[tents] = closings[next_closing].at;
+                sides[2 * tents..][..2].fill(closings[next_closing].rope);
+                next_closing += 1;
+                tents += 1;
+            }
         }
-        ropes.truncate(count);
-        scores.truncate(count);
-        Self { ropes, scores }
+        sides[2 * tents] = openings
+            .get(next_opening + 1)
+            .unwrap_or(&closings[next_closing])
+            .rope;
+
+        // A tent's right rope, and the left rope of the tent after it.
+        let handovers = &mut sides[1..].as_chunks_mut::<2>().0[..events];
+        let changes = &mut ends[..events];
+        let remaining = events - tents;
+        // The order of the events is close to random, so nothing branches on it.
+        for _ in 0..remaining {
+            let opening = openings[next_opening].at;
+            let closing = closings[next_closing];
+            let is_opening = opening < closing.at;
+            next_opening -= usize::from(is_opening);
+            next_closing += usize::from(!is_opening);
+
+            // These are the nearest usable ropes on the two sides, just after an opening or just
+            // before a closing.
+            let left = openings[next_opening + 1].rope;
+            let right = closing.rope;
+            let at = opening.min(closing.at - 1);
+            let left_is_nearer = 2 * at < ropes[left as usize] + ropes[right as usize];
+            // These are written over again, unless a new tent starts.
+            changes[tents] = at + i64::from(!is_opening);
+            handovers[tents] = [right, left];
+            tents += usize::from(left_is_nearer == is_opening);
+        }
+        ends[tents] = last.at;
+        sides[2 * tents + 1] = last.rope;
+        ends.truncate(tents + 1);
+        sides.truncate(2 * (tents + 1));
+        Self { ends, ropes: sides }
     }
 }

@@ -13,7 +13,6 @@ mod tests;
 use std::iter;
 
 use super::search::Search;
-use super::sorted::Sorted;
 use super::{
     BLOCK, Error, Example, Field, Instance, MAX_COUNT, MAX_VALUE, Parameter, Part, Problem, Role,
     Solver, Steps,
@@ -134,19 +133,17 @@ impl Circus {
         let target = instance.parameter().expect("Circus has a target");
         let ropes = [instance.values(), &[target]].concat();
         let Needs { depth, next } = Needs::find(&ropes);
-        let Choices { changes, mut pairs } = Choices::find(&ropes, depth);
-        if positions_fit(target) {
-            for rope in pairs.as_flattened_mut() {
-                *rope = ropes[*rope as usize] as u32;
-            }
-        }
+        let Choices { changes, pairs } = if positions_fit(target) {
+            Choices::find(&ropes, depth, |rope| ropes[rope as usize] as u32)
+        } else {
+            Choices::find(&ropes, depth, |rope| rope)
+        };
         drop(ropes);
-        pairs.shrink_to_fit();
         Self {
             instance,
             target,
             next,
-            changes: Search::new(Sorted::new(changes)),
+            changes,
             pairs,
         }
     }

@@ -55,6 +55,9 @@ impl Needs {
         let target = ropes.len() - 1;
         let passed = &mut Passed::new(ropes.len());
         self.sweep(ropes, passed, Swing::Right, (0..target + 1).rev());
+        if !self.any_would_swing_left(ropes) {
+            return Vec::new();
+        }
         let improved = self.sweep(ropes, passed, Swing::Left, 0..target);
         // A rope that swings left just once offers nothing new: the rope to which it swings has a
         // way to the right that is no longer, and so has every rope beyond that.
@@ -66,6 +69,17 @@ impl Needs {
             return Vec::new();
         }
         self.sweep(ropes, passed, Swing::Right, (0..target + 1).rev())
+    }
+
+    /// Whether a swing to the left would improve any rope, after the first sweep. That sweep has
+    /// made this quick to tell: a rope is usable from the right exactly from its own next rope on.
+    fn any_would_swing_left(&self, ropes: &[i64]) -> bool {
+        let target = ropes.len() - 1;
+        let mut steps = self.next[..target].array_windows().zip(ropes);
+        steps.any(|(&[first, end], usable)| {
+            let mut nearest_to = first as usize..end as usize;
+            nearest_to.any(|rope| ropes[rope] - usable < self.depth[rope])
+        })
     }
 
     /// Tries every swing in one direction, visiting the ropes against it. Returns the ropes that

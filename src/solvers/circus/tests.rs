@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::{Circus, PROBLEM};
+use super::{Circus, Needs, PROBLEM};
 use crate::solvers::testing::{check, instance, near, sizes_and_spans, spread};
 use crate::solvers::{MAX_VALUE, Solver};
 
@@ -164,4 +164,38 @@ fn a_long_ladder_is_climbed_rope_by_rope() {
             .steps(0, 1_000_000)
             .eq(ropes.iter().map(|&rope| [rope, 10]))
     );
+}
+
+#[test]
+fn a_line_of_many_pieces_gives_the_nearest_usable_rope() {
+    let mut rng = Rng::with_seed(17);
+    for target in [150_000, 1 << 30, 1 << 50] {
+        let ropes = Vec::from_iter((0..40_000).map(|_| rng.i64(0..target)));
+        let circus = Circus::new(target, ropes).unwrap();
+        let ropes = [circus.instance().values(), &[target]].concat();
+        let depth = Needs::find(&ropes).depth;
+
+        // A tent can start only where a rope opens or closes.
+        let edges = ropes
+            .iter()
+            .zip(&depth)
+            .flat_map(|(at, depth)| [at - depth, at + depth]);
+        let starts = edges.flat_map(|edge| [edge - 1, edge, edge + 1]);
+        let starts = Vec::from_iter(starts.filter(|start| (0..target).contains(start)));
+        let answers = circus.answer_all(starts.clone()).unwrap();
+        for (start, answer) in starts.into_iter().zip(answers) {
+            let distance = |rope: usize| (ropes[rope] - start).abs();
+            let is_usable = |&rope: &usize| distance(rope) >= depth[rope];
+            let middle = ropes.partition_point(|&rope| rope < start);
+            let right = (middle..ropes.len()).find(is_usable);
+            let left = (0..middle)
+                .rev()
+                .take_while(|&rope| distance(rope) <= answer)
+                .find(is_usable);
+            assert_eq!(
+                left.into_iter().chain(right).map(distance).min(),
+                Some(answer)
+            );
+        }
+    }
 }
