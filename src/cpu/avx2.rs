@@ -85,6 +85,18 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
+    fn at_most(self, counts: &[u32; 16], x: u32) -> u32 {
+        let [low, high]: [__m256i; 2] = cast(*counts);
+        // SAFETY: needs AVX2, which `self` proves.
+        let above = unsafe {
+            let low = _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(low, cast([x; 8]))));
+            let high = _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(high, cast([x; 8]))));
+            high << 8 | low
+        };
+        above as u32 ^ 0xffff
+    }
+
+    #[inline(always)]
     fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes {
         // AVX2 cannot count bits, so look up each half of each byte, and add up a lane's eight.
         let nibble_bits = cast([[0u8, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]; 2]);

@@ -36,6 +36,14 @@ pub trait Cpu: Copy {
     /// How many of `counts` are at most `x`.
     fn rank_lanes(self, counts: Lanes, x: u32) -> usize;
 
+    /// A bit for each of `counts` that is at most `x`.
+    #[inline(always)]
+    fn at_most(self, counts: &[u32; 16], x: u32) -> u32 {
+        let bits = counts.iter().enumerate();
+        bits.map(|(lane, &count)| u32::from(count <= x) << lane)
+            .sum()
+    }
+
     /// Adds to each count the number of bits that its mask shares with `within`.
     fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes;
 

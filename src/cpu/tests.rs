@@ -21,6 +21,8 @@ fn agrees_with_portable(cpu: impl Cpu, rng: &mut Rng) {
     let x = rng.u32(..1 << 31) >> narrowing;
     let within = rng.u32(..);
     assert_eq!(cpu.rank_lanes(counts, x), Portable.rank_lanes(counts, x));
+    let sixteen = array::from_fn(|_| rng.u32(..1 << 31) >> narrowing);
+    assert_eq!(cpu.at_most(&sixteen, x), Portable.at_most(&sixteen, x));
     assert_eq!(
         cpu.add_bits(counts, masks, within),
         Portable.add_bits(counts, masks, within)

@@ -60,6 +60,16 @@ impl Search {
         }
     }
 
+    /// The same as [`ranks`](Self::ranks), given that each is at least the one beside it in `least`.
+    /// It is quicker if all are only a little more.
+    pub fn ranks_from(&self, isa: Isa, queries: &[i64], least: &[u32; BLOCK]) -> [u32; BLOCK] {
+        let near = match &self.0 {
+            Width::Narrow(tree) => dispatch!(isa, |cpu| tree.ranks_near(cpu, queries, least)),
+            Width::Wide(tree) => dispatch!(isa, |cpu| tree.ranks_near(cpu, queries, least)),
+        };
+        near.unwrap_or_else(|| self.ranks(isa, queries))
+    }
+
     /// Replaces each of up to [`BLOCK`] queries by what must be added to it to reach the nearest
     /// key. A tie goes up. There must be a key, and the differences must fit. O(log N) each.
     pub fn shifts_to_nearest(&self, isa: Isa, queries: &mut [i64]) {
@@ -80,6 +90,15 @@ impl Search {
         match &self.0 {
             Width::Narrow(tree) => tree.key(index),
             Width::Wide(tree) => tree.key(index),
+        }
+    }
+
+    /// [`key`](Self::key) for each of up to [`BLOCK`] indices.
+    #[inline]
+    pub fn keys(&self, indices: &[u32]) -> [i64; BLOCK] {
+        match &self.0 {
+            Width::Narrow(tree) => tree.keys(indices),
+            Width::Wide(tree) => tree.keys(indices),
         }
     }
 
@@ -118,7 +137,13 @@ mod tests {
         queries.extend([i64::MIN, i64::MAX]);
         for isa in Isa::both() {
             for block in queries.chunks(BLOCK) {
-                for (query, rank) in block.iter().zip(search.ranks(isa, block)) {
+                let ranks = search.ranks(isa, block);
+                for most_below in [0, 7, 20] {
+                    let least = ranks.map(|rank| rank.saturating_sub(rng.u32(..=most_below)));
+                    let from_least = search.ranks_from(isa, block, &least);
+                    assert_eq!(from_least[..block.len()], ranks[..block.len()]);
+                }
+                for (query, rank) in block.iter().zip(ranks) {
                     let expected = keys.partition_point(|key| key <= query);
                     assert_eq!(rank as usize, expected, "{query} in {} keys", keys.len());
                 }

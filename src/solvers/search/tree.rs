@@ -59,6 +59,28 @@ impl<K: Key> Tree<K> {
         self.descend(cpu, &offsets[..queries.len()])
     }
 
+    /// The ranks, if one read of the leaves from each of `least` finds them all.
+    #[inline(always)]
+    pub fn ranks_near(
+        &self,
+        cpu: impl Cpu,
+        queries: &[i64],
+        least: &[u32; BLOCK],
+    ) -> Option<[u32; BLOCK]> {
+        let offsets = self.offsets(queries, self.range.start);
+        let leaves = self.leaves().padded();
+        let mut ranks = *least;
+        for (rank, &offset) in ranks.iter_mut().zip(&offsets[..queries.len()]) {
+            let first = *rank as usize;
+            let passed = K::rank(cpu, &leaves[first..first + K::PER_NODE], offset);
+            if passed == K::PER_NODE {
+                return None;
+            }
+            *rank += passed as u32;
+        }
+        Some(ranks)
+    }
+
     #[inline(always)]
     pub fn shifts_to_nearest(&self, cpu: impl Cpu, queries: &mut [i64]) {
         // From the first key on, every offset has a key at or below it. Above the last key is
@@ -87,6 +109,16 @@ impl<K: Key> Tree<K> {
     #[inline]
     pub fn key(&self, index: usize) -> i64 {
         self.base + self.leaves().padded()[index].into()
+    }
+
+    #[inline]
+    pub fn keys(&self, indices: &[u32]) -> [i64; BLOCK] {
+        let leaves = self.leaves().padded();
+        let mut keys = [0; BLOCK];
+        for (key, &index) in keys.iter_mut().zip(indices) {
+            *key = self.base + leaves[index as usize].into();
+        }
+        keys
     }
 
     #[inline(always)]

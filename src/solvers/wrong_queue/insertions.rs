@@ -17,14 +17,23 @@
 //! A step reads one cache line for each of the two lengths, and leaves about an eighth of the
 //! insertions between them. So an element that sees few insertions stops after few steps.
 //!
+//! Where only a few insertions lie between the two lengths, it is quicker to look at those
+//! themselves, so their offsets are kept too.
+//!
 //! The ranks are a permutation, so every node but the last of its level is full, and a node's place
 //! needs no look-up.
+
+use std::borrow::Cow;
+use std::mem;
 
 use super::leaf::{LEAF, Leaf};
 use super::level::{CHILDREN, Ends, Level};
 use crate::cpu::{Cpu, Isa, dispatch};
 use crate::parallel::{self, PIECE};
 use crate::solvers::BLOCK;
+
+/// How many insertions can be compared with an element at once.
+const FEW: usize = 16;
 
 /// An element of the list, with `offset < then <= later <= N`.
 #[derive(Debug, Clone, Copy, Default)]
@@ -42,6 +51,8 @@ pub struct Element {
 pub struct Insertions {
     /// N.
     length: u32,
+    /// Where each insertion put its element, and then at least [`FEW`] more of no meaning.
+    offsets: Vec<u32>,
     /// From the root down.
     levels: Vec<Level>,
     /// In order of rank.
@@ -67,23 +78,28 @@ impl Insertions {
         // Insertions at the end of the list move nothing, and fill the last leaf.
         let length = offsets.len() as u32;
         let padded = offsets.len().next_multiple_of(LEAF);
-        offsets.reserve_exact(padded - offsets.len());
-        offsets.extend(length..padded as u32);
+        offsets.reserve_exact(padded + FEW - offsets.len());
+        offsets.extend(length..(padded + FEW) as u32);
 
         // If some level must have fewer children, it is the lowest: the root's are shared between threads.
         let mut node_size = padded.next_power_of_two();
         let mut levels = Vec::new();
-        let mut below = vec![0; padded];
+        // The offsets on the level that was made last, and the memory of those before them.
+        let mut above = Cow::from(&offsets[..padded]);
+        let mut spare = None;
         while node_size > LEAF {
             let child_size = LEAF.max(node_size / CHILDREN);
-            levels.push(Level::new(isa, node_size, child_size, &offsets, &mut below));
-            std::mem::swap(&mut offsets, &mut below);
+            let mut below = spare.take().unwrap_or_else(|| vec![0; padded]);
+            levels.push(Level::new(isa, node_size, child_size, &above, &mut below));
+            if let Cow::Owned(used) = mem::replace(&mut above, below.into()) {
+                spare = Some(used);
+            }
             node_size = child_size;
         }
-        drop(below);
+        drop(spare);
 
         let mut leaves: Vec<Leaf> = bytemuck::zeroed_vec(padded / LEAF);
-        let pieces = offsets.chunks(PIECE).zip(leaves.chunks_mut(PIECE / LEAF));
+        let pieces = above.chunks(PIECE).zip(leaves.chunks_mut(PIECE / LEAF));
         parallel::map(padded, pieces, |(offsets, leaves)| {
             for (offsets, leaf) in offsets.as_chunks().0.iter().zip(leaves) {
                 dispatch!(isa, |_cpu| leaf.fill(offsets));
@@ -91,6 +107,7 @@ impl Insertions {
         });
         Self {
             length,
+            offsets,
             levels,
             leaves,
         }
@@ -108,7 +125,7 @@ impl Insertions {
     /// The heap memory that it holds.
     pub fn bytes(&self) -> usize {
         let levels: usize = self.levels.iter().map(Level::bytes).sum();
-        levels + size_of_val(&self.leaves[..])
+        size_of_val(&self.offsets[..]) + levels + size_of_val(&self.leaves[..])
     }
 
     /// Takes all the elements down together, a level at a time, so that their cache misses overlap.
@@ -119,6 +136,10 @@ impl Insertions {
         let mut cursors = [Cursor::default(); BLOCK];
         let mut moving = 0;
         for (slot, element) in elements.iter().enumerate() {
+            if let Some(offset) = self.after_few(cpu, element) {
+                offsets[slot] = offset;
+                continue;
+            }
             offsets[slot] = element.offset;
             cursors[moving] = Cursor {
                 offset: element.offset,
@@ -126,7 +147,7 @@ impl Insertions {
                 later: element.later - 1,
                 slot: slot as u32,
             };
-            moving += usize::from(element.then != element.later);
+            moving += 1;
         }
 
         let mut ends = [Ends::default(); BLOCK];
@@ -166,6 +187,21 @@ impl Insertions {
             offsets[cursor.slot as usize] += offset - cursor.offset;
         }
         offsets
+    }
+
+    /// The later offset, if the insertions between the two lengths are few and leave no doubt.
+    #[inline(always)]
+    fn after_few(&self, cpu: impl Cpu, element: &Element) -> Option<u32> {
+        let between = element.later - element.then;
+        if between as usize > FEW {
+            return None;
+        }
+        let next = &self.offsets[element.then as usize..][..FEW].as_chunks().0[0];
+        let count_up_to = |offset| (cpu.at_most(next, offset) & ((1 << between) - 1)).count_ones();
+        // Those at or before its first offset move it. If it then reaches no others, they are all.
+        let moves = count_up_to(element.offset);
+        let offset = element.offset + moves;
+        (count_up_to(offset) == moves).then_some(offset)
     }
 
     /// In the final list an element's offset is its rank, so only the earlier length is followed.

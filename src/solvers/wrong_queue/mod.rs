@@ -211,10 +211,10 @@ impl Solver for WrongQueue {
         let elements = &mut elements[..count];
 
         let mut blocks = self.stretches.find_blocks(isa, indices, elements);
-        for (block, pops) in blocks.iter_mut().zip(&pops[..count]) {
+        for (block, pops) in blocks.numbers.iter_mut().zip(&pops[..count]) {
             *block += pops;
         }
-        let starts = self.stretches.find_starts(isa, &blocks[..count], elements);
+        let starts = self.stretches.find_starts(isa, &blocks, elements);
         let offsets = self.insertions.later_offsets(isa, elements);
 
         // An index before the first deleted one never moves.

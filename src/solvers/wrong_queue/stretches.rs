@@ -29,6 +29,13 @@ pub struct Stretches {
     widths: Vec<u32>,
 }
 
+/// Up to [`BLOCK`] blocks.
+pub struct Blocks {
+    pub numbers: [i64; BLOCK],
+    /// For each, its stretch or an earlier one.
+    stretches: [u32; BLOCK],
+}
+
 impl Cut {
     /// The stretches that the sorted `deleted` indices make, and each index's offset in its block. O(N).
     pub fn new(deleted: &[i64]) -> (Self, Vec<u32>) {
@@ -36,39 +43,48 @@ impl Cut {
         // Stretches differ in width, so S of them cover at least 1 + 2 + ... + (S - 1) indices.
         let span = deleted[count - 1] - deleted[0];
         let capacity = count.min((2 * span).isqrt() as usize + 1);
-        let mut cut = Self {
-            starts: Vec::with_capacity(capacity),
-            blocks: Vec::with_capacity(capacity),
-            widths: Vec::with_capacity(capacity),
-        };
+        let mut starts = vec![0; capacity];
+        let mut blocks = vec![0; capacity];
+        let mut widths = vec![0; capacity];
         let mut offsets = vec![0; count];
+        let mut stretches = 0;
+        let mut push = |start: i64, block: i64, width: u32| {
+            starts[stretches] = start;
+            blocks[stretches] = block;
+            widths[stretches] = width;
+            stretches += 1;
+        };
         // The block that holds `previous`, and its offset there.
         let mut block = 0;
         let mut offset = 0;
-        for (&[previous, index], width) in deleted.array_windows().zip(1u32..) {
+        let steps = deleted.array_windows().zip(&mut offsets[1..]);
+        for ((&[previous, index], slot), width) in steps.zip(1u32..) {
             // An index lies in the first block that would hold it if that were one wider.
             let gap = index - previous;
             if gap <= i64::from(width - offset) {
                 offset += gap as u32;
             } else {
-                cut.push(previous - i64::from(offset), block, width);
+                push(previous - i64::from(offset), block, width);
                 // Dividing the gap alone, and then carrying, lets the divisions overlap.
                 let (whole_blocks, rest) = divide(gap - 1, width);
                 let carries = offset + rest >= width;
                 block += whole_blocks + i64::from(carries);
                 offset = offset + rest + 1 - select_unpredictable(carries, width, 0);
             }
-            offsets[width as usize] = offset;
+            *slot = offset;
         }
-        cut.push(deleted[count - 1] - i64::from(offset), block, count as u32);
-        (cut, offsets)
-    }
-
-    #[inline(always)]
-    fn push(&mut self, start: i64, block: i64, width: u32) {
-        self.starts.push(start);
-        self.blocks.push(block);
-        self.widths.push(width);
+        push(deleted[count - 1] - i64::from(offset), block, count as u32);
+        starts.truncate(stretches);
+        blocks.truncate(stretches);
+        widths.truncate(stretches);
+        (
+            Self {
+                starts,
+                blocks,
+                widths,
+            },
+            offsets,
+        )
     }
 }
 
@@ -88,51 +104,68 @@ impl Stretches {
         self.starts.bytes() + self.blocks.bytes() + size_of_val(&self.widths[..])
     }
 
-    /// The number of the block that holds each of up to [`BLOCK`] indices. Sets each element's
-    /// `offset` and `then`. An index before the first block counts as that block's start.
-    pub fn find_blocks(&self, isa: Isa, indices: &[i64], elements: &mut [Element]) -> [i64; BLOCK] {
-        let count = indices.len();
+    /// The block that holds each of up to [`BLOCK`] indices. Sets each element's `offset` and
+    /// `then`. An index before the first block counts as that block's start.
+    pub fn find_blocks(&self, isa: Isa, indices: &[i64], elements: &mut [Element]) -> Blocks {
+        let count = indices.len().min(BLOCK);
         let elements = &mut elements[..count];
-        let ranks = &self.starts.ranks(isa, indices)[..count];
-        let mut blocks = [0; BLOCK];
-        // The divisions have a loop to themselves, so that they do not hold up the cache misses.
-        for at in 0..count {
-            let stretch = ranks[at].saturating_sub(1) as usize;
-            blocks[at] = self.blocks.key(stretch);
-            elements[at].then = self.widths[stretch];
+        let mut stretches = self.starts.ranks(isa, indices);
+        for stretch in &mut stretches {
+            *stretch = stretch.saturating_sub(1);
+        }
+        // The look-ups have loops to themselves, so that the divisions do not hold up their cache misses.
+        let starts = self.starts.keys(&stretches[..count]);
+        let mut numbers = self.blocks.keys(&stretches[..count]);
+        for (element, &stretch) in elements.iter_mut().zip(&stretches) {
+            element.then = self.widths[stretch as usize];
         }
         for at in 0..count {
-            let start = self.starts.key(ranks[at].saturating_sub(1) as usize);
-            let (skipped, offset) = divide((indices[at] - start).max(0), elements[at].then);
-            blocks[at] += skipped;
+            let (skipped, offset) = divide((indices[at] - starts[at]).max(0), elements[at].then);
+            numbers[at] += skipped;
             elements[at].offset = offset;
         }
-        blocks
+        Blocks { numbers, stretches }
     }
 
-    /// The index at which each of up to [`BLOCK`] blocks starts, or `u64::MAX` if that is less.
-    /// Sets each element's `later`.
-    pub fn find_starts(&self, isa: Isa, blocks: &[i64], elements: &mut [Element]) -> [u64; BLOCK] {
-        let count = blocks.len();
-        let elements = &mut elements[..count];
-        let stretches = self.widths.len();
-        let last_stretch_from = self.blocks.key(stretches - 1);
-        let ranks = if blocks.iter().all(|&block| block >= last_stretch_from) {
-            [stretches as u32; BLOCK]
-        } else {
-            self.blocks.ranks(isa, blocks)
-        };
+    /// The index at which each element's block starts, or `u64::MAX` if that is less. Sets each
+    /// element's `later`.
+    pub fn find_starts(&self, isa: Isa, blocks: &Blocks, elements: &mut [Element]) -> [u64; BLOCK] {
+        let count = elements.len().min(BLOCK);
+        let numbers = &blocks.numbers[..count];
         let mut starts = [0; BLOCK];
-        for (at, &rank) in ranks[..count].iter().enumerate() {
-            let stretch = rank as usize - 1;
-            let width = self.widths[stretch];
-            let skipped = (blocks[at] - self.blocks.key(stretch)) as u64;
-            let distance = skipped.saturating_mul(width.into());
-            starts[at] = distance.saturating_add(self.starts.key(stretch) as u64);
+        let last = self.widths.len() - 1;
+        let last_from = self.blocks.key(last);
+        if numbers.iter().all(|&number| number >= last_from) {
+            let first_start = self.starts.key(last);
+            let width = self.widths[last];
+            for at in 0..count {
+                starts[at] = advance(first_start, numbers[at] - last_from, width);
+                elements[at].later = width;
+            }
+            return starts;
+        }
+
+        let mut stretches = self.blocks.ranks_from(isa, numbers, &blocks.stretches);
+        let stretches = &mut stretches[..count];
+        for stretch in &mut *stretches {
+            *stretch -= 1;
+        }
+        let first_starts = self.starts.keys(stretches);
+        let first_blocks = self.blocks.keys(stretches);
+        for at in 0..count {
+            let width = self.widths[stretches[at] as usize];
+            starts[at] = advance(first_starts[at], numbers[at] - first_blocks[at], width);
             elements[at].later = width;
         }
         starts
     }
+}
+
+/// The index that lies this many `blocks` after `start`, or `u64::MAX` if that is less.
+#[inline]
+fn advance(start: i64, blocks: i64, width: u32) -> u64 {
+    let distance = (blocks as u64).saturating_mul(width.into());
+    distance.saturating_add(start as u64)
 }
 
 /// The quotient and remainder of a distance that is not negative.

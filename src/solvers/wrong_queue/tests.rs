@@ -198,7 +198,13 @@ fn elements_move_as_in_a_real_list() {
             let earlier_list = list_at(then);
             let lowest = rng.u32(..then);
             let highest = lowest + (rng.u32(..then - lowest) >> rng.u32(..10));
-            for later in [then, size.min(then + 3), rng.u32(then..=size), size] {
+            for later in [
+                then,
+                size.min(then + 3),
+                size.min(then + rng.u32(15..=17)),
+                rng.u32(then..=size),
+                size,
+            ] {
                 let later_list = list_at(later);
                 let elements: [Element; BLOCK] = std::array::from_fn(|_| Element {
                     offset: rng.u32(lowest..=highest),
