@@ -29,19 +29,23 @@ fn allocate_and_fill<const B: usize, const A: usize>(
         .iter()
         .fold(1, |bound, value| bound | value.unsigned_abs());
     let digits = bound.ilog10().min(18) as usize + 1;
-    let mut text = vec![0; MARGIN + values.len() * (B + 1 + digits + A)];
-    let start = match digits {
-        ..=8 => fill::<1, B, A>(&mut text, values, before, after),
-        9..=16 => fill::<2, B, A>(&mut text, values, before, after),
-        _ => fill::<3, B, A>(&mut text, values, before, after),
+    let has_negative = values.iter().fold(0, |signs, value| signs | value) < 0;
+    let mut text = vec![0; MARGIN + values.len() * (B + usize::from(has_negative) + digits + A)];
+    let start = match (digits, has_negative) {
+        (..=8, false) => fill::<2, false, B, A>(&mut text, values, before, after),
+        (..=8, true) => fill::<2, true, B, A>(&mut text, values, before, after),
+        (9..=12, false) => fill::<3, false, B, A>(&mut text, values, before, after),
+        (9..=12, true) => fill::<3, true, B, A>(&mut text, values, before, after),
+        (_, false) => fill::<5, false, B, A>(&mut text, values, before, after),
+        (_, true) => fill::<5, true, B, A>(&mut text, values, before, after),
     };
     (text, start)
 }
 
-/// Writes numbers of up to `GROUPS` times eight digits at the end of `text`, and returns where
+/// Writes numbers of up to `GROUPS` times four digits at the end of `text`, and returns where
 /// they start.
 #[inline(always)]
-fn fill<const GROUPS: usize, const B: usize, const A: usize>(
+fn fill<const GROUPS: usize, const SIGNED: bool, const B: usize, const A: usize>(
     text: &mut [u8],
     values: &[i64],
     before: [u8; B],
@@ -51,21 +55,35 @@ fn fill<const GROUPS: usize, const B: usize, const A: usize>(
     for &value in values.iter().rev() {
         let window = &mut text[end - MARGIN - A..end];
         window[MARGIN..].copy_from_slice(&after);
-        let mut rest = value.unsigned_abs();
-        for group in 1..=GROUPS {
-            let eight = if group < GROUPS {
-                rest % 100_000_000
-            } else {
+        let magnitude = if SIGNED {
+            value.unsigned_abs()
+        } else {
+            value as u64
+        };
+        let mut rest = magnitude;
+        let mut put = |group: usize, four: u32| {
+            window[MARGIN - 4 * (group + 1)..][..4].copy_from_slice(&FOUR_DIGITS[four as usize]);
+        };
+        // Eight digits are split off at a time, since the rest is then quicker in 32 bits.
+        for pair in 0..GROUPS / 2 {
+            let eight = if GROUPS == 2 {
                 rest
-            };
-            let high = FOUR_DIGITS[eight as usize / 10_000];
-            let low = FOUR_DIGITS[eight as usize % 10_000];
-            window[MARGIN - 8 * group..][..8].copy_from_slice([high, low].as_flattened());
+            } else {
+                rest % 100_000_000
+            } as u32;
+            put(2 * pair, eight % 10_000);
+            put(2 * pair + 1, eight / 10_000);
             rest /= 100_000_000;
         }
-        let mut start = MARGIN - digit_count(value.unsigned_abs());
-        window[start - 1] = b'-';
-        start -= usize::from(value < 0) + B;
+        if GROUPS % 2 == 1 {
+            put(GROUPS - 1, rest as u32);
+        }
+        let mut start = MARGIN - digit_count(magnitude);
+        if SIGNED {
+            window[start - 1] = b'-';
+            start -= usize::from(value < 0);
+        }
+        start -= B;
         window[start..][..B].copy_from_slice(&before);
         end -= MARGIN + A - start;
     }

@@ -4,7 +4,6 @@
 //! text is cut into pieces between numbers. One pass over each checks its syntax and counts its
 //! numbers, 64 bytes at a time as bit masks, and a second converts them straight into place.
 
-use std::hint::cold_path;
 use std::ops::Range;
 
 use crate::cpu::{Cpu, Isa, dispatch};
@@ -76,15 +75,15 @@ impl<'a> Scanned<'a> {
             to_skip -= skipped;
             let wanted = rest.split_off_mut(..rest.len().min(numbers - skipped))?;
             if !wanted.is_empty() {
-                work.push((piece, skipped, wanted));
+                let places = skipped..skipped + wanted.len();
+                work.push((piece, (places != (0..numbers)).then_some(places), wanted));
             }
         }
-        let fit = parallel::map(places.len(), work, |(piece, skipped, wanted)| {
-            dispatch!(self.isa, |cpu| convert(
-                cpu,
-                skip(cpu, piece, skipped),
-                wanted
-            ))
+        let fit = parallel::map(places.len(), work, |(piece, part, wanted)| {
+            dispatch!(self.isa, |cpu| match part {
+                Some(places) => convert(cpu, select(cpu, piece, places), wanted),
+                None => convert(cpu, piece, wanted),
+            })
         });
         fit.into_iter().all(|fits| fits).then_some(values)
     }
@@ -130,11 +129,12 @@ fn cut(text: &[u8]) -> Option<Vec<&[u8]>> {
 #[inline(always)]
 pub fn for_each_block(piece: &[u8], mut visit: impl FnMut(&[u8; 64])) {
     let (blocks, tail) = piece.as_chunks();
+    for block in blocks {
+        visit(block);
+    }
     let mut last = [b'\n'; 64];
     last[..tail.len()].copy_from_slice(tail);
-    for number in 0..=blocks.len() {
-        visit(blocks.get(number).unwrap_or(&last));
-    }
+    visit(&last);
 }
 
 /// Moves a mask on by one byte, from block to block.
@@ -159,123 +159,156 @@ struct Count {
 /// Counts the numbers of a piece, if its syntax is plain.
 #[inline(always)]
 fn count(cpu: impl Cpu, piece: &[u8], spacing: Spacing, is_last: bool) -> Option<Count> {
+    let (blocks, tail) = piece.as_chunks();
+    let mut last = [b'\n'; 64];
+    last[..tail.len()].copy_from_slice(tail);
+    let mut checker = Checker::default();
+    for block in blocks {
+        checker.check(cpu, block, spacing, u64::MAX);
+    }
+    checker.check(cpu, &last, spacing, (1 << tail.len()) - 1);
+
+    let Checker {
+        numbers, commas, ..
+    } = checker;
+    let ends_well = !is_last || piece.last().is_some_and(u8::is_ascii_digit);
+    let separated = spacing != Spacing::Commas || commas + usize::from(is_last) == numbers;
+    (checker.unusual == 0 && ends_well && separated).then_some(Count {
+        numbers,
+        has_blank_start: spacing != Spacing::Commas && checker.blank_starts != 0,
+    })
+}
+
+/// What [`count`] carries from block to block.
+#[derive(Default)]
+struct Checker {
+    digit: Follower,
+    first_zero: Follower,
+    line_end: Follower,
+    minus: Follower,
+    carriage_return: Follower,
+    numbers: usize,
+    commas: usize,
+    /// A bit for each place in a block at which any block has broken a rule.
+    unusual: u64,
+    /// The same for white space that follows a line break.
+    blank_starts: u64,
+}
+
+impl Checker {
+    /// `text` has a bit for each byte of `block` that is not padding.
+    #[inline(always)]
+    fn check(&mut self, cpu: impl Cpu, block: &[u8; 64], spacing: Spacing, text: u64) {
+        let digits = cpu.between(block, b'0', b'9');
+        let after_digit = self.digit.after(digits);
+        let ends = after_digit & !digits;
+        self.numbers += ends.count_ones() as usize;
+        let first_zeros = cpu.any_of(block, [b'0']) & !after_digit;
+        self.unusual |= self.first_zero.after(first_zeros) & digits;
+
+        let feeds = cpu.any_of(block, [b'\n']);
+        let mut line_starts = self.line_end.after(feeds);
+        let mut separators = feeds;
+        if spacing != Spacing::Column && digits | separators != u64::MAX {
+            separators |= cpu.any_of(block, *b" \t");
+        }
+        // Most blocks have nothing else, and follow one that had nothing else.
+        if digits | separators != u64::MAX || self.minus.0 | self.carriage_return.0 != 0 {
+            let returns = cpu.any_of(block, [b'\r']);
+            separators |= returns;
+            line_starts |= self.carriage_return.after(returns) & !feeds;
+            if spacing == Spacing::Commas {
+                let closing = cpu.any_of(block, [b',']) & ends;
+                self.commas += closing.count_ones() as usize;
+                separators |= closing;
+            }
+            let minuses = cpu.any_of(block, [b'-']);
+            self.unusual |= !(digits | minuses | separators);
+            self.unusual |= (minuses & after_digit) | (self.minus.after(minuses) & !digits);
+        }
+        self.blank_starts |= line_starts & separators & text;
+    }
+}
+
+/// The bytes of a block that follow a number.
+#[inline(always)]
+fn number_ends(cpu: impl Cpu, block: &[u8; 64], digit: &mut Follower) -> u64 {
+    let digits = cpu.between(block, b'0', b'9');
+    digit.after(digits) & !digits
+}
+
+/// The part of `piece` that holds the numbers at these places, which are not empty.
+#[inline(always)]
+fn select(cpu: impl Cpu, piece: &[u8], places: Range<usize>) -> &[u8] {
+    // Where the first so many numbers end.
+    let mut bounds = [0; 2];
     let mut digit = Follower::default();
-    let mut minus = Follower::default();
-    let mut first_zero = Follower::default();
-    let mut numbers = 0;
-    let mut commas = 0;
-    // A bit for each place in a block at which any block has broken a rule.
-    let mut unusual = 0;
-    let mut line_end = Follower::default();
-    let mut carriage_return = Follower::default();
-    let mut blank_starts = 0;
-    let mut bytes_left = piece.len();
+    let mut start = 0;
+    let mut passed = 0;
     for_each_block(
         piece,
         #[inline(always)]
         |block| {
-            let digits = cpu.between(block, b'0', b'9');
-            let minuses = cpu.any_of(block, [b'-']);
-            let after_digit = digit.after(digits);
-            let ends = after_digit & !digits;
-            let returns = cpu.any_of(block, [b'\r']);
-            let feeds = cpu.any_of(block, [b'\n']);
-            let mut separators = returns | feeds;
-            if spacing != Spacing::Column {
-                separators |= cpu.any_of(block, *b" \t");
+            let ends = number_ends(cpu, block, &mut digit);
+            let here = passed + 1..=passed + ends.count_ones() as usize;
+            for (bound, count) in bounds.iter_mut().zip([places.start, places.end]) {
+                if here.contains(&count) {
+                    *bound = start + cpu.select(ends, (count - passed - 1) as u32) as usize;
+                }
             }
-            if spacing == Spacing::Commas {
-                let closing = cpu.any_of(block, [b',']) & ends;
-                commas += closing.count_ones() as usize;
-                separators |= closing;
-            } else {
-                let starts = line_end.after(feeds) | (carriage_return.after(returns) & !feeds);
-                let padding = u64::MAX.unbounded_shl(bytes_left.min(64) as u32);
-                blank_starts |= starts & separators & !padding;
-                bytes_left = bytes_left.saturating_sub(64);
-            }
-            numbers += ends.count_ones() as usize;
-            unusual |= !(digits | minuses | separators);
-            unusual |= (minuses & after_digit) | (minus.after(minuses) & !digits);
-            unusual |= first_zero.after(cpu.any_of(block, [b'0']) & !after_digit) & digits;
+            passed = *here.end();
+            start += 64;
         },
     );
-    let ends_well = !is_last || piece.last().is_some_and(u8::is_ascii_digit);
-    let separated = spacing != Spacing::Commas || commas + usize::from(is_last) == numbers;
-    (unusual == 0 && ends_well && separated).then_some(Count {
-        numbers,
-        has_blank_start: blank_starts != 0,
-    })
+    &piece[bounds[0]..bounds[1]]
 }
 
-/// The masks of the bytes that follow a number, for each 64 bytes of `piece`, with where they start.
+/// Fills `values` with all the numbers of a text that [`count`] has passed. Returns whether they all fit.
 #[inline(always)]
-fn number_ends(cpu: impl Cpu, piece: &[u8]) -> impl Iterator<Item = (usize, u64)> {
-    let (blocks, tail) = piece.as_chunks();
-    let mut last = [b'\n'; 64];
-    last[..tail.len()].copy_from_slice(tail);
-    let mut digit = Follower::default();
-    (0..blocks.len() + 1).map(
-        #[inline(always)]
-        move |number| {
-            let digits = cpu.between(blocks.get(number).unwrap_or(&last), b'0', b'9');
-            (64 * number, digit.after(digits) & !digits)
-        },
-    )
-}
-
-/// What follows the first `numbers` numbers of `piece`.
-#[inline(always)]
-fn skip(cpu: impl Cpu, piece: &[u8], numbers: usize) -> &[u8] {
-    let Some(mut last) = (numbers as u32).checked_sub(1) else {
-        return piece;
-    };
-    for (start, ends) in number_ends(cpu, piece) {
-        if last < ends.count_ones() {
-            return &piece[start + cpu.select(ends, last) as usize..];
-        }
-        last -= ends.count_ones();
-    }
-    &[]
-}
-
-/// Fills `values` with the first numbers of a piece that [`count`] has passed. Returns whether they all fit.
-#[inline(always)]
-fn convert(cpu: impl Cpu, piece: &[u8], values: &mut [i64]) -> bool {
+fn convert(cpu: impl Cpu, text: &[u8], values: &mut [i64]) -> bool {
     // First each value's slot gets the position of its end. Eight at a time, whether or not the
     // block has as many, keeps the loop predictable. The next block writes over the excess.
+    let mut digit = Follower::default();
+    let mut start = 0;
     let mut found = 0;
-    for (start, mut ends) in number_ends(cpu, piece) {
-        let mut at = found;
-        found += ends.count_ones() as usize;
-        while ends != 0 && at < values.len() {
-            let mut put = |slot: &mut i64| {
-                *slot = start as i64 + i64::from(ends.trailing_zeros());
-                ends &= ends.wrapping_sub(1);
-            };
-            match values[at..].first_chunk_mut::<8>() {
-                Some(eight) => eight.iter_mut().for_each(&mut put),
-                None => values[at..].iter_mut().for_each(&mut put),
+    for_each_block(
+        text,
+        #[inline(always)]
+        |block| {
+            let mut ends = number_ends(cpu, block, &mut digit);
+            let mut at = found;
+            found += ends.count_ones() as usize;
+            while ends != 0 {
+                let mut put = |slot: &mut i64| {
+                    *slot = start + i64::from(ends.trailing_zeros());
+                    ends &= ends.wrapping_sub(1);
+                };
+                match values[at..].first_chunk_mut::<8>() {
+                    Some(eight) => eight.iter_mut().for_each(&mut put),
+                    None => values[at..].iter_mut().for_each(&mut put),
+                }
+                at += 8;
             }
-            at += 8;
-        }
-        if found >= values.len() {
-            break;
-        }
-    }
+            start += 64;
+        },
+    );
 
     // The first numbers have fewer than 32 bytes before their end, so they are read from a padded copy.
     let mut opening = [b'\n'; 64];
-    let length = piece.len().min(32);
-    opening[32..32 + length].copy_from_slice(&piece[..length]);
-    let before = |end: i64| -> &[u8; 32] {
-        let end = end as usize;
-        piece[..end].last_chunk().unwrap_or_else(|| {
-            cold_path();
-            &opening[end..].as_chunks().0[0]
-        })
-    };
+    let length = text.len().min(32);
+    opening[32..32 + length].copy_from_slice(&text[..length]);
+    let early = values.iter().take_while(|&&end| end < 32).count();
+    let (early, later) = values.split_at_mut(early);
+    early.iter_mut().for_each(|end| *end += 32);
+    replace_ends(cpu, &opening, early) & replace_ends(cpu, text, later)
+}
 
+/// Replaces each of `values`, which is at least 32, by the integer that ends there in `text`.
+/// Returns whether they all fit.
+#[inline(always)]
+fn replace_ends(cpu: impl Cpu, text: &[u8], values: &mut [i64]) -> bool {
+    let before =
+        |end: i64| -> &[u8; 32] { &text[end as usize - 32..end as usize].as_chunks().0[0] };
     let (fours, rest) = values.as_chunks_mut::<4>();
     let mut all_fit = true;
     for four in fours {

@@ -3,6 +3,7 @@
 use super::sort::sort;
 use super::sorted::Sorted;
 use super::{Field, MAX_COUNT, Problem, Rejection};
+use crate::cpu::{Isa, dispatch};
 
 /// A list and a parameter that keep a problem's rules. The list is sorted, distinct and not empty.
 #[derive(Debug, Clone)]
@@ -33,12 +34,13 @@ impl Instance {
         problem.list.check_all(0, &values, ceiling)?;
 
         sort(&mut values);
-        if problem.merges_repeats {
+        if let Some(repeated) = first_repeat(&values) {
+            if !problem.merges_repeats {
+                // The sort has lost the place of the repeat, so the message gives its value.
+                let fault = format!("repeats {repeated}, but {noun} may be listed only once");
+                return Err(Rejection::invalid_list(name, &fault));
+            }
             values.dedup();
-        } else if let Some([repeated, _]) = values.array_windows().find(|[a, b]| a == b) {
-            // The sort has lost the place of the repeat, so the message gives its value.
-            let fault = format!("repeats {repeated}, but {noun} may be listed only once");
-            return Err(Rejection::invalid_list(name, &fault));
         }
         Ok(Self {
             problem,
@@ -63,4 +65,15 @@ impl Instance {
     pub(super) fn shared_values(&self) -> Sorted {
         self.values.clone()
     }
+}
+
+/// The least value that a sorted list has twice.
+fn first_repeat(values: &[i64]) -> Option<i64> {
+    let pairs = || values.iter().zip(&values[1..]);
+    // With no branch in it, this loop compiles to vector code.
+    let repeats = dispatch!(Isa::best(), |_cpu| pairs().filter(|(a, b)| a == b).count());
+    if repeats == 0 {
+        return None;
+    }
+    pairs().find(|(a, b)| a == b).map(|(&value, _)| value)
 }
