@@ -5,7 +5,6 @@ use std::ops::Range;
 use crate::error::{Code, Error};
 use crate::formats::scan::Scanned;
 use crate::formats::skipped::Skipped;
-use crate::parallel;
 
 /// All the numbers in a text.
 pub struct Numbers<'a> {
@@ -65,11 +64,7 @@ impl Values<'_> {
         match self {
             Self::Converted(values) => Ok(separate(values, first, second)),
             Self::Scanned(numbers) => {
-                let (first, second) = parallel::join(
-                    numbers.count,
-                    || numbers.convert(first),
-                    || numbers.convert(second),
-                );
+                let (first, second) = (numbers.convert(first), numbers.convert(second));
                 first.zip(second).ok_or_else(too_large)
             }
         }
