@@ -6,12 +6,6 @@ server does.
 """
 
 import json
-import socket
-import subprocess
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +15,8 @@ from numpy.typing import NDArray
 from checks.server import Connection, Server
 
 from .client import LeanClient
-from .measure import BINARY, Contender, arguments, compile_peer, create, heading, medians, ms, row
+from .measure import BINARY, Contender, arguments, create, heading, medians, ms, row
+from .wire import wire
 
 Integers = NDArray[np.int64]
 Client = LeanClient | Connection
@@ -89,29 +84,6 @@ def prepare(server: Server, problem: str) -> Batch:
     else:
         answers = (autotune if problem == "autotune" else wrong_queue)(values, queries)
     return Batch(problem, create(server, problem, parameter, values.tobytes()), values, queries, answers)
-
-
-@contextmanager
-def wire() -> Iterator[int]:
-    """Runs wire.cpp, and gives its port."""
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        port = unused.getsockname()[1]
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        subprocess.Popen([compile_peer("wire", scratch), str(port)]) as process,
-    ):
-        try:
-            while not is_listening(port):
-                assert process.poll() is None, "wire.cpp did not start"
-                time.sleep(0.01)
-            yield port
-        finally:
-            process.kill()
-
-
-def is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def post(client: Client, path: str, headers: dict[str, str], body: bytes, right: bytes) -> Contender:

@@ -2,6 +2,7 @@
 
 The baseline, curl and the `solverd solve` command are each timed as a whole process that reads a
 file and writes to a pipe. "HTTP" is Python's http.client, from connecting to the reply's last byte.
+The floor is the same client against wire.cpp, which reads the request and sends back as many bytes.
 """
 
 import statistics
@@ -10,10 +11,11 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from checks.server import Server
+from checks.server import Server, request
 
 from . import workloads
-from .measure import agreeing, arguments, compile_peer, heading, medians, ms, row
+from .measure import Contender, agreeing, arguments, compile_peer, heading, medians, ms, row
+from .wire import wire
 
 FRONTS = ("HTTP", "curl", "command")
 
@@ -42,15 +44,26 @@ def solve(front: str, server: Server, problem: str, file: Path) -> Callable[[], 
     return lambda: output(file, *curl, server.url + route)
 
 
+def floor(port: int, body: bytes, reply_length: int) -> Contender:
+    """A request to wire.cpp that moves as many bytes as a solve."""
+    headers = {"Reply-Length": str(reply_length)}
+    return lambda: request(port, "POST", "/", body, headers).body, lambda reply: len(reply) == reply_length
+
+
 def race(
-    server: Server, program: Path, shape: str, fronts: list[str], scale: float, runs: int
+    server: Server, wire_port: int, program: Path, shape: str, fronts: list[str], scale: float, runs: int
 ) -> list[float]:
-    """The median seconds of the baseline, and then of each front."""
+    """The median seconds of the baseline, of the floor, and then of each front."""
     problem = workloads.problem_of(shape)
+    body = workloads.generate(shape, scale)
     file = program.with_name("input")
-    file.write_bytes(workloads.generate(shape, scale))
+    file.write_bytes(body)
     actions = [solve(front, server, problem, file) for front in fronts]
-    return medians(runs, *agreeing(lambda: output(file, program, problem), *actions))
+    baseline, *ours = agreeing(lambda: output(file, program, problem), *actions)
+    moving = floor(wire_port, body, len(output(file, program, problem)))
+    # The floor goes last, so that the first front follows the baseline, on an idle machine.
+    theirs, *seconds, least = medians(runs, baseline, *ours, moving)
+    return [theirs, least, *seconds]
 
 
 def chart(ratios: dict[str, float]) -> str:
@@ -84,19 +97,23 @@ def main() -> None:
     shapes = workloads.matching(options.only)
 
     ratios: dict[str, dict[str, float]] = {front: {} for front in fronts}
-    with tempfile.TemporaryDirectory() as scratch, Server(all_interfaces=True) as server:
+    over_floor: dict[str, float] = {}
+    with tempfile.TemporaryDirectory() as scratch, Server(all_interfaces=True) as server, wire() as port:
         program = compile_peer("baseline", scratch)
-        heading("workload", "C++", *(name for front in fronts for name in (front, "ratio")))
+        columns = [name for front in fronts for name in (front, "ratio")]
+        heading("workload", "C++", *columns, "floor", f"{fronts[0]} / floor")
         for shape in shapes:
-            theirs, *ours = race(server, program, shape, fronts, options.scale, options.runs)
+            theirs, least, *ours = race(server, port, program, shape, fronts, options.scale, options.runs)
             cells = []
             for front, seconds in zip(fronts, ours, strict=True):
                 ratios[front][shape] = theirs / seconds
                 cells += [ms(seconds), f"{theirs / seconds:.1f}x"]
-            row(shape, ms(theirs), *cells)
+            over_floor[shape] = ours[0] / least
+            row(shape, ms(theirs), *cells, ms(least), f"{over_floor[shape]:.1f}x")
     for name, group in (("contest", workloads.CONTEST), ("skewed", workloads.SKEWED)):
         if members := group.keys() & shapes:
-            means = [statistics.geometric_mean(ratios[front][shape] for shape in members) for front in fronts]
+            each = [*ratios.values(), over_floor]
+            means = [statistics.geometric_mean(column[shape] for shape in members) for column in each]
             row(f"geometric mean, {name}", "", *(cell for mean in means for cell in ("", f"{mean:.1f}x")))
     if options.chart:
         options.chart.write_text(chart(ratios[fronts[0]]))

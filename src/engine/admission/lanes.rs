@@ -16,6 +16,7 @@ use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::task::yield_now;
 
+use super::affinity::Cores;
 use super::allocator;
 use super::memory::Grant;
 use crate::error::Error;
@@ -61,16 +62,21 @@ pub struct Lanes {
 struct LargeLane {
     places: Arc<Semaphore>,
     threads: Arc<ThreadPool>,
+    cores: Cores,
 }
 
 impl LargeLane {
     fn new(name: &'static str, threads: usize) -> io::Result<Self> {
+        let cores = Cores::for_threads(threads);
+        let homes = cores.clone();
         let builder = ThreadPoolBuilder::new()
             .num_threads(threads)
+            .start_handler(move |number| homes.pin(number))
             .thread_name(move |number| format!("{name}-{number}"));
         Ok(Self {
             places: Arc::new(Semaphore::new(threads)),
             threads: Arc::new(builder.build().map_err(io::Error::other)?),
+            cores,
         })
     }
 }
@@ -122,9 +128,11 @@ impl Lanes {
         };
         self.has_worked.store(true, Relaxed);
         let threads = large.threads.clone();
+        let cores = large.cores.clone();
         // The result goes straight to its task, and does not wait for the caller's thread to wake.
         let (sender, result) = oneshot::channel();
-        let call = move || threads.install(|| sender.send(job()).is_ok());
+        let lead = move || cores.unpinned(|| sender.send(job()).is_ok());
+        let call = move || threads.install(lead);
         self.callers.handle.spawn_blocking(call);
         result.await.map_err(|_| Error::internal())
     }

@@ -1,5 +1,6 @@
 //! Who may use memory and threads, and when. `memory.rs` explains the design.
 
+mod affinity;
 mod allocator;
 mod lanes;
 mod memory;

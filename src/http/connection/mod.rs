@@ -13,6 +13,8 @@ mod parse_error;
 mod slots;
 mod socket;
 mod stall;
+#[cfg(target_os = "linux")]
+mod window;
 
 use std::convert::Infallible;
 use std::pin::pin;
@@ -54,6 +56,8 @@ pub(super) struct Connection {
 
 impl Connection {
     pub async fn serve(self, stream: TcpStream) {
+        #[cfg(target_os = "linux")]
+        window::widen(&stream, self.app.metrics.open_connections.get());
         let settings = &self.app.settings;
         let activity = self.slot.activity();
         let mut socket = Socket::new(stream, activity.clone(), settings.stall_timeout);
