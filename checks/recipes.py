@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from checks.examples import FENCED_BLOCK
-from checks.server import BINARY, PATIENCE, ROOT
+from checks.server import BINARY, PATIENCE, ROOT, Server
 
 TIME = "2026-01-05T10:00:00"
 TIME_NS = 1767607200 * 10**9
@@ -101,11 +101,27 @@ def check_the_stress_test_writes_valid_inputs() -> None:
             subprocess.run(command, cwd=folder, check=True, timeout=PATIENCE, stdout=subprocess.DEVNULL)
 
 
+def check_the_pitch_script_keeps_every_cell_and_frame() -> None:
+    tracks = {
+        "time,f\n0.00,446.2,\n0.01,257.9,\n": "time,f,shift,tuned\n0.00,446.2,-24,440.0\n0.01,257.9,25,261.63\n",
+        "f,note\n446.2,None\n--undefined--,n/a\n": "f,note,shift,tuned\n446.2,None,-24,440.0\n--undefined--,n/a,,\n",
+        "f\n0\n\n-1\n": "f,shift,tuned\n0,,\n,,\n-1,,\n",
+    }
+    with Server() as server, tempfile.TemporaryDirectory() as folder:
+        tune = script("recipes.md", "# tune.py").replace("localhost:8080", f"127.0.0.1:{server.port}")
+        for track, tuned in tracks.items():
+            Path(folder, "track.csv").write_text(track)
+            command = [sys.executable, "-c", tune, "track.csv", "f", "tuned.csv"]
+            subprocess.run(command, cwd=folder, check=True, timeout=PATIENCE)
+            assert Path(folder, "tuned.csv").read_text() == tuned, track
+
+
 def main() -> None:
     for check in (
         check_times_and_decimals_are_exact_or_stop,
         check_the_client_waits_on_503_and_stops_at_a_wrong_url,
         check_the_stress_test_writes_valid_inputs,
+        check_the_pitch_script_keeps_every_cell_and_frame,
     ):
         check()
         print(f"{check.__name__} passed")

@@ -441,6 +441,11 @@ fn explanations_as_text_end_with_their_reason() {
         ),
         (
             "wrong-queue",
+            "2\n2 5\n1 9\n3\n",
+            "deleted indices that each step back passed: 1, 2 (8 times)",
+        ),
+        (
+            "wrong-queue",
             "2\n2 5\n1 0\n3\n",
             "with no pops, each number stands at its own index",
         ),

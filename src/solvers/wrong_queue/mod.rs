@@ -185,15 +185,17 @@ impl WrongQueue {
 }
 
 fn reason(_: i64, steps: &[[i64; 2]]) -> String {
-    let passed = |[[_, after], [_, before]]: &[[i64; 2]; 2]| (before - after).to_string();
+    let passed = |[[_, after], [_, before]]: &[[i64; 2]; 2]| before - after;
     let counts = Vec::from_iter(steps.array_windows().map(passed));
     if counts.is_empty() {
         return "with no pops, each number stands at its own index".to_owned();
     }
-    format!(
-        "deleted indices that each step back passed: {}",
-        counts.join(", ")
-    )
+    let runs = counts.chunk_by(i64::eq).map(|run| match run.len() {
+        1 => run[0].to_string(),
+        times => format!("{} ({times} times)", run[0]),
+    });
+    let runs = Vec::from_iter(runs).join(", ");
+    format!("deleted indices that each step back passed: {runs}")
 }
 
 impl Solver for WrongQueue {
