@@ -180,5 +180,11 @@ fn is_single(single: &Layout, divided: &Layout) -> bool {
         Some(Space) => are_grouped,
         _ => single.header.is_some() && (are_grouped || divided.width == 2),
     };
-    divided.header.is_none() && (could_be_numbers || single.first_line() < divided.first_line())
+    // A name such as `Pitch (Hz, mean)` is one name.
+    let is_cut_name = |header: Row| {
+        let first = header.cell(0).unwrap_or_default();
+        first.contains(&b'(') && !first.contains(&b')')
+    };
+    divided.header.is_none_or(is_cut_name)
+        && (could_be_numbers || single.first_line() < divided.first_line())
 }

@@ -138,9 +138,17 @@ impl<'a> Top<'a> {
     /// The table that is said to have a header: its first line that is no title.
     fn with_header(&self, above: &[Row<'a>], first: Row<'a>) -> Layout<'a> {
         let is_header = Layout::headless(self.text, &first, first.start).may_start_with_header();
+        // Below one name, `430,75` is more likely a fraction than a header of two numbers.
+        let may_be_fraction = self.dialect.options.delimiter.is_none()
+            && self.index == Some(0)
+            && first.width == 2
+            && cell::is_number(first.text);
         let is_title = |row: &&Row| {
             let is_above_header = is_header || above[above.len() - 1].start != row.start;
-            row.width == 1 && first.width > 1 || looks_like_title(row, &first) && is_above_header
+            let is_undivided = row.width == 1 && first.width > 1;
+            is_undivided && (is_above_header || !may_be_fraction)
+                || is_header && row.width < first.width
+                || is_above_header && looks_like_title(row, &first)
         };
         if let Some(header) = above.iter().find(|row| !is_title(row)) {
             return Layout::under(self.text, *header);

@@ -98,7 +98,7 @@ fn sample(text: &[u8], dialect: Dialect, start: Position) -> Vec<Row<'_>> {
 }
 
 /// R's `write.table` starts each row with a name, and gives that column no header. With no quotes
-/// around the names, the extra cell could instead come from a separator inside a number.
+/// around the names, the extra cell could instead come from a separator inside a number or a text.
 fn have_row_names(rows: &[Row], header: &Row) -> bool {
     let has_one_more = |row: &Row| {
         let unescaped = row.without_escapes();
@@ -108,18 +108,37 @@ fn have_row_names(rows: &[Row], header: &Row) -> bool {
         ];
         widths == [header.width + 1; 2]
     };
-    if rows.iter().all(Row::ends_empty) || !rows.iter().take(2).all(has_one_more) {
+    if rows.is_empty() || !rows.iter().take(2).all(has_one_more) {
         return false;
     }
     let first = &rows[0];
+    let names = Vec::from_iter(rows.iter().filter_map(|row| row.cell(0)));
+    let are_counted = (1..)
+        .zip(&names)
+        .all(|(place, name)| cell::value(name) == Ok(place));
+    let are_quoted = header.starts_quoted() && first.starts_quoted();
+    if rows.iter().all(Row::ends_empty) {
+        // Each row may just end with a delimiter. But only R quotes one number and not another.
+        let is_bare_number = |cell: &[u8]| !cell.starts_with(b"\"") && cell::is_number(cell);
+        return are_quoted && are_counted && first.raw_cells().any(is_bare_number);
+    }
+    if are_quoted {
+        return true;
+    }
+    let ends_in_text = first.cells().last().is_some_and(cell::is_word);
+    let are_names = are_counted || cell::is_word(names[0]) || !ends_in_text;
     let mut pairs = first.cells().zip(first.cells().skip(1));
     let is_grouped = pairs.any(|(left, right)| number::are_groups([left, right].into_iter()));
-    match first.dialect.delimiter {
-        _ if header.starts_quoted() && first.starts_quoted() => true,
-        Some(Delimiter::Comma) => false,
-        Some(Delimiter::Space) => header.width > 1 && (first.cell(0) == Some(b"1") || !is_grouped),
-        _ => true,
-    }
+    let is_given = first.dialect.options.delimiter.is_some();
+    are_names
+        && names.get(1) != Some(&names[0])
+        && match first.dialect.delimiter {
+            Some(Delimiter::Comma) => false,
+            Some(Delimiter::Space) => {
+                (header.width > 1 || is_given) && (are_counted || !is_grouped)
+            }
+            _ => true,
+        }
 }
 
 /// Whether the numbers of a row are two years or more, each beside the next.

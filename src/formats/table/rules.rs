@@ -80,7 +80,7 @@ impl<'a> Table<'a> {
         let is_usual = row.width == layout.row_width
             && row.quotes == Quotes::Sound
             && row.text.len() <= MAX_ROW_BYTES
-            && !(row.may_be_comment() && is_remark(row, &text[cell.clone()]))
+            && !(row.may_be_comment() && self.may_be_remark(row, &text[cell.clone()]))
             && (row.width == layout.width || row.width == layout.width + 1 && row.ends_empty())
             && !(row.spans_lines() && self.quotes_hide_rows(row))
             && !(self.may_hide_escapes && self.escapes_move_column(row));
@@ -111,7 +111,7 @@ impl<'a> Table<'a> {
         }
         let cell = row.raw_cells().nth(self.index).unwrap_or_default();
         let error = match value {
-            Ok(_) if is_remark(*row, cell) => row.refusal("may be a comment or a row"),
+            Ok(_) if self.may_be_remark(*row, cell) => row.refusal("may be a comment or a row"),
             Ok(value) => return Ok(value),
             Err(_) if self.annotates_header(row) => return Ok(RowKind::Comment),
             Err(error) => error,
@@ -129,7 +129,7 @@ impl<'a> Table<'a> {
             .and_then(|()| cell::value(cell).map_err(|flaw| self.flawed(row, cell, flaw)));
         let is_full = row.width == self.layout.row_width;
         let is_sure = value.is_ok() && is_full && self.layout.header.is_some();
-        if !is_sure && self.escapes_move_column(*row) {
+        if !is_sure && (self.escapes_move_column(*row) || self.follows_escaped_break(row)) {
             let error = row.refusal("seems to have backslash escapes, which would move the column");
             let error =
                 error.advise_on_file("export it as CSV, with each inner quote written twice");
@@ -155,6 +155,17 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// Whether a line with a number in `cell` reads as a comment all the same, as `# May 5, 2026`
+    /// and the annotation `#default,0` do. An annotated header leaves its first cell empty.
+    fn may_be_remark(&self, row: Row, cell: &[u8]) -> bool {
+        let is_annotated = |header: Row| header.text.starts_with(b",");
+        row.is_surely_comment()
+            || line::starts_comment(row.text) && cell.starts_with(b" ")
+            || self.layout.header.is_some_and(is_annotated)
+                && !row.has_numbered_label()
+                && self.annotates_header(&row)
+    }
+
     /// Time-series databases write a few lines such as `#type,text,long` above each header.
     fn annotates_header(&self, row: &Row) -> bool {
         const MAX_ANNOTATIONS: usize = 8;
@@ -170,7 +181,11 @@ impl<'a> Table<'a> {
             let cell = line.cell(self.index);
             let is_another =
                 row.spans_lines() || row.width < line.width && cell != row.cell(self.index);
-            line.width == self.layout.row_width && cell.is_some_and(cell::is_number) && is_another
+            // Only the lines that hold the quotes need be full.
+            let is_inside = line.start.offset > 0 && line.end() < row.text.len();
+            let is_full = line.width == self.layout.row_width;
+            let fits = is_full || is_inside && line.width < self.layout.row_width;
+            fits && cell.is_some_and(cell::is_number) && is_another
         };
         let mut lines = row
             .dialect
@@ -189,6 +204,13 @@ impl<'a> Table<'a> {
         cell.is_some_and(|cell| !cell::is_word(cell)) && cell != row.cell(self.index)
     }
 
+    /// Whether a short row may be the rest of a cell, as MySQL writes one that has a line break.
+    fn follows_escaped_break(&self, row: &Row) -> bool {
+        row.dialect.options.quotes != Some(true)
+            && row.width < self.layout.width
+            && self.text[..row.start.offset].ends_with(b"\\\n")
+    }
+
     /// A stray delimiter moves the later cells along, so a row must not be too wide. It may be
     /// short, unless the table's width is itself in doubt, or a cell may be missing in its middle.
     fn check_width(&self, row: &Row) -> Result<(), Error> {
@@ -201,6 +223,11 @@ impl<'a> Table<'a> {
             return Ok(());
         }
         let fault = format!("has {cells} cells, but the table has {}", layout.width);
+        let unescaped = row.without_escapes();
+        if row.dialect.row(&unescaped, Position::START).width == layout.row_width {
+            let advice = "backslash escapes are not read, so export it as standard CSV";
+            return Err(row.refusal(&fault).advise_on_file(advice));
+        }
         Err(row.refusal(&fault).advise(
             "give every column a name, put quotes around text that holds the delimiter, and write \
              numbers with no separators",
@@ -220,9 +247,4 @@ impl<'a> Table<'a> {
             error
         }
     }
-}
-
-/// Whether a line with a number in `cell` reads as a comment all the same, as `# May 5, 2026` does.
-fn is_remark(row: Row, cell: &[u8]) -> bool {
-    row.is_surely_comment() || line::starts_comment(row.text) && cell.starts_with(b" ")
 }

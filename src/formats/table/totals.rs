@@ -2,7 +2,8 @@
 //!
 //! Such a row has a cell that is just a label like `Total`, and its value is the sum of two rows or
 //! more: those above it, or all the others if it comes first. Either sign alone is too common
-//! among true values.
+//! among true values. A spreadsheet's first subtotal holds such a sum too, and its label is that of
+//! the row above with a word added, as in `North Total`.
 
 use super::row::Row;
 use super::rules::Table;
@@ -37,7 +38,7 @@ pub fn check(table: &Table, contents: &Contents) -> Result<(), Error> {
         && sum == values[0].wrapping_mul(2)
         && let Some((first, _)) = table.values(table.layout.start).next()
     {
-        check_label(&first, &LABELS)?;
+        check_label(&first, None, &LABELS)?;
     }
     let check = |(chunk, above)| check_chunk(table, chunk, above);
     parallel::map(values.len(), suspects, check)
@@ -47,28 +48,46 @@ pub fn check(table: &Table, contents: &Contents) -> Result<(), Error> {
 
 /// `above` is the sum of the values above the chunk.
 fn check_chunk(table: &Table, chunk: &Chunk, mut above: i64) -> Result<(), Error> {
+    let mut previous = None;
     for (place, (row, value)) in chunk.values.clone().zip(table.values(chunk.start)) {
         let value = value.unwrap_or_default();
+        if value == above && previous.is_some_and(|previous| is_subtotal(&row, &previous)) {
+            return Err(refusal(&row));
+        }
         if place >= 2 && value == above {
-            check_label(&row, &LABELS)?;
+            check_label(&row, previous, &LABELS)?;
         } else if place >= 2 && value.wrapping_mul(2) == above {
             // Subtotals have counted each row a second time.
-            check_label(&row, &["grand total", "gesamtergebnis"])?;
+            check_label(&row, previous, &["grand total", "gesamtergebnis"])?;
         }
         above = above.wrapping_add(value);
+        previous = Some(row);
     }
     Ok(())
 }
 
-fn check_label(row: &Row, labels: &[&str]) -> Result<(), Error> {
+fn is_subtotal(row: &Row, previous: &Row) -> bool {
+    row.cells()
+        .zip(previous.cells())
+        .any(|(cell, group)| matches!(cell.strip_prefix(group), Some(b" Total" | b" Ergebnis")))
+}
+
+/// A label that the row above has too is a category, such as the processor `all`.
+fn check_label(row: &Row, previous: Option<Row>, labels: &[&str]) -> Result<(), Error> {
     let is_label = |cell: &[u8]| {
         let cell = cell.strip_suffix(b":").unwrap_or(cell).trim_ascii_end();
         let is_same = |label: &&str| cell.eq_ignore_ascii_case(label.as_bytes());
         matches!(cell, [b'A'..=0xff, _, _, ..]) && labels.iter().any(is_same)
     };
-    if !row.cells().any(is_label) {
-        return Ok(());
+    let is_new = |index, cell| previous.and_then(|row| row.cell(index)) != Some(cell);
+    let mut cells = row.cells().enumerate();
+    if cells.any(|(index, cell)| is_label(cell) && is_new(index, cell)) {
+        return Err(refusal(row));
     }
+    Ok(())
+}
+
+fn refusal(row: &Row) -> Error {
     let error = row.refusal("is a row of totals, since it holds the sum of the other rows");
-    Err(error.advise("remove it, or change its label if it is a value"))
+    error.advise("remove it and any others like it, or change its label if it is a value")
 }

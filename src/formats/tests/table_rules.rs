@@ -107,12 +107,18 @@ const READ: &[(&str, &str, &[usize])] = &[
     ("hz\n1\t440\n2\t494\n", "hz", &[1]),
     ("\"hz\"\n\"1\" 440\n\"2\" 494\n", "hz", &[1]),
     ("\"hz\"|\"v\"\n\"1\"|440|7\n\"2\"|494|8\n", "2", &[1]),
+    ("hz\tv\n3\t440\t7\n12\t494\t8\n", "hz", &[1]),
+    ("hz\n1 440\n2 494\n", "hz delimiter=space", &[1]),
+    ("\"hz\";\"v\"\n\"1\";440;\n\"2\";494;\n", "hz", &[1]),
+    ("\"id\";\"hz\"\n\"1\";\"440\";\n\"2\";\"494\";\n", "hz", &[1]),
     // Annotations, line ends, and titles above a header that is given.
     ("#group,false\n#default,\n,hz\n,440\n\n#group,false\n#default,\n,hz\n,494\n", "hz", &[3, 5, 8]),
     ("hz\r\r\n440\r\r\n494\r\r\n", "1", &[1]),
     ("hz\n440\n# a note\n494\n", "hz", &[1]),
     ("Sales,,\nname,2026,2025\na,440,1\nb,494,2\n", "2 header=true", &[1, 2]),
     ("Sales\nIn euros\n\nname;2026\na;440\nb;494\n", "2 header=true", &[1, 2, 4]),
+    ("Sales report\nname 2025 2026\na 440 1\nb 494 2\n", "2 header=true", &[1, 2]),
+    ("0,1\n440,5\n494,6\n", "1 header=true", &[1]),
     // Numbers that are kept as text.
     ("=\"a\",=\"hz\"\n=\"x\",=\"440\"\ny,\"=\"\"494\"\"\"\n", "hz", &[1]),
     ("a,hz\nx,'440\ny,\"\t494\"\n", "hz", &[1]),
@@ -139,7 +145,16 @@ const REFUSED: &[(&str, &str, usize, &str)] = &[
     ("hz;a;b\n440;x;y\n494;x;z\n934;Both;Summe\n", "1", 4, "totals"),
     ("a,hz\nAll,934\nx,440\ny,494\n", "hz", 2, "totals"),
     ("a,hz\nx,1\ny,2\nSubtotal,3\nz,9\n", "hz", 4, "totals"),
-    ("a,hz\nx,1\nx Total,1\ny,4\ny Total,4\nGrand Total,5\n", "hz", 6, "totals"),
+    ("a,hz\nx,1\nx Total,1\ny,4\ny Total,4\nGrand Total,5\n", "hz", 3, "totals"),
+    ("a,hz\nx,1\nx sum,1\ny,4\ny sum,4\nGrand Total,5\n", "hz", 6, "totals"),
+    ("r,hz\nNorth,440\nNorth,494\nNorth Total,934\n", "hz", 4, "totals"),
+    ("start end label\n10 20 take one\n30 40 take two\n", "start delimiter=space", 2, "4 cells"),
+    ("start;end\n10;20;a\n30;40;b\n", "start", 2, "3 cells"),
+    ("start;end\nx;20;5\nx;40;6\n", "start", 2, "3 cells"),
+    ("Frequenz\n430,75\n450,25\n", "1 header=true", 2, "no separators"),
+    ("Frequenz (Hz, gemessen)\n430,75\n450,25\n", "1", 2, "fraction"),
+    ("hz\tt\n440\tline\\\n12\n494\tx\n", "hz", 3, "backslash"),
+    ("hz,j\n440,\"{\\\"a\\\":1,\\\"b\\\":2}\"\n", "hz", 2, "backslash"),
     ("hz\n1,500\n2,300\n", "1", 2, "grouped"),
     ("hz\n1 500\n2 300\n", "1", 2, "grouped"),
     ("hz\n1 500\n2 300\n", "hz", 2, "grouped"),
@@ -198,6 +213,8 @@ fn of_two_readings_neither_is_taken_and_the_option_is_named() {
         ("a 440\nb 494\n| 523\n", "2", "delimiter"),
         ("a\t\t5\nb\t\t6\n", "2", "delimiter"),
         ("hz,name\n440,a\n# 494,b\n", "hz", "comment"),
+        (",hz\n,440\n\n#default,0\n,hz\n,494\n", "hz", "comment"),
+        ("t\ta\tb\n1\tx\t\"The\n2\ty\n3\tz\tboat\"\n", "t", "quotes"),
     ] {
         let error = outcome(table(text, column)).expect_err(text);
         assert_eq!(error.field, Some(option), "{text:?}: {error}");
@@ -205,6 +222,12 @@ fn of_two_readings_neither_is_taken_and_the_option_is_named() {
         let (_, remedy) = detail.rsplit_once(". ").unwrap();
         assert!(remedy.starts_with(&format!("Use ?{option}=")), "{error}");
     }
+}
+
+#[test]
+fn a_label_that_every_row_has_is_no_total() {
+    let source = table("at,cpu\n10,all\n20,all\n30,all\n", "at");
+    check(source, Batch, AUTOTUNE, &Reads(&[], None, &[10, 20, 30]));
 }
 
 #[test]
