@@ -65,7 +65,7 @@ fn parse(text: &[u8], shape: Shape, problem: &Problem) -> Result<Input, Error> {
 
 /// The part of an [`Input`] that a field fills.
 #[derive(Clone, Copy, PartialEq)]
-enum Slot {
+enum FieldKind {
     /// The parameter, as one number.
     Parameter,
     /// The parameter, as one number or as one for each query.
@@ -77,23 +77,23 @@ enum Slot {
 }
 
 /// The fields that a body may have.
-fn fields(shape: Shape, problem: &Problem) -> Vec<(&'static str, Slot)> {
+fn fields(shape: Shape, problem: &Problem) -> Vec<(&'static str, FieldKind)> {
     let mut fields = Vec::new();
     if let Some(field) = problem.per_query().filter(|_| shape != Shape::Instance) {
-        fields.push((field.name, Slot::ParameterPerQuery));
+        fields.push((field.name, FieldKind::ParameterPerQuery));
     } else if let Some(parameter) = problem.parameter.filter(|_| shape != Shape::Batch) {
-        fields.push((parameter.field.name, Slot::Parameter));
+        fields.push((parameter.field.name, FieldKind::Parameter));
     }
     if shape != Shape::Batch {
-        fields.push((problem.list.name, Slot::List));
+        fields.push((problem.list.name, FieldKind::List));
     }
     if shape != Shape::Instance {
-        fields.push(("queries", Slot::Queries));
+        fields.push(("queries", FieldKind::Queries));
     }
     fields
 }
 
-fn names(fields: &[(&str, Slot)]) -> String {
+fn names(fields: &[(&str, FieldKind)]) -> String {
     let names: Vec<&str> = fields.iter().map(|&(name, _)| name).collect();
     names.join(", ")
 }
@@ -108,7 +108,7 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     /// Reads the object that comes next.
-    fn object(&mut self, fields: &[(&'static str, Slot)]) -> Result<Input, Error> {
+    fn object(&mut self, fields: &[(&'static str, FieldKind)]) -> Result<Input, Error> {
         let mut input = Input::default();
         let mut seen = Vec::new();
         self.eat(b'{');
@@ -121,13 +121,13 @@ impl<'a> Parser<'a> {
             }
             seen.push(slot);
             match slot {
-                Slot::List => input.list = self.list(name)?,
-                Slot::Queries => input.queries = self.list(name)?,
-                Slot::Report => self.skip_value()?,
-                Slot::ParameterPerQuery if self.peek() == Some(b'[') => {
+                FieldKind::List => input.list = self.list(name)?,
+                FieldKind::Queries => input.queries = self.list(name)?,
+                FieldKind::Report => self.skip_value()?,
+                FieldKind::ParameterPerQuery if self.peek() == Some(b'[') => {
                     input.parameter = Some(ParameterValue::Each(self.array(name)?));
                 }
-                Slot::Parameter | Slot::ParameterPerQuery => {
+                FieldKind::Parameter | FieldKind::ParameterPerQuery => {
                     input.parameter = Some(ParameterValue::Once(self.single(name)?));
                 }
             }
@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
         }
         // A parameter may be given beside the body, but the lists may not.
         for &(name, slot) in fields {
-            if matches!(slot, Slot::List | Slot::Queries) && !seen.contains(&slot) {
+            if matches!(slot, FieldKind::List | FieldKind::Queries) && !seen.contains(&slot) {
                 let error = Error::malformed(format!("the field {name} is missing"));
                 return Err(error
                     .advise("it is an array of integers")
@@ -146,11 +146,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a field's name and its colon.
-    fn key(&mut self, fields: &[(&'static str, Slot)]) -> Result<(&'static str, Slot), Error> {
+    fn key(
+        &mut self,
+        fields: &[(&'static str, FieldKind)],
+    ) -> Result<(&'static str, FieldKind), Error> {
         let Some(key) = self.string() else {
             return Err(self.expected("a field name in double quotes"));
         };
-        let mut known = fields.iter().chain(&[("report", Slot::Report)]);
+        let mut known = fields.iter().chain(&[("report", FieldKind::Report)]);
         let Some(&field) = known.find(|(name, _)| name.as_bytes() == &*key) else {
             return Err(self.unknown_field(&key, fields));
         };
@@ -160,7 +163,7 @@ impl<'a> Parser<'a> {
         Ok(field)
     }
 
-    fn unknown_field(&self, key: &[u8], fields: &[(&str, Slot)]) -> Error {
+    fn unknown_field(&self, key: &[u8], fields: &[(&str, FieldKind)]) -> Error {
         let error = Error::malformed(format!("unknown field {}", quote(key)))
             .advise(format!("the fields here are {}", names(fields)));
         let answer = self.problem.answers_with_shifts.then_some("answer");

@@ -13,7 +13,7 @@ use futures_util::{StreamExt, TryStreamExt};
 use super::app::App;
 use super::conditional::{self, EntityTag};
 use super::negotiate;
-use super::url::Query;
+use super::url::UrlParameters;
 use crate::engine::Upload;
 use crate::error::{Code, Error};
 use crate::formats::{Format, Shape, quote};
@@ -82,16 +82,16 @@ impl Call {
 
     /// The URL's parameters on a route that reads values of `shape`. It knows the problem's
     /// parameter, `integers`, and the names in `more`.
-    pub fn query_for(&self, shape: Shape, more: &[&'static str]) -> Result<Query, Error> {
+    pub fn query_for(&self, shape: Shape, more: &[&'static str]) -> Result<UrlParameters, Error> {
         let parameter = shape.parameter(self.problem).map(|field| field.name);
-        Query::parse(
+        UrlParameters::parse(
             &self.parts,
             &[parameter.as_slice(), &["integers"], more].concat(),
         )
     }
 
     /// The URL's parameters on a route that gives answers, which knows the names in `more` too.
-    pub fn query_for_answers(&self, more: &[&'static str]) -> Result<Query, Error> {
+    pub fn query_for_answers(&self, more: &[&'static str]) -> Result<UrlParameters, Error> {
         let answer = self.problem.answers_with_shifts.then_some("answer");
         self.query_for(self.shape(), &[more, answer.as_slice()].concat())
     }
@@ -107,7 +107,7 @@ impl Call {
     }
 
     /// What the URL and the headers say of a body that is to have `shape`.
-    pub fn request(&self, shape: Shape, query: &Query) -> Result<Request, Error> {
+    pub fn request(&self, shape: Shape, query: &UrlParameters) -> Result<Request, Error> {
         Ok(Request {
             problem: self.problem,
             shape,

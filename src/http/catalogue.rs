@@ -5,13 +5,13 @@ use axum::response::Response;
 use serde_json::{Value, json};
 
 use super::error::Error;
-use super::url::Query;
+use super::url::UrlParameters;
 use super::{negotiate, reply};
 use crate::formats::Format;
 use crate::solvers::{Field, MAX_COUNT, PROBLEMS, Problem};
 
 pub async fn problems(parts: Parts) -> Result<Response, Error> {
-    Query::parse(&parts, &[])?;
+    UrlParameters::parse(&parts, &[])?;
     negotiate::accepted(&parts.headers, &[Format::Json])?;
     Ok(reply::json(&json!({"problems": PROBLEMS.map(describe)})))
 }

@@ -11,7 +11,7 @@ use super::call::Call;
 use super::conditional;
 use super::negotiate::{self, ALL_FORMATS};
 use super::reply;
-use super::url::{Query, wrong_value};
+use super::url::{UrlParameters, wrong_value};
 use crate::error::Error;
 use crate::formats::{Format, Shape, TableOptions};
 use crate::instances::Id;
@@ -49,7 +49,7 @@ pub async fn create(call: Call) -> Result<Response, Error> {
 }
 
 pub async fn list(call: Call) -> Result<Response, Error> {
-    let query = Query::parse(&call.parts, &["limit", "after"])?;
+    let query = UrlParameters::parse(&call.parts, &["limit", "after"])?;
     call.accepted(&[Format::Json])?;
     let limit = query.count("limit", MAX_PAGE)?.unwrap_or(DEFAULT_PAGE);
     let after = query.text("after").filter(|text| !text.is_empty());
@@ -75,7 +75,7 @@ pub async fn list(call: Call) -> Result<Response, Error> {
 }
 
 pub async fn describe(call: Call) -> Result<Response, Error> {
-    let quoted = Query::parse(&call.parts, &["integers"])?.quoted()?;
+    let quoted = UrlParameters::parse(&call.parts, &["integers"])?.quoted()?;
     call.accepted(&[Format::Json])?;
     let key = call.key()?;
     let described = call.app.engine.describe(key).await?;
@@ -84,7 +84,7 @@ pub async fn describe(call: Call) -> Result<Response, Error> {
 }
 
 pub async fn values(call: Call) -> Result<Response, Error> {
-    let quoted = Query::parse(&call.parts, &["integers"])?.quoted()?;
+    let quoted = UrlParameters::parse(&call.parts, &["integers"])?.quoted()?;
     let format = call.accepted(&ALL_FORMATS)?.or(Format::Json);
     let key = call.key()?;
     let tag = call.entity_tag(format);
@@ -98,7 +98,7 @@ pub async fn values(call: Call) -> Result<Response, Error> {
 }
 
 pub async fn delete(call: Call) -> Result<StatusCode, Error> {
-    Query::parse(&call.parts, &[])?;
+    UrlParameters::parse(&call.parts, &[])?;
     let key = call.key()?;
     report::record(|report| report.instance = Some(key.id));
     let instances = &call.app.engine.instances;

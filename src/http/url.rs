@@ -11,11 +11,11 @@ use crate::solvers::Problem;
 pub const QUERIES: &str = "q";
 
 /// A URL's parameters, each known to its route.
-pub struct Query {
+pub struct UrlParameters {
     pairs: Vec<(&'static str, String)>,
 }
 
-impl Query {
+impl UrlParameters {
     pub fn parse(parts: &Parts, known: &[&'static str]) -> Result<Self, Error> {
         let mut query = Self { pairs: Vec::new() };
         let text = parts.uri.query().unwrap_or_default();

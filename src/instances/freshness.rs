@@ -1,4 +1,4 @@
-//! Checks a cached instance against the store, so that another replica's delete is noticed.
+//! CheckState a cached instance against the store, so that another replica's delete is noticed.
 //!
 //! An instance in steady use is checked in the background, and its requests never wait. A request
 //! waits only for an instance that has gone unchecked for seconds, and then only briefly, because
@@ -28,9 +28,9 @@ const OUTAGE_LASTS: Duration = Duration::from_secs(2);
 
 /// What is known about one cached instance's record. The state is shared with the running check.
 #[derive(Clone)]
-pub struct Freshness(Arc<Mutex<State>>);
+pub struct Freshness(Arc<Mutex<CheckState>>);
 
-struct State {
+struct CheckState {
     /// The last moment at which the store is known to have held the record.
     confirmed: Instant,
     /// When a check last failed.
@@ -48,7 +48,7 @@ struct Check {
 impl Freshness {
     /// For a record that the store is known to have held at `confirmed`.
     pub fn since(confirmed: Instant) -> Self {
-        Self(Arc::new(Mutex::new(State {
+        Self(Arc::new(Mutex::new(CheckState {
             confirmed,
             failed: None,
             running: None,

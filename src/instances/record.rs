@@ -65,14 +65,14 @@ impl fmt::Display for Id {
 
 /// The record of an instance, whose values are lent to the store without a copy.
 pub fn payload(instance: impl Borrow<Instance> + Send + 'static) -> PutPayload {
-    struct Values<I>(I);
-    impl<I: Borrow<Instance>> AsRef<[u8]> for Values<I> {
+    struct ValueBytes<I>(I);
+    impl<I: Borrow<Instance>> AsRef<[u8]> for ValueBytes<I> {
         fn as_ref(&self) -> &[u8] {
             cast_slice(self.0.borrow().values())
         }
     }
     let header = Bytes::from(header(instance.borrow()));
-    PutPayload::from_iter([header, Bytes::from_owner(Values(instance))])
+    PutPayload::from_iter([header, Bytes::from_owner(ValueBytes(instance))])
 }
 
 /// What comes before the values.

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::input::{FileArgs, Input, TableArgs};
+use super::input::{FileArgs, InputFile, TableArgs};
 use super::output::print;
 use super::problem::ProblemArgs;
 use super::{Failure, with_store};
@@ -39,7 +39,7 @@ impl Create {
             return Err("create writes to the store, which --read-only forbids".into());
         }
         let request = self.problem.request(Shape::Instance)?;
-        let input = Input::new(&self.file, &self.table, request);
+        let input = InputFile::new(&self.file, &self.table, request);
         let body = input.read_alone(&self.threads)?.into();
         let created = ops::Create.run(&input.request, body, None, &mut Usage::default());
         let (instance, skipped) = created.map_err(|error| input.refusal(error))?;

@@ -61,7 +61,7 @@ pub struct TableArgs {
 }
 
 /// A file or standard input, with all that is said about it.
-pub struct Input {
+pub struct InputFile {
     path: Option<PathBuf>,
     /// The input is expanded as it is read, so `request` describes the plain bytes.
     compression: Option<Compression>,
@@ -70,7 +70,7 @@ pub struct Input {
     pub flag_prefix: &'static str,
 }
 
-impl Input {
+impl InputFile {
     pub fn new(file: &FileArgs, table: &TableArgs, mut request: Request) -> Self {
         let path = file.file.clone().filter(|path| path != Path::new("-"));
         request.label.format = file.format;
@@ -177,7 +177,7 @@ impl Input {
     }
 }
 
-impl Display for Input {
+impl Display for InputFile {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match &self.path {
             Some(path) => path.display().fmt(formatter),

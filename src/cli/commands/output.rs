@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use clap::{Args, ValueEnum};
 
 use super::Failure;
-use super::input::Input;
+use super::input::InputFile;
 use crate::cli::flags::from_one;
 use crate::cli::tell;
 use crate::formats::{Buffer, Format};
@@ -58,7 +58,7 @@ impl OutputArgs {
     /// bytes hold an instance too.
     pub fn reply(
         &self,
-        input: &Input,
+        input: &InputFile,
         bytes: Buffer,
         solver: Option<&dyn Solver>,
     ) -> Result<(), Failure> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use futures_util::TryStreamExt;
 
-use super::input::{FileArgs, Input, TableArgs};
+use super::input::{FileArgs, InputFile, TableArgs};
 use super::output::{OutputArgs, print, widen_pipe};
 use super::problem::ProblemArgs;
 use super::{Failure, read_store, start_threads};
@@ -83,7 +83,7 @@ struct InstanceArgs {
 /// Where an instance comes from.
 enum Origin {
     Store(Key),
-    File(Input),
+    File(InputFile),
 }
 
 impl Query {
@@ -93,7 +93,7 @@ impl Query {
         if request.problem.per_query().is_none() {
             instance_request.parameter = request.parameter.take();
         }
-        let queries = Input::new(&self.file, &self.table, request);
+        let queries = InputFile::new(&self.file, &self.table, request);
         let origin = self.origin(instance_request)?;
         if matches!(&origin, Origin::File(file) if file.is_standard_input())
             && queries.is_standard_input()
@@ -137,7 +137,7 @@ impl Query {
             comment: flags.instance_comment,
             quotes: flags.instance_quotes,
         };
-        let mut input = Input::new(&file, &table, request);
+        let mut input = InputFile::new(&file, &table, request);
         input.flag_prefix = "instance-";
         Ok(Origin::File(input))
     }
@@ -161,7 +161,7 @@ impl Origin {
 /// Builds the instance and reads the queries: at the same time, unless the queries are so long that
 /// holding both texts would matter.
 fn do_both<A: Send, B: Send>(
-    queries: &Input,
+    queries: &InputFile,
     build: impl FnOnce() -> A + Send,
     read: impl FnOnce() -> B + Send,
 ) -> (A, B) {
@@ -192,7 +192,7 @@ fn download(key: Key, store_flag: &StoreFlag) -> Result<Instance, Failure> {
     Ok(record::read(key.problem, key.id, &bytes).ok_or_else(|| key.corrupt())?)
 }
 
-fn read_instance(input: &Input, batch_parameter: Option<i64>) -> Result<Instance, Failure> {
+fn read_instance(input: &InputFile, batch_parameter: Option<i64>) -> Result<Instance, Failure> {
     let body = input.read()?.into();
     let usage = &mut Usage::default();
     let outcome = ops::read_instance(&input.request, body, batch_parameter, usage);

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::Failure;
-use super::input::{FileArgs, Input, TableArgs};
+use super::input::{FileArgs, InputFile, TableArgs};
 use super::output::OutputArgs;
 use super::problem::ProblemArgs;
 use crate::cli::flags::ThreadsFlag;
@@ -32,7 +32,7 @@ impl Solve {
             return Err(reason.into());
         }
         let request = self.output.apply(self.problem.request(Shape::Solve)?)?;
-        let input = Input::new(&self.file, &TableArgs::default(), request);
+        let input = InputFile::new(&self.file, &TableArgs::default(), request);
         self.output
             .reply(&input, input.read_alone(&self.threads)?, None)
     }

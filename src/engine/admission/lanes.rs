@@ -19,16 +19,9 @@ use tokio::task::yield_now;
 use super::affinity::Cores;
 use super::allocator;
 use super::memory::Grant;
+use super::requirements::Lane;
 use crate::error::Error;
 use crate::sync::lock;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Lane {
-    /// Jobs that end within milliseconds, on one thread.
-    Small,
-    Queries,
-    Builds,
-}
 
 /// A place in a lane. That of small jobs has room for all that have their memory.
 pub struct Place {

@@ -53,8 +53,7 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::time::timeout;
 
-use super::lanes::Lane;
-use super::requirements::Requirements;
+use super::requirements::{Lane, Requirements};
 use super::shares::Shares;
 use crate::budget::{Budget, Reservation};
 use crate::instances::{Cache, Structure};

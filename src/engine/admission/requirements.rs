@@ -1,9 +1,17 @@
 //! What a job needs before it can start: a lane, and memory from each budget.
 
-use super::lanes::Lane;
 use super::shares::Shares;
 use crate::ops::Estimate;
 use crate::parallel::SERIAL_VALUES;
+
+/// The queue in which a job waits for the processor.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    /// Jobs that end within milliseconds, on one thread.
+    Small,
+    Queries,
+    Builds,
+}
 
 /// The most input for a small job. At two bytes a value, it is too little to share between threads.
 pub const SMALL_BYTES: usize = 2 * SERIAL_VALUES;

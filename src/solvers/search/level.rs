@@ -12,7 +12,7 @@ use crate::solvers::sorted::Sorted;
 const CACHED_BYTES: usize = 512 * 1024;
 
 /// A key as it is stored: a 32-bit offset that is not negative, or all 64 bits.
-pub trait Key: Pod + Ord + Into<i64> {
+pub trait StoredKey: Pod + Ord + Into<i64> {
     const PER_NODE: usize = size_of::<Node>() / size_of::<Self>();
     /// A coarse table starts each read at a multiple of this many keys. Whole vectors load faster,
     /// but the read then holds fewer keys that matter, and wide keys have none to spare.
@@ -29,7 +29,7 @@ pub trait Key: Pod + Ord + Into<i64> {
     fn rank(cpu: impl Cpu, keys: &[Self], x: Self) -> usize;
 }
 
-impl Key for i32 {
+impl StoredKey for i32 {
     const ALIGNMENT: u32 = 8;
     const PADDING: Self = Self::MAX;
 
@@ -49,7 +49,7 @@ impl Key for i32 {
     }
 }
 
-impl Key for i64 {
+impl StoredKey for i64 {
     const ALIGNMENT: u32 = 1;
     const PADDING: Self = Self::MAX;
 
@@ -76,14 +76,14 @@ struct Node([u8; 64]);
 /// Sorted keys, followed by at least a node's worth of padding.
 #[derive(Debug)]
 pub struct Level<K> {
-    memory: Memory,
+    memory: Storage,
     /// The number of keys, without the padding.
     len: usize,
     key: PhantomData<K>,
 }
 
 #[derive(Debug)]
-enum Memory {
+enum Storage {
     Own(Vec<Node>),
     Shared(Sorted),
 }
@@ -93,13 +93,13 @@ impl Level<i64> {
     pub fn sharing(keys: Sorted) -> Self {
         Self {
             len: keys.len(),
-            memory: Memory::Shared(keys),
+            memory: Storage::Shared(keys),
             key: PhantomData,
         }
     }
 }
 
-impl<K: Key> Level<K> {
+impl<K: StoredKey> Level<K> {
     pub fn new(keys: impl ExactSizeIterator<Item = K>) -> Self {
         let len = keys.len();
         let mut nodes = bytemuck::zeroed_vec(len / K::PER_NODE + 2);
@@ -109,7 +109,7 @@ impl<K: Key> Level<K> {
         }
         padding.fill(K::PADDING);
         Self {
-            memory: Memory::Own(nodes),
+            memory: Storage::Own(nodes),
             len,
             key: PhantomData,
         }
@@ -124,8 +124,8 @@ impl<K: Key> Level<K> {
     #[inline(always)]
     pub fn padded(&self) -> &[K] {
         match &self.memory {
-            Memory::Own(nodes) => bytemuck::cast_slice(nodes),
-            Memory::Shared(keys) => bytemuck::cast_slice(keys.padded()),
+            Storage::Own(nodes) => bytemuck::cast_slice(nodes),
+            Storage::Shared(keys) => bytemuck::cast_slice(keys.padded()),
         }
     }
 

@@ -2,21 +2,21 @@
 
 use std::ops::RangeInclusive;
 
-use super::level::Key;
+use super::level::StoredKey;
 use crate::solvers::scale::Scale;
 
 /// Cuts the offsets into buckets, and knows where to start reading one level for each.
 #[derive(Debug)]
-pub struct Table {
+pub struct RangeTable {
     scale: Scale,
     /// For each bucket, how many keys lie in earlier ones, rounded down to a multiple of the
     /// alignment, which is a power of two.
     firsts: Vec<u32>,
 }
 
-impl Table {
+impl RangeTable {
     /// A table with several keys to a bucket, small enough to stay in the cache.
-    pub fn coarse<K: Key>(keys: &[K], offsets: &RangeInclusive<i64>) -> Option<Self> {
+    pub fn coarse<K: StoredKey>(keys: &[K], offsets: &RangeInclusive<i64>) -> Option<Self> {
         Self::new(
             keys,
             offsets,
@@ -26,13 +26,13 @@ impl Table {
     }
 
     /// A table with a bucket for each key, which copes with keys that are less even.
-    pub fn fine<K: Key>(keys: &[K], offsets: &RangeInclusive<i64>) -> Option<Self> {
+    pub fn fine<K: StoredKey>(keys: &[K], offsets: &RangeInclusive<i64>) -> Option<Self> {
         Self::new(keys, offsets, keys.len(), 1)
     }
 
     /// A table over `keys`, which lie among `offsets`. `None` if they are so uneven that
     /// more than a few would need a second read, or any would need more than nine.
-    fn new<K: Key>(
+    fn new<K: StoredKey>(
         keys: &[K],
         offsets: &RangeInclusive<i64>,
         buckets: usize,
@@ -69,7 +69,7 @@ impl Table {
 
     /// Where to start reading for `offset`. Every key before that place is smaller.
     #[inline(always)]
-    pub fn first(&self, offset: impl Key) -> u32 {
+    pub fn first(&self, offset: impl StoredKey) -> u32 {
         self.firsts[self.bucket(offset)]
     }
 
@@ -78,7 +78,7 @@ impl Table {
     }
 
     #[inline(always)]
-    fn bucket(&self, offset: impl Key) -> usize {
+    fn bucket(&self, offset: impl StoredKey) -> usize {
         self.scale.bucket(offset.into())
     }
 }

@@ -3,8 +3,8 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::level::{Key, Level};
-use super::table::Table;
+use super::level::{Level, StoredKey};
+use super::table::RangeTable;
 use crate::cpu::Cpu;
 use crate::solvers::BLOCK;
 
@@ -23,17 +23,17 @@ pub struct Tree<K> {
     range: Range<i64>,
     /// The leaves, then each level above them, up to the one that `table` points into.
     levels: Vec<Level<K>>,
-    table: Table,
+    table: RangeTable,
 }
 
-impl<K: Key> Tree<K> {
+impl<K: StoredKey> Tree<K> {
     pub fn new(leaves: Level<K>, base: i64, range: Range<i64>) -> Self {
         let mut levels = vec![leaves];
         loop {
             let top = &levels[levels.len() - 1];
             let offsets = range.start - base..=range.end - base;
-            let coarse = || Table::coarse(top.keys(), &offsets);
-            let fine = || Table::fine(top.keys(), &offsets);
+            let coarse = || RangeTable::coarse(top.keys(), &offsets);
+            let fine = || RangeTable::fine(top.keys(), &offsets);
             // Over the leaves, a fine table would take too much memory.
             let table = match levels.len() {
                 1 if top.bytes() <= TABLE_LEAF_BYTES => coarse(),
@@ -162,7 +162,7 @@ impl<K: Key> Tree<K> {
 /// Replaces each rank by `step` of it and its offset, and starts loading the node of the level
 /// `below` that the result leads to, unless that is likely to be in the cache.
 #[inline(always)]
-fn advance<K: Key>(
+fn advance<K: StoredKey>(
     cpu: impl Cpu,
     ranks: &mut [u32],
     offsets: &[K],

@@ -12,7 +12,7 @@ use crate::parallel;
 /// The most children that a node has: one for each lane.
 pub const CHILDREN: usize = 8;
 
-/// How many insertions a [`Line`] holds: one for each bit of a lane.
+/// How many insertions a [`CacheLine`] holds: one for each bit of a lane.
 const LINE: usize = 32;
 
 /// The nodes of one depth. They hold every insertion once: by node, and in time within a node.
@@ -24,13 +24,13 @@ pub struct Level {
     /// How many each of their children covers.
     child_size: u32,
     /// In order of position.
-    lines: Vec<Line>,
+    lines: Vec<CacheLine>,
 }
 
 /// [`LINE`] consecutive insertions of one node. Lane `c` is about those that go to children up to `c`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Line {
+struct CacheLine {
     /// How many the node has before this line.
     counts: Lanes,
     /// A bit for each in this line.
@@ -107,7 +107,7 @@ impl Level {
 
     /// The line that holds `position`, and a mask of its insertions up to that one.
     #[inline(always)]
-    fn line(&self, position: u32) -> (&Line, u32) {
+    fn line(&self, position: u32) -> (&CacheLine, u32) {
         let line = &self.lines[position as usize / LINE];
         let after = LINE - 1 - position as usize % LINE;
         (line, u32::MAX >> after)
@@ -139,7 +139,13 @@ fn part(child: u32, end_of: impl Fn(usize) -> u32) -> Part {
 /// Fills a node's lines and hands each insertion to its child. The final size of every part is
 /// known, so this undoes the insertions from last to first: each leaves the part that holds its offset.
 #[inline(always)]
-fn split(cpu: impl Cpu, child_size: u32, offsets: &[u32], below: &mut [u32], lines: &mut [Line]) {
+fn split(
+    cpu: impl Cpu,
+    child_size: u32,
+    offsets: &[u32],
+    below: &mut [u32],
+    lines: &mut [CacheLine],
+) {
     let length = offsets.len() as u32;
     let mut counts: Lanes = array::from_fn(|child| length.min((child as u32 + 1) * child_size));
     // For each insertion of a line: the parts just after it, its child, and its place and offset there.
@@ -155,7 +161,7 @@ fn split(cpu: impl Cpu, child_size: u32, offsets: &[u32], below: &mut [u32], lin
             children[at] = Ends(counts).child_at(cpu, offsets[at]);
             (counts, masks) = cpu.take_above(counts, masks, offsets[at]);
         }
-        *line = Line { counts, masks };
+        *line = CacheLine { counts, masks };
         for at in 0..LINE {
             let part = ends[at].part(children[at]);
             places[at] = children[at] * child_size + (part.end - part.start) - 1;
