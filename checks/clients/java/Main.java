@@ -16,10 +16,10 @@ public class Main {
 
         // Each null is a URL parameter that is left out.
         var instance = new WrongQueueInstance().pops(2L).indices(Set.of(2L, 5L));
-        String id = api.createWrongQueue(instance, null, null, null, null, null, null).getId();
+        String id = api.createWrongQueue(instance, null, null, null, null, null, null, null).getId();
 
         var batch = new WrongQueueQueries().queries(List.of(3L, (1L << 53) + 1)).pops(List.of(1L, 2L));
-        List<Long> answers = api.queryWrongQueue(id, batch, null, null, null, null, null, null).getAnswers();
+        List<Long> answers = api.queryWrongQueue(id, batch, null, null, null, null, null, null, null).getAnswers();
         System.out.println(answers.get(0) + " " + answers.get(1));
     }
 }
