@@ -79,7 +79,9 @@ fn list(value: &Value) -> Option<Vec<i64>> {
 
 fn number(value: &Value) -> Option<i64> {
     match value {
-        Value::Number(number) => integer(number.as_str()).filter(|&value| !is_rounded(number.as_str(), value)),
+        Value::Number(number) => {
+            integer(number.as_str()).filter(|&value| !is_rounded(number.as_str(), value))
+        }
         // A string follows the rules of text, which refuse more.
         Value::String(text) => integer(text).filter(|_| internals::integer("", text).is_ok()),
         _ => None,

@@ -1,7 +1,9 @@
 //! Tables: other columns may hold anything, no row is lost in silence, and appending loses no byte.
 #![no_main]
 
-use solverd::internals::{Delimiter, Error, Format, Input, PROBLEMS, Shape, Source, TableOptions, append_column};
+use solverd::internals::{
+    Delimiter, Error, Format, Input, PROBLEMS, Shape, Source, TableOptions, append_column,
+};
 use solverd_fuzz::{is_blank, read, source};
 
 const DELIMITERS: [(Delimiter, u8); 5] = [
@@ -116,11 +118,20 @@ fn check_a_written_table_is_read_back(choice: usize, remarks: &[u8]) {
     let input = read_batch(picked(&table, "2", told)).expect("a described table is refused");
     assert_eq!(input.queries, values);
     assert_eq!(input.skipped.lines(), [1]);
-    let untold = |column| read(picked(&table, column, TableOptions::default()), Shape::Batch, PROBLEMS[0]);
+    let untold = |column| {
+        read(
+            picked(&table, column, TableOptions::default()),
+            Shape::Batch,
+            PROBLEMS[0],
+        )
+    };
     match untold("hz") {
         Ok(input) => assert_eq!(input.queries, values),
         // The rule for a cell whose every line would be a row, which takes a delimiter in it.
-        Err(error) => assert!(error.field == Some("quotes") && remarks.contains(&delimiter), "{error}"),
+        Err(error) => assert!(
+            error.field == Some("quotes") && remarks.contains(&delimiter),
+            "{error}"
+        ),
     }
     // By place, the remarks may make another delimiter as likely. That must not give other values.
     if let Ok(input) = untold("2") {

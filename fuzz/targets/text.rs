@@ -47,7 +47,8 @@ fn is_plain(text: &str, shape: Shape) -> bool {
 /// Takes every word below the titles as a number, and asks no questions about separators.
 fn reference(text: &str, shape: Shape, problem: &Problem) -> Option<Input> {
     let is_gap = |c: char| c.is_whitespace() || is_blank(c) || ",;\"='".contains(c);
-    let starts_comment = |word: &str| word == "#" || word.starts_with("#!") || word.starts_with("##");
+    let starts_comment =
+        |word: &str| word == "#" || word.starts_with("#!") || word.starts_with("##");
     // Inside quotes, a comma is a decimal one, and only zeros can follow it.
     let text = text.replace(",00\"", "\"").replace(",0\"", "\"");
     let words = |line| {
