@@ -69,7 +69,8 @@ pub fn read_to_append<'a>(
     problem: &Problem,
     name: &str,
 ) -> Result<(Input, Appender<'a>), Error> {
-    let (input, table, chunks) = read_column(text, source, Shape::Batch, problem)?;
+    let (input, table, chunks) = read_column(text, source, Shape::Batch, problem)
+        .map_err(|error| super::mistakes::recognise(source, text).unwrap_or(error))?;
     Ok((input, Appender::new(table, chunks, name)?))
 }
 

@@ -308,10 +308,11 @@ fn appending_refuses_what_it_cannot_keep_or_name() {
         vec![0, 0xd8, b'\n', 0],
     ]
     .concat();
-    let rows: [(&[u8], &str, &str); 3] = [
+    let rows: [(&[u8], &str, &str); 4] = [
         (&surrogate, "n", "not valid UTF-16"),
         (b"hz,a\n4,\xe9\n", "é", "not UTF-8"),
         (b"hz,a\n4,x\n", "A", "already"),
+        (b"hz,a\n4,\0\n", "a", "already"),
     ];
     for (bytes, name, words) in rows {
         let error = appended(table(bytes, "hz"), name).unwrap_err();
