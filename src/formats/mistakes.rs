@@ -65,7 +65,7 @@ pub fn recognise(source: &Source, text: &[u8]) -> Option<Error> {
     } else if encoding::is_utf16(source.bytes) && !source.bytes.len().is_multiple_of(2) {
         let error = Error::malformed("the input starts as UTF-16 but has an odd number of bytes");
         Some(error.advise_on_file("save it as UTF-8"))
-    } else if memchr(0, start).is_some() {
+    } else if is_binary(source, start) {
         let error = Error::malformed("the input holds NUL bytes, so it is not text")
             .advise_on_file(
                 "unpack an archive, and save text as UTF-8 (UTF-16 needs a byte order mark)",
@@ -80,6 +80,13 @@ pub fn recognise(source: &Source, text: &[u8]) -> Option<Error> {
     } else {
         drawn_table(start)
     }
+}
+
+/// The other cells of a table may hold anything, so there only the first line counts.
+fn is_binary(source: &Source, start: &[u8]) -> bool {
+    let first = lines(start, Position::START).next();
+    let first = first.filter(|_| source.column.is_some());
+    memchr(0, first.map_or(start, |line| line.text)).is_some()
 }
 
 fn is_multipart(start: &[u8]) -> bool {

@@ -356,3 +356,11 @@ fn any_number_of_titles_past_the_limit_is_named_as_the_cause() {
         }
     }
 }
+
+#[test]
+fn a_nul_in_another_column_does_not_hide_the_cause() {
+    let error = outcome(table("a,hz\n\0,x\n", "hz")).unwrap_err();
+    assert_eq!(error.line, Some(2), "{error}");
+    let error = outcome(table("a\0,\0h\0z\0\n\0", "hz")).unwrap_err();
+    assert!(error.cause.contains("NUL bytes"), "{error}");
+}
