@@ -83,9 +83,11 @@ fn check_every_line_is_accounted_for(bytes: &[u8], input: &Input) {
     if text.contains(['"', '#']) || skipped.len() == 10 {
         return;
     }
-    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
+    let lines = (text.split("\r\r\n"))
+        .flat_map(|part| part.split("\r\n"))
+        .flat_map(|part| part.split(['\r', '\n']));
     let says_nothing = |c: char| c.is_ascii_whitespace() || is_blank(c) || ",;|".contains(c);
-    let unlisted = (text.split(['\r', '\n']).zip(1..))
+    let unlisted = (lines.zip(1..))
         .filter(|(line, number)| !line.chars().all(says_nothing) && !skipped.contains(number));
     assert_eq!(unlisted.count(), input.queries.len());
 }
