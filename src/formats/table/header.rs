@@ -103,7 +103,8 @@ impl<'a> Top<'a> {
             .filter(|row| !row.may_be_comment() || row.has_number());
         let last = rows.last().or(self.rows().last()).filter(is_divided)?;
         let first = plain().find(is_divided).unwrap_or(last);
-        let is_names = first.cells().last().is_some_and(cell::is_word);
+        let may_be_row = first.may_be_comment() && first.has_number();
+        let is_names = !may_be_row && first.cells().last().is_some_and(cell::is_word);
         if self.dialect.options.header.unwrap_or(is_names) {
             Some(Layout::under(self.text, first))
         } else {

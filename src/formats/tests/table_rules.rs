@@ -364,3 +364,10 @@ fn a_nul_in_another_column_does_not_hide_the_cause() {
     let error = outcome(table("a\0,\0h\0z\0\n\0", "hz")).unwrap_err();
     assert!(error.cause.contains("NUL bytes"), "{error}");
 }
+
+#[test]
+fn a_lone_row_that_starts_as_a_comment_is_not_taken_for_a_header() {
+    let body = "remark|hz\n#\t;;2;2|440\n";
+    assert!(outcome(table(body, "2")).is_err());
+    assert_eq!(outcome(table(body, "hz")).unwrap().queries, [440]);
+}
