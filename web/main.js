@@ -6,7 +6,7 @@ import { byId, setText } from "./base/dom.js";
 import { changed, onChange, state } from "./base/state.js";
 import { sentence } from "./base/words.js";
 import { Workspace } from "./model/workspace.js";
-import { followAddress, writeAddress } from "./storage/address-bar.js";
+import { followAddress, isReloadOfOwnAddress, writeAddress } from "./storage/address-bar.js";
 import { hasUnsaved, restoreInput, restoreToken, save } from "./storage/session.js";
 import { drawEditor } from "./ui/editor.js";
 import { keepingFocus } from "./ui/focus.js";
@@ -51,8 +51,8 @@ async function start() {
   const { problems } = await callForJson("problems");
   state.workspaces = problems.map((problem) => new Workspace(problem));
   await restoreInput();
-  followAddress();
-  addEventListener("popstate", followAddress);
+  followAddress(isReloadOfOwnAddress());
+  addEventListener("popstate", () => followAddress(false));
   addEventListener("resize", changed);
   addEventListener("beforeunload", beforeLeaving);
   // Others may have stored or deleted instances while the user was away.

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
+import { setTimeout as pause } from "node:timers/promises";
 import {
   copied,
   fields,
@@ -134,12 +134,20 @@ test("the address keeps input that is wrong, and a reload keeps edits to a link"
     isRealTime: true,
   });
   assert.equal(await page.innerText("#verdict"), "Query 5 needs depth 3");
-  // The second edit reaches the address only after a pause, which ends while the page is being fetched.
+  await type(page, { target: "9" });
+  // The second edit comes once the reload has begun, and reaches the address while the page is being fetched.
+  await page.locator("#ropes").evaluate((/** @type {HTMLTextAreaElement} */ ropes) => {
+    addEventListener("beforeunload", () => {
+      setTimeout(() => {
+        ropes.value = "0\nthree";
+        ropes.dispatchEvent(new Event("input"));
+      });
+    });
+  });
   const fetching = proxy.hold(/^GET $/);
-  await type(page, { target: "9", ropes: "0\nthree" });
   const reloading = page.reload();
   await fetching.met;
-  await setTimeout(500);
+  await pause(500);
   fetching.release();
   await reloading;
   await shows(page, "#ropes-error", "three");

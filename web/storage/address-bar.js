@@ -1,7 +1,7 @@
 // Keeps the address bar and the page in step, so that the address can be copied and Back works.
 //
 // Each entry of the browser's history is marked with the draft that it shows. An entry with no mark is a
-// link that has just been opened.
+// link that has just been opened, unless the page is reloading an address that it wrote itself.
 
 import { openLinked } from "../actions/instances.js";
 import { changed, state } from "../base/state.js";
@@ -9,6 +9,7 @@ import { listed } from "../base/words.js";
 import { memoize } from "../model/derived.js";
 import { exampleOf, randomKey } from "../model/input.js";
 import { linkTo, readLink, splitLink, TOO_LARGE } from "./link.js";
+import { ownAddresses, saveOwnAddress } from "./session.js";
 
 /** @typedef {import("../model/workspace.js").Workspace} Workspace */
 /** @typedef {import("../model/input.js").Entries} Entries */
@@ -24,18 +25,24 @@ let writtenAt = -Infinity;
 /** The write that is waiting for that pause to end. @type {number | undefined} */
 let pendingWrite;
 
-// A write during a reload would cost the entry its mark, and its old address would pass for a link.
-addEventListener("beforeunload", () => clearTimeout(pendingWrite));
+/** If the address is written once a reload has begun, the browser loads the one before, without its mark. */
+export function isReloadOfOwnAddress() {
+  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType("navigation")
+  );
+  return navigation?.type === "reload" && ownAddresses().includes(location.href);
+}
 
-/** Shows what the address names. */
-export function followAddress() {
+/** Shows what the address names. @param {boolean} isOwn Whether it is known to be no link. */
+export function followAddress(isOwn) {
   clearTimeout(pendingWrite);
   const { name, members } = splitLink(location.hash);
   const named = state.workspaces.find(({ problem }) => problem.name === name);
   const workspace = named ?? state.current ?? state.workspaces[0];
   state.current = workspace;
   workspace.refreshStored();
-  if (named) showDraft(named, history.state?.draft, readLink(named, members));
+  const draft = history.state?.draft ?? (isOwn ? workspace.input.draft : undefined);
+  if (named) showDraft(named, draft, readLink(named, members));
   else if (location.hash) reportUnknown(workspace, name);
   changed();
 }
@@ -93,5 +100,6 @@ const schedule = memoize(
 /** @param {string} address @param {string} draft */
 function write(address, draft) {
   history.replaceState({ draft }, "", address);
+  saveOwnAddress(location.href);
   writtenAt = performance.now();
 }

@@ -17,6 +17,9 @@ import { fetchBulky, isWritten, keyOf, sweep } from "./indexed-db.js";
 
 const INPUT_KEY = "solverd-input";
 const TOKEN_KEY = "solverd-token";
+const ADDRESSES_KEY = "solverd-addresses";
+/** Enough for a user who types on through a slow reload. */
+const MOST_ADDRESSES = 50;
 /** How many of the inputs that were replaced are kept for each problem. */
 const MOST_REPLACED = 10;
 
@@ -32,6 +35,14 @@ export function hasUnsaved() {
 
 export function restoreToken() {
   state.token = getItem(TOKEN_KEY) ?? "";
+}
+
+/** The latest addresses that the page wrote in this tab. @returns {string[]} */
+export const ownAddresses = () => JSON.parse(getItem(ADDRESSES_KEY) ?? "[]");
+
+/** @param {string} address */
+export function saveOwnAddress(address) {
+  setItem(ADDRESSES_KEY, JSON.stringify([...ownAddresses(), address].slice(-MOST_ADDRESSES)));
 }
 
 export async function restoreInput() {
