@@ -13,7 +13,8 @@ async function runExamples(operation) {
   const execute = operation.locator(".execute");
   const formats = operation.locator(".body-param-content-type select");
   await summary.dispatchEvent("click");
-  await execute.waitFor();
+  // The button is drawn before the operation's references are resolved, and does nothing until they are.
+  await operation.locator("[data-code='4XX'] .model-example").waitFor();
   const offered = await formats.locator("option").allTextContents();
   // The binary format has no example: it takes a file.
   for (const format of offered.length ? offered.filter((type) => !type.endsWith("i64le")) : [""]) {

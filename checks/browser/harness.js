@@ -12,31 +12,13 @@ import { FaultyProxy, STEP_TIMEOUT_MS, pathOf, startServer } from "./servers.js"
 
 export const PHONE = { viewport: { width: 360, height: 640 } };
 
-/** Chromium takes only its last such list, so this one repeats what the tests need of Playwright's. */
-const DISABLED_FEATURES = [
-  // Each of these starts a process for every window, which costs as much as loading the playground does.
-  "SpareRendererForSitePerProcess",
-  "WebUIOmniboxAimPopup",
-  "WebUIOmniboxPopup",
-  // These upset the order of a navigation's events.
-  "AvoidUnnecessaryBeforeUnloadCheckSync",
-  "DestroyProfileOnBrowserClose",
-  "PaintHolding",
-  // These would use the network.
-  "AimEnabled",
-  "MediaRouter",
-  "NetworkTimeServiceQuerying",
-  "OptimizationHints",
-  "PreconnectToSearch",
-];
-
+// The headless shell takes half the processor time that the whole browser does.
 // Playwright turns off background networking and updates itself. No name resolves, should it miss any.
 const browser = await chromium.launch({
-  executablePath: pathOf("chromium"),
+  executablePath: pathOf("chromium-headless-shell"),
   args: [
     "--disable-gpu",
     "--disable-quic",
-    `--disable-features=${DISABLED_FEATURES}`,
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   ],
 });
@@ -120,9 +102,24 @@ export async function enterToken(page, token) {
   await page.keyboard.press("Enter");
 }
 
-/** Whether all of an element is on the screen, with nothing over its corners. @param {Page} page @param {string} selector */
-export const isInSight = (page, selector) =>
-  page.locator(selector).evaluate((element) => {
+/** Runs in the page. A scroll may change the dock a frame later, and that may scroll again in the next. */
+async function comeToRest() {
+  const layout = () => String([scrollY, document.getElementById("dock")?.offsetHeight]);
+  let stillFrames = 0;
+  while (stillFrames < 3) {
+    const before = layout();
+    await new Promise(requestAnimationFrame);
+    stillFrames = layout() === before ? stillFrames + 1 : 0;
+  }
+}
+
+/**
+ * Whether all of an element is on the screen, with nothing over its corners, once the page has stopped moving.
+ * @param {Page} page @param {string} selector
+ */
+export async function isInSight(page, selector) {
+  await page.evaluate(comeToRest);
+  return page.locator(selector).evaluate((element) => {
     const { left, right, top, bottom } = element.getBoundingClientRect();
     const corners = [
       document.elementFromPoint(left + 8, top + 8),
@@ -130,6 +127,7 @@ export const isInSight = (page, selector) =>
     ];
     return corners.every((found) => element.contains(found));
   });
+}
 
 /** What the fields hold, in order. @param {Page} page */
 export const fields = (page) =>

@@ -17,10 +17,6 @@ const SCREENS = [
 /** The bar that repeats the answer, or the answer itself once it has come into sight. */
 const ANSWER = "#peek:not(.needless), body:has(#peek.needless) #verdict";
 
-/** @param {Page} page */
-const nextFrame = (page) =>
-  page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
-
 /**
  * On each screen, tabs from the top of the page to Queries and types there.
  * @param {Page} page @param {string} floating What must be in sight besides the field and any error.
@@ -31,7 +27,6 @@ async function checkQueries(page, floating) {
     await page.focus("[aria-label='Open file for queries']");
     await page.evaluate(() => scrollTo(0, 0));
     await page.keyboard.press("Tab");
-    await nextFrame(page);
     const hasError = await page.isVisible("#queries-error");
     for (const part of ["#queries:focus", floating, ...(hasError ? ["#queries-error"] : [])])
       assert.ok(await isInSight(page, part), `${part} beside ${floating} at ${screen.height} px`);
@@ -59,7 +54,6 @@ test("the focused field and its error stay uncovered, whatever floats over the p
     await page.evaluate(() => scrollTo(0, 0));
     await type(page, { ropes: text });
     await page.locator(floating).waitFor();
-    await nextFrame(page);
     assert.ok(await isInSight(page, "#ropes:focus"), floating);
     await checkQueries(page, floating);
   }
@@ -76,7 +70,6 @@ test("each error, notice and question comes into sight", async (t) => {
     await page.evaluate(() => scrollTo(0, 0));
     await type(page, { [field]: "1.5" });
     await shows(page, `#${field}-error`, /whole/);
-    await nextFrame(page);
     assert.ok(await isInSight(page, `#${field}-error`), field);
   }
   await openFile(page, "queries", "");
