@@ -71,7 +71,9 @@ pub fn append_column<E: Send>(
 ) -> Result<Result<(), E>, Error> {
     source.check(Shape::Batch, problem)?;
     let (text, is_lossy) = encoding::decode(source.bytes);
-    let (input, appender) = table::read_to_append(&text, source, problem, name)?;
+    let (input, table, chunks) = table::read_column(&text, source, Shape::Batch, problem)
+        .map_err(|error| mistakes::recognise(source, &text).unwrap_or(error))?;
+    let appender = table::Appender::new(table, chunks, name)?;
     if is_lossy {
         let error =
             Error::malformed("the table is not valid UTF-16, so it cannot be kept as it is");

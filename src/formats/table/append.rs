@@ -33,7 +33,7 @@ pub struct Appender<'a> {
 
 impl<'a> Appender<'a> {
     /// `name` is to head the answers.
-    pub(super) fn new(table: Table<'a>, mut chunks: Vec<Chunk>, name: &str) -> Result<Self, Error> {
+    pub fn new(table: Table<'a>, mut chunks: Vec<Chunk>, name: &str) -> Result<Self, Error> {
         check_name(&table, name)?;
         let layout = &table.layout;
         let has_comma = |row: &Row| row.text.contains(&b',') && !row.starts_quoted();

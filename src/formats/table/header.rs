@@ -189,7 +189,11 @@ impl<'a> Top<'a> {
     /// Whether `row` can be the header of `first`: it names the column, and has no number.
     fn heads(&self, row: &Row, first: &Row) -> bool {
         let may_have_row_names = row.width > 1 || row.starts_quoted();
-        let unnamed = Layout::under(self.text, *row).unnamed * usize::from(may_have_row_names);
+        let unnamed = if may_have_row_names {
+            Layout::under(self.text, *row).unnamed
+        } else {
+            0
+        };
         let is_divided_alike = row.width > 1 && !self.dialect.is_blanks() && !row.is_typed(first);
         let name = self
             .index

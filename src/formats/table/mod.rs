@@ -62,18 +62,6 @@ pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Re
     read_column(text, source, shape, problem).map(|(input, ..)| input)
 }
 
-/// The same for a batch whose answers are to be appended under `name`.
-pub fn read_to_append<'a>(
-    text: &'a [u8],
-    source: &Source,
-    problem: &Problem,
-    name: &str,
-) -> Result<(Input, Appender<'a>), Error> {
-    let (input, table, chunks) = read_column(text, source, Shape::Batch, problem)
-        .map_err(|error| super::mistakes::recognise(source, text).unwrap_or(error))?;
-    Ok((input, Appender::new(table, chunks, name)?))
-}
-
 /// The line of the value at `index`, from 0, in a table that has been read.
 pub fn line_of(text: &[u8], source: &Source, index: usize) -> Option<usize> {
     let table = find(text, source).ok()?.into_iter().next()?;
@@ -81,7 +69,8 @@ pub fn line_of(text: &[u8], source: &Source, index: usize) -> Option<usize> {
     Some(row.start.line)
 }
 
-fn read_column<'a>(
+/// What [`read`] gives, with the table and the chunks of it that an [`Appender`] needs.
+pub fn read_column<'a>(
     text: &'a [u8],
     source: &Source,
     shape: Shape,
