@@ -2,7 +2,6 @@
 
 use std::error::Error;
 use std::io;
-use std::pin::pin;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -34,13 +33,14 @@ fn serve(config: Config, metrics: Arc<Metrics>) -> Result<(), Box<dyn Error>> {
     let mut builder = Builder::new_multi_thread();
     builder.worker_threads(settings.engine.threads);
     runtime::block_on(&mut builder, async {
-        let mut stop = pin!(stop_signal()?);
+        let mut stop = Box::pin(stop_signal()?);
         let reloads = reload_signals()?;
-        tokio::select! {
-            server = Server::start(settings, metrics) => server?.serve(reloads, stop).await,
-            () = &mut stop => {}
-        }
-        Ok(())
+        let server = tokio::select! {
+            server = Server::start(settings, metrics) => server?,
+            () = &mut stop => return Ok(()),
+        };
+        // As a task, it accepts on the thread that hears of a connection, and wakes no other.
+        Ok(tokio::spawn(server.serve(reloads, stop)).await?)
     })?
 }
 
