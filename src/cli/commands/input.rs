@@ -23,6 +23,10 @@ const PIPE_CAPACITY: usize = 64 << 20;
 /// What a compressed file is expected to expand by.
 const USUAL_EXPANSION: usize = 8;
 
+/// How much of a compressed file is read at a time. gzip is slow for the first 32 KiB that each read
+/// expands to, since it must look for their matches in a separate window.
+const COMPRESSED_READ_BYTES: usize = 1 << 20;
+
 #[derive(Args)]
 pub struct FileArgs {
     /// The input, as it would be posted [default: standard input]
@@ -114,7 +118,8 @@ impl InputFile {
                 // From a power of two, the last copy before the limit is of only half of it.
                 let guess = |length: usize| (USUAL_EXPANSION * length).next_power_of_two();
                 let expected = length.map_or(PIPE_CAPACITY, guess);
-                let decoder = compression.decoder(BufReader::new(stream), MAX_WINDOW)?;
+                let stream = BufReader::with_capacity(COMPRESSED_READ_BYTES, stream);
+                let decoder = compression.decoder(stream, MAX_WINDOW)?;
                 read::whole(decoder, expected, read::MAX_BYTES).map_err(|error| {
                     match error.raw_os_error() {
                         Some(_) => cannot_read(error),
