@@ -156,7 +156,8 @@ impl Cpu for Avx2 {
             *bits = unsafe {
                 let mut found = _mm256_setzero_si256();
                 for member in set {
-                    found = _mm256_or_si256(found, _mm256_cmpeq_epi8(half, cast([member; 32])));
+                    let members = _mm256_set1_epi8(member as i8);
+                    found = _mm256_or_si256(found, _mm256_cmpeq_epi8(half, members));
                 }
                 _mm256_movemask_epi8(found)
             };

@@ -14,8 +14,9 @@ use crate::formats::{blanks, cell, number, refusal};
 /// The longest row, with the empty lines above it.
 pub const MAX_ROW_BYTES: usize = 1 << 20;
 
-/// The rules by which a text is cut.
+/// The rules by which a text is cut. Each row holds a copy, which the alignment makes one word.
 #[derive(Debug, Clone, Copy)]
+#[repr(align(8))]
 pub struct Dialect {
     /// A single column has none.
     pub delimiter: Option<Delimiter>,
@@ -156,7 +157,7 @@ impl<'a> Row<'a> {
     }
 
     /// Whether the cells from `index` on hold nothing.
-    pub fn is_empty_from(&self, index: usize) -> bool {
+    pub fn is_empty_from(self, index: usize) -> bool {
         self.cells().skip(index).all(<[u8]>::is_empty)
     }
 
@@ -193,6 +194,7 @@ impl<'a> Row<'a> {
     }
 
     /// Whether it starts with `#`, in a table that may have comments.
+    #[inline(always)]
     pub fn may_be_comment(&self) -> bool {
         self.text.starts_with(b"#") && self.dialect.options.comment != Some(false)
     }
