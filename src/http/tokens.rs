@@ -19,7 +19,7 @@ pub enum Permission {
 }
 
 pub struct Tokens {
-    /// `None` if the server is open to all. No reload changes that: a file must hold a token.
+    /// `None` if the server is open to all. No reload changes that, even if it revokes every token.
     hashes: Option<RwLock<Hashes>>,
 }
 
@@ -35,7 +35,11 @@ impl Tokens {
     pub fn load(settings: &Settings) -> Result<Self, String> {
         let hashes = Hashes::load(settings)?;
         if hashes.write.is_empty() && hashes.read.is_empty() {
-            return Ok(Self { hashes: None });
+            return match (&settings.write_tokens.file, &settings.read_tokens.file) {
+                (Some(path), _) => Err(no_token("--token-file", path)),
+                (_, Some(path)) => Err(no_token("--read-token-file", path)),
+                (None, None) => Ok(Self { hashes: None }),
+            };
         }
         hashes.log("loaded the tokens");
         Ok(Self {
@@ -126,11 +130,15 @@ fn read_file(flag: &str, path: &Path) -> Result<Vec<Hash>, String> {
     let name = path.display();
     let text =
         fs::read_to_string(path).map_err(|error| format!("cannot read {flag} {name}: {error}"))?;
-    let tokens = Vec::from_iter(text.lines().filter_map(token_in).map(hash));
-    if tokens.is_empty() {
-        return Err(format!("{flag} {name} holds no token; write one a line"));
+    // An empty file may be half written. One that has only comments is meant to revoke its tokens.
+    if text.trim().is_empty() {
+        return Err(no_token(flag, path));
     }
-    Ok(tokens)
+    Ok(text.lines().filter_map(token_in).map(hash).collect())
+}
+
+fn no_token(flag: &str, path: &Path) -> String {
+    format!("{flag} {} holds no token; write one a line", path.display())
 }
 
 /// What is left of a line without its comment, which starts at a `#` that begins a word.

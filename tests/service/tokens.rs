@@ -134,6 +134,28 @@ fn a_reload_says_whether_anything_changed_and_which_tokens_are_valid() {
 }
 
 #[test]
+fn commenting_out_the_last_token_revokes_it_and_opens_nothing() {
+    let (folder, mut command) = token_files("writer", "reader");
+    let server = Server::run(&mut command);
+    fs::write(folder.path().join("read"), "#reader").unwrap();
+    hang_up(&server, "have changed");
+    let restarted = Server::run(&mut command);
+    for server in [&server, &restarted] {
+        server.check([
+            (probe("writer"), Status(204)),
+            (probe("reader"), Status(401)),
+        ]);
+    }
+
+    fs::write(folder.path().join("write"), "# writer").unwrap();
+    hang_up(&server, "have changed");
+    server.check([
+        (probe("writer"), Status(401)),
+        (CIRCUS.solve(), Status(401)),
+    ]);
+}
+
+#[test]
 fn a_reload_that_fails_keeps_the_old_tokens() {
     let (folder, mut command) = token_files("writer", "reader");
     let server = Server::run(&mut command);
@@ -141,7 +163,6 @@ fn a_reload_that_fails_keeps_the_old_tokens() {
     for (content, reason) in [
         (None, "cannot read --token-file"),
         (Some(""), "holds no token"),
-        (Some("# nobody\n"), "holds no token"),
         (Some("reader"), "is also a --token"),
     ] {
         match content {
