@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::{Cpu, Lanes, Portable};
+use super::{Cpu, Portable, U32x8};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
 #[derive(Debug, Clone, Copy)]
@@ -77,7 +77,7 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
-    fn rank_lanes(self, counts: Lanes, x: u32) -> usize {
+    fn rank_lanes(self, counts: U32x8, x: u32) -> usize {
         // SAFETY: needs AVX2, which `self` proves.
         let above =
             unsafe { _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(cast(counts), cast([x; 8])))) };
@@ -97,7 +97,7 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
-    fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes {
+    fn add_bits(self, counts: U32x8, masks: U32x8, within: u32) -> U32x8 {
         // AVX2 cannot count bits, so look up each half of each byte, and add up a lane's eight.
         let nibble_bits = cast([[0u8, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]; 2]);
         // SAFETY: needs AVX2, which `self` proves.
@@ -115,7 +115,7 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
-    fn take_above(self, counts: Lanes, masks: Lanes, x: u32) -> (Lanes, Lanes) {
+    fn take_above(self, counts: U32x8, masks: U32x8, x: u32) -> (U32x8, U32x8) {
         // SAFETY: needs AVX2, which `self` proves.
         unsafe {
             let minus_one_if_above = _mm256_cmpgt_epi32(cast(counts), cast([x; 8]));
@@ -186,7 +186,7 @@ impl Cpu for Avx2 {
                 _mm256_packus_epi32(fours, fours),
                 _mm256_set1_epi32(1 << 16 | 10_000),
             );
-            (count, cast::<_, Lanes>(eights))
+            (count, cast::<_, U32x8>(eights))
         };
         // Packing works within each half of the vector, so the four numbers are in lanes 0, 1, 4 and 5.
         let high = u64::from(groups[1]).wrapping_mul(10_000_000_000_000_000);

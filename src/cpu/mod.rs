@@ -20,7 +20,7 @@ pub use portable::Portable;
 pub const VALUES_PER_LINE: usize = 8;
 
 /// Eight counters or bit masks, each below 2^31 where it is compared.
-pub type Lanes = [u32; 8];
+pub type U32x8 = [u32; 8];
 
 /// One instruction set. Holding a value of the type proves that the processor has it.
 pub trait Cpu: Copy {
@@ -34,7 +34,7 @@ pub trait Cpu: Copy {
     fn rank_64(self, keys: &[i64; 8], x: i64) -> usize;
 
     /// How many of `counts` are at most `x`.
-    fn rank_lanes(self, counts: Lanes, x: u32) -> usize;
+    fn rank_lanes(self, counts: U32x8, x: u32) -> usize;
 
     /// A bit for each of `counts` that is at most `x`.
     #[inline(always)]
@@ -45,10 +45,10 @@ pub trait Cpu: Copy {
     }
 
     /// Adds to each count the number of bits that its mask shares with `within`.
-    fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes;
+    fn add_bits(self, counts: U32x8, masks: U32x8, within: u32) -> U32x8;
 
     /// Takes one from each count above `x`, and shifts into each mask whether its count was one of them.
-    fn take_above(self, counts: Lanes, masks: Lanes, x: u32) -> (Lanes, Lanes);
+    fn take_above(self, counts: U32x8, masks: U32x8, x: u32) -> (U32x8, U32x8);
 
     /// The position of the set bit that has `rank` set bits below it, which must exist.
     fn select(self, bits: u64, rank: u32) -> u32;

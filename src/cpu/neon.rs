@@ -6,7 +6,7 @@ use std::array;
 
 use bytemuck::cast;
 
-use super::{Cpu, Lanes, Portable};
+use super::{Cpu, Portable, U32x8};
 
 /// Proof that the processor has NEON.
 #[derive(Debug, Clone, Copy)]
@@ -68,7 +68,7 @@ impl Cpu for Neon {
     }
 
     #[inline(always)]
-    fn rank_lanes(self, counts: Lanes, x: u32) -> usize {
+    fn rank_lanes(self, counts: U32x8, x: u32) -> usize {
         let [low, high]: [uint32x4_t; 2] = cast(counts);
         // SAFETY: needs NEON, which `self` proves.
         let minus_count = unsafe {
@@ -79,12 +79,12 @@ impl Cpu for Neon {
     }
 
     #[inline(always)]
-    fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes {
+    fn add_bits(self, counts: U32x8, masks: U32x8, within: u32) -> U32x8 {
         Portable.add_bits(counts, masks, within)
     }
 
     #[inline(always)]
-    fn take_above(self, counts: Lanes, masks: Lanes, x: u32) -> (Lanes, Lanes) {
+    fn take_above(self, counts: U32x8, masks: U32x8, x: u32) -> (U32x8, U32x8) {
         let mut counts: [uint32x4_t; 2] = cast(counts);
         let mut masks: [uint32x4_t; 2] = cast(masks);
         for half in 0..2 {

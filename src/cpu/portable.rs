@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::{Cpu, Lanes};
+use super::{Cpu, U32x8};
 
 /// The instruction set that every processor has.
 #[derive(Debug, Clone, Copy)]
@@ -23,17 +23,17 @@ impl Cpu for Portable {
     }
 
     #[inline(always)]
-    fn rank_lanes(self, counts: Lanes, x: u32) -> usize {
+    fn rank_lanes(self, counts: U32x8, x: u32) -> usize {
         rank(&counts, x)
     }
 
     #[inline(always)]
-    fn add_bits(self, counts: Lanes, masks: Lanes, within: u32) -> Lanes {
+    fn add_bits(self, counts: U32x8, masks: U32x8, within: u32) -> U32x8 {
         array::from_fn(|lane| counts[lane] + (masks[lane] & within).count_ones())
     }
 
     #[inline(always)]
-    fn take_above(self, counts: Lanes, masks: Lanes, x: u32) -> (Lanes, Lanes) {
+    fn take_above(self, counts: U32x8, masks: U32x8, x: u32) -> (U32x8, U32x8) {
         let above = counts.map(|count| u32::from(count > x));
         (
             array::from_fn(|lane| counts[lane] - above[lane]),

@@ -4,7 +4,7 @@ use std::array;
 
 use fastrand::Rng;
 
-use super::{Cpu, Isa, Lanes, Portable, dispatch};
+use super::{Cpu, Isa, Portable, U32x8, dispatch};
 
 fn agrees_with_portable(cpu: impl Cpu, rng: &mut Rng) {
     // Narrow values make ties, and wide ones reach the sign bit.
@@ -16,8 +16,8 @@ fn agrees_with_portable(cpu: impl Cpu, rng: &mut Rng) {
     let x = rng.i64(..) >> (2 * narrowing);
     assert_eq!(cpu.rank_64(&keys, x), Portable.rank_64(&keys, x));
 
-    let counts: Lanes = array::from_fn(|_| rng.u32(..1 << 31) >> narrowing);
-    let masks: Lanes = array::from_fn(|_| rng.u32(..));
+    let counts: U32x8 = array::from_fn(|_| rng.u32(..1 << 31) >> narrowing);
+    let masks: U32x8 = array::from_fn(|_| rng.u32(..));
     let x = rng.u32(..1 << 31) >> narrowing;
     let within = rng.u32(..);
     assert_eq!(cpu.rank_lanes(counts, x), Portable.rank_lanes(counts, x));

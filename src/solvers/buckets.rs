@@ -3,7 +3,7 @@
 //! Random queries to a structure that is larger than the processor's cache miss it at every step.
 //! Neighbouring queries read the same lines, so answering them together fetches each line once.
 
-use super::deal::{Ends, MAX_BUCKETS, deal, gather};
+use super::deal::{BucketEnds, MAX_BUCKETS, deal, gather};
 use super::scale::Scale;
 
 /// The range of the values is taken from one in this many. A prime, to miss the period of most patterns.
@@ -13,7 +13,7 @@ const SAMPLE_STEP: usize = 61;
 pub struct Buckets {
     /// A value outside its range goes to some bucket too, which only makes the order rougher.
     scale: Scale,
-    ends: Ends,
+    ends: BucketEnds,
 }
 
 impl Buckets {

@@ -12,7 +12,7 @@ pub const MAX_BUCKETS: usize = 1024;
 const GROUP: usize = 8;
 
 /// For each bucket, where it ends.
-pub type Ends = [u32; MAX_BUCKETS];
+pub type BucketEnds = [u32; MAX_BUCKETS];
 
 /// Copies the values in order of bucket. Those in one bucket keep their order. O(N).
 pub fn deal(
@@ -20,7 +20,7 @@ pub fn deal(
     to: &mut [i64],
     buckets: usize,
     bucket_of: impl Fn(i64) -> usize,
-) -> Ends {
+) -> BucketEnds {
     dispatch!(Isa::best(), |cpu| {
         let (groups, rest) = from.as_chunks::<GROUP>();
         // Each bucket's size, then where it starts, and in the end where it ends.
@@ -54,7 +54,12 @@ pub fn deal(
 }
 
 /// Replaces each of the `values` that were dealt by what now stands in its place in `dealt`.
-pub fn gather(values: &mut [i64], dealt: &[i64], ends: &Ends, bucket_of: impl Fn(i64) -> usize) {
+pub fn gather(
+    values: &mut [i64],
+    dealt: &[i64],
+    ends: &BucketEnds,
+    bucket_of: impl Fn(i64) -> usize,
+) {
     let mut next = [0; MAX_BUCKETS];
     next[1..].copy_from_slice(&ends[..MAX_BUCKETS - 1]);
     dispatch!(Isa::best(), |cpu| for value in values {
@@ -67,7 +72,7 @@ pub fn gather(values: &mut [i64], dealt: &[i64], ends: &Ends, bucket_of: impl Fn
 /// Hands each value the `next` place of its bucket.
 #[inline(always)]
 fn take_places<const N: usize>(
-    next: &mut Ends,
+    next: &mut BucketEnds,
     values: &[i64; N],
     bucket_of: &impl Fn(i64) -> usize,
 ) -> [usize; N] {

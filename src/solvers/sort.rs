@@ -12,7 +12,7 @@
 use std::mem;
 use std::ops::Range;
 
-use super::deal::{Ends, MAX_BUCKETS, deal};
+use super::deal::{BucketEnds, MAX_BUCKETS, deal};
 use super::scale::Scale;
 use crate::cpu::{Isa, dispatch};
 use crate::parallel::{self, SERIAL_VALUES};
@@ -69,7 +69,7 @@ fn sort_long(values: &mut [i64], scratch: &mut [i64], span: Span) {
     });
 
     // A bucket now has a part in each share. They come together in its place among the values.
-    let part = |ends: &Ends, bucket: usize| -> Range<usize> {
+    let part = |ends: &BucketEnds, bucket: usize| -> Range<usize> {
         let start = bucket.checked_sub(1).map_or(0, |before| ends[before]);
         start as usize..ends[bucket] as usize
     };

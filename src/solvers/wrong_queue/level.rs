@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::cpu::{Cpu, Isa, Lanes, dispatch};
+use crate::cpu::{Cpu, Isa, U32x8, dispatch};
 use crate::parallel;
 
 /// The most children that a node has: one for each lane.
@@ -32,15 +32,15 @@ pub struct Level {
 #[repr(C, align(64))]
 struct CacheLine {
     /// How many the node has before this line.
-    counts: Lanes,
+    counts: U32x8,
     /// A bit for each in this line.
-    masks: Lanes,
+    masks: U32x8,
 }
 
 /// Where each child's part of a node's list ends, at one time.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-pub struct Ends(Lanes);
+pub struct Ends(U32x8);
 
 /// The elements of a node's list, at one time, that belong to one child.
 pub type Part = Range<u32>;
@@ -147,7 +147,7 @@ fn split(
     lines: &mut [CacheLine],
 ) {
     let length = offsets.len() as u32;
-    let mut counts: Lanes = array::from_fn(|child| length.min((child as u32 + 1) * child_size));
+    let mut counts: U32x8 = array::from_fn(|child| length.min((child as u32 + 1) * child_size));
     // For each insertion of a line: the parts just after it, its child, and its place and offset there.
     let mut ends = [Ends::default(); LINE];
     let mut children = [0; LINE];
@@ -155,7 +155,7 @@ fn split(
     let mut child_offsets = [0; LINE];
     // Three short loops, because the processor overlaps more of their iterations than of one long one.
     for (offsets, line) in offsets.as_chunks::<LINE>().0.iter().zip(lines).rev() {
-        let mut masks = Lanes::default();
+        let mut masks = U32x8::default();
         for at in (0..LINE).rev() {
             ends[at] = Ends(counts);
             children[at] = Ends(counts).child_at(cpu, offsets[at]);
