@@ -17,7 +17,6 @@ from checks.load import busy_loops, clients, summary
 from checks.server import Server
 from checks.wrk import Run, wrk
 
-from .readers import PATIENT
 from .report import MIB, Report, tally
 
 SIZES = (10, 1000, 4000, 100_000, 500_000)
@@ -75,8 +74,7 @@ class Workload:
 
 def soak(report: Report, minutes: float, memory: int, threads: int) -> None:
     counts: list[int] = []
-    # The clients compete for the processor too, and can go without it for longer than a stall may last.
-    flags = ("--memory", str(memory), "--threads", str(threads), *PATIENT)
+    flags = ("--memory", str(memory), "--threads", str(threads))
     with tempfile.TemporaryDirectory() as store, Server(*flags, store=store) as server:
         work = Workload(server)
         steps: list[Callable[[], None]] = [work.create, work.query, work.query, work.solve] * 3
