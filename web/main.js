@@ -10,9 +10,9 @@ import { followAddress, isReloadOfOwnAddress, writeAddress } from "./storage/add
 import { hasUnsaved, restoreInput, restoreToken, save } from "./storage/session.js";
 import { drawEditor } from "./ui/editor.js";
 import { keepingFocus } from "./ui/focus.js";
-import { drawShelf } from "./ui/instance-menu.js";
+import { drawInstanceMenu } from "./ui/instance-menu.js";
 import { drawNotices } from "./ui/notices.js";
-import { drawActivity } from "./ui/progress.js";
+import { drawProgress } from "./ui/progress.js";
 import { drawResults } from "./ui/results.js";
 import { drawShare } from "./ui/share.js";
 import { drawTokenForm } from "./ui/token-form.js";
@@ -30,13 +30,13 @@ function draw() {
   byId("playground").hidden = !workspace;
   if (workspace) {
     drawEditor(workspace);
-    drawShelf(workspace);
+    drawInstanceMenu(workspace);
     drawResults(workspace);
     drawShare(workspace);
   }
-  drawTokenForm();
+  drawTokenForm(state.tokenPrompt);
   drawNotices();
-  drawActivity();
+  drawProgress();
 }
 
 /** Has the browser ask before it leaves work unfinished. @param {BeforeUnloadEvent} event */

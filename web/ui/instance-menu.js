@@ -17,7 +17,7 @@ const menu = /** @type {HTMLSelectElement} */ (byId("stored"));
 const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
 
 /** @param {Workspace} workspace */
-export function drawShelf(workspace) {
+export function drawInstanceMenu(workspace) {
   const { listing, picked, input, jobs } = workspace;
   setUp(workspace);
   drawMenu(workspace, listing.latest, picked);

@@ -8,7 +8,7 @@ import { state } from "../base/state.js";
 /** A row lasts as long as its work, so that its button can be pressed while others come and go. @type {Map<Work, HTMLElement>} */
 const rows = new Map();
 
-export function drawActivity() {
+export function drawProgress() {
   byId("offline").hidden = !state.isOffline;
   byId("overdue").hidden = state.isOffline || state.overdue.size === 0;
   const labels = underWay();

@@ -8,9 +8,7 @@ import { memoize } from "../model/derived.js";
 const form = byId("token-form");
 const box = /** @type {HTMLInputElement} */ (byId("token"));
 
-export const drawTokenForm = () => draw(state.tokenPrompt);
-
-const draw = memoize((/** @type {typeof state.tokenPrompt} */ prompt) => {
+export const drawTokenForm = memoize((/** @type {typeof state.tokenPrompt} */ prompt) => {
   form.hidden = !prompt;
   if (!prompt) return;
   setText(byId("token-title"), prompt.isNeeded ? "This server needs a token" : "Use another token");
