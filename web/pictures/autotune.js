@@ -80,11 +80,8 @@ export function draw(scene, focus, width) {
     sample,
     sample + answers[first + at],
   ]);
-  const ends = stretch(
-    query === chosen ? [chosen, ...neighbours] : needed,
-    [...nearby.flat(), ...neighbours],
-    width / 140,
-  );
+  const context = [...nearby.flat(), ...neighbours];
+  const ends = stretch(query === chosen ? [chosen, ...neighbours] : needed, context, width / 140);
   const axis = new Axis(ends, 44, width - 44);
   const samples = samplesInView(scene, axis);
   const baseline = HEIGHT - 48;
@@ -96,11 +93,8 @@ export function draw(scene, focus, width) {
   const [from, to] = [below === undefined ? 0 : border(below), above === undefined ? width : border(above)];
   sketch.path("reach", `M${from} ${baseline} V1 H${to} V${baseline}`);
   sketch.path("ceiling", `M0 ${baseline} H${width}`);
-  for (const frequency of new Set([
-    steps[focus].frequency,
-    ...needed.slice(1),
-    ...axis.visible(frequencies, 10),
-  ])) {
+  const marked = new Set([steps[focus].frequency, ...needed.slice(1), ...axis.visible(frequencies, 10)]);
+  for (const frequency of marked) {
     const x = axis.x(frequency);
     const isFocus = frequency === steps[focus].frequency;
     sketch.path(isFocus ? "warm" : "warm faint", `M${x} 12 V${baseline}`);

@@ -29,17 +29,10 @@ export class PagedTable {
 
   /** @param {HTMLElement} parent @param {string} noun What a row is. */
   constructor(parent, noun) {
-    const previous = button({ "aria-label": "Previous page" }, "‹", () =>
-      this.#select(this.#selected - PAGE),
-    );
-    const next = button({ "aria-label": "Next page" }, "›", () => this.#select(this.#selected + PAGE));
-    this.#pager = html(
-      "div",
-      { class: "pager" },
-      previous,
-      html("label", {}, noun, this.#jump, this.#total),
-      next,
-    );
+    const previous = button({ "aria-label": "Previous page" }, "‹", () => this.#move(-PAGE));
+    const next = button({ "aria-label": "Next page" }, "›", () => this.#move(PAGE));
+    const jump = html("label", {}, noun, this.#jump, this.#total);
+    this.#pager = html("div", { class: "pager" }, previous, jump, next);
     parent.append(this.#table, this.#pager);
     this.#table.ariaLabel = `${noun} table`;
     this.#jump.onchange = () => {
@@ -48,7 +41,7 @@ export class PagedTable {
     this.#table.onkeydown = (event) => {
       if (!(event.key in KEY_MOVES)) return;
       event.preventDefault();
-      this.#select(this.#selected + KEY_MOVES[event.key]);
+      this.#move(KEY_MOVES[event.key]);
     };
   }
 
@@ -75,6 +68,11 @@ export class PagedTable {
     const row = html("tr", attributes, ...contents.map((content) => html("td", {}, ...content)));
     row.onclick = () => this.#select(at);
     return row;
+  }
+
+  /** @param {number} rows */
+  #move(rows) {
+    this.#select(this.#selected + rows);
   }
 
   /** Picks the nearest row that there is, and gives its place. @param {number} wanted */

@@ -115,13 +115,10 @@ function draw(shortfall, focus, width) {
   if (axis.holds(target)) sketch.shape("warm dot", "circle", { cx: axis.x(target), cy: CEILING, r: 6 });
 
   /** @param {string} kind @param {bigint} position */
-  const name = (kind, position) =>
-    sketch.label(
-      kind,
-      axis.name(position),
-      [axis.x(position), CEILING - 17],
-      [axis.x(position), CEILING - 34],
-    );
+  function name(kind, position) {
+    const centre = axis.x(position);
+    sketch.label(kind, axis.name(position), [centre, CEILING - 17], [centre, CEILING - 34]);
+  }
   if (axis.holds(limit) && axis.holds(next)) {
     drawGap(sketch, axis.x(limit), axis.x(next), `${next - limit} short`);
     name(next === target ? "warm" : "strong", next);
