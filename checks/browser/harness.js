@@ -16,11 +16,7 @@ export const PHONE = { viewport: { width: 360, height: 640 } };
 // Playwright turns off background networking and updates itself. No name resolves, should it miss any.
 const browser = await chromium.launch({
   executablePath: pathOf("chromium-headless-shell"),
-  args: [
-    "--disable-gpu",
-    "--disable-quic",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-  ],
+  args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
 });
 after(() => browser.close());
 
