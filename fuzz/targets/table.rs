@@ -2,7 +2,7 @@
 #![no_main]
 
 use solverd::internals::{
-    Delimiter, Error, Format, Input, PROBLEMS, Shape, Source, TableOptions, append_column,
+    Decoded, Delimiter, Error, Format, Input, PROBLEMS, Shape, Source, TableOptions, read_to_append,
 };
 use solverd_fuzz::{is_blank, read, source};
 
@@ -50,12 +50,13 @@ fn read_batch(source: Source) -> Option<Input> {
 
 /// The table with `answer` beside every value, under the heading `n`.
 fn append(source: Source, answer: i64) -> Result<Vec<u8>, Error> {
-    let answers = |input: Input| Ok(vec![answer; input.queries.len()]);
+    let decoded = Decoded::new(source.bytes.into());
+    let (input, appender) = read_to_append(&decoded, &source, PROBLEMS[0], "n")?;
     let mut output = Vec::new();
-    append_column(&source, PROBLEMS[0], "n", answers, |piece| {
+    appender.write(&vec![answer; input.queries.len()], |piece| {
         output.extend(piece);
         Ok::<(), Error>(())
-    })??;
+    })?;
     Ok(output)
 }
 

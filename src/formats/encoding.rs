@@ -4,34 +4,28 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 
-/// The text without its byte order mark, and whether any of it was lost, as a lone surrogate is.
-/// UTF-16 becomes UTF-8. Any other body is left as it is, since the digits are the same in every
-/// encoding that extends ASCII.
-pub fn decode(body: &[u8]) -> (Cow<'_, [u8]>, bool) {
-    let (encoding, mark_length) = Encoding::for_bom(body).unwrap_or((UTF_8, 0));
-    let rest = &body[mark_length..];
-    if encoding == UTF_8 {
-        return (Cow::Borrowed(rest), false);
+use super::Buffer;
+
+/// The text without its byte order mark. UTF-16 becomes UTF-8. Any other body is left as it is,
+/// since the digits are the same in every encoding that extends ASCII.
+pub fn decode(body: &[u8]) -> Cow<'_, [u8]> {
+    match from_utf16(body) {
+        Some((text, _)) => Cow::Owned(text),
+        None => Cow::Borrowed(&body[mark(body).len()..]),
     }
-    let (text, is_lossy) = encoding.decode_without_bom_handling(rest);
-    (Cow::Owned(text.into_owned().into_bytes()), is_lossy)
+}
+
+/// If `body` is UTF-16, its text as UTF-8, and whether any was lost, as a lone surrogate is.
+fn from_utf16(body: &[u8]) -> Option<(Vec<u8>, bool)> {
+    let (encoding, mark_length) = Encoding::for_bom(body).filter(|_| is_utf16(body))?;
+    let (text, is_lossy) = encoding.decode_without_bom_handling(&body[mark_length..]);
+    Some((text.into_owned().into_bytes(), is_lossy))
 }
 
 /// The byte order mark that `body` starts with, if any.
-pub fn mark(body: &[u8]) -> &[u8] {
+fn mark(body: &[u8]) -> &[u8] {
     let length = Encoding::for_bom(body).map_or(0, |(_, length)| length);
     &body[..length]
-}
-
-/// Undoes [`decode`] for a part of the text of `body`.
-pub fn encode_like<'a>(body: &[u8], text: &'a [u8]) -> Cow<'a, [u8]> {
-    let to_bytes = match mark(body) {
-        [0xff, 0xfe] => u16::to_le_bytes,
-        [0xfe, 0xff] => u16::to_be_bytes,
-        _ => return Cow::Borrowed(text),
-    };
-    let text = String::from_utf8_lossy(text);
-    text.encode_utf16().flat_map(to_bytes).collect()
 }
 
 /// Enough of the text to tell what kind it is, with next to nothing allocated.
@@ -42,9 +36,50 @@ pub fn decode_start(body: &[u8]) -> Cow<'_, [u8]> {
     } else {
         usize::MAX
     };
-    decode(&body[..body.len().min(length)]).0
+    decode(&body[..body.len().min(length)])
 }
 
 pub fn is_utf16(body: &[u8]) -> bool {
     Encoding::for_bom(body).is_some_and(|(encoding, _)| encoding != UTF_8)
+}
+
+/// A body that is kept with its text, to be written again in the same encoding.
+pub struct Decoded {
+    pub body: Buffer,
+    converted: Option<(Vec<u8>, bool)>,
+}
+
+impl Decoded {
+    pub fn new(body: Buffer) -> Self {
+        let converted = from_utf16(&body);
+        Self { body, converted }
+    }
+
+    /// What [`decode`] gives.
+    pub fn text(&self) -> &[u8] {
+        match &self.converted {
+            Some((text, _)) => text,
+            None => &self.body[self.mark().len()..],
+        }
+    }
+
+    /// Whether the text lacks something that the body has.
+    pub fn is_lossy(&self) -> bool {
+        matches!(self.converted, Some((_, true)))
+    }
+
+    pub fn mark(&self) -> &[u8] {
+        mark(&self.body)
+    }
+
+    /// A piece of text in the encoding of the body.
+    pub fn encode<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
+        let to_bytes = match self.mark() {
+            [0xff, 0xfe] => u16::to_le_bytes,
+            [0xfe, 0xff] => u16::to_be_bytes,
+            _ => return Cow::Borrowed(text),
+        };
+        let text = String::from_utf8_lossy(text);
+        text.encode_utf16().flat_map(to_bytes).collect()
+    }
 }

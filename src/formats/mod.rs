@@ -36,12 +36,13 @@ pub use binary::BINARY_ADVICE;
 pub use buffer::Buffer;
 pub use census::Census;
 pub use compression::{Compression, MAX_WINDOW, Measured};
+pub use encoding::Decoded;
 pub use input::Input;
 pub use number::integer;
 pub use refusal::quote;
 pub use skipped::Skipped;
 pub use source::{Delimiter, Format, Shape, Source, TableOptions};
-pub use table::{report_bytes, scratch_bytes as table_scratch_bytes};
+pub use table::{Appender, report_bytes, scratch_bytes as table_scratch_bytes};
 
 use crate::error::Error;
 use crate::solvers::Problem;
@@ -52,7 +53,7 @@ pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, E
     if source.format == Format::Binary {
         return binary::read(source.bytes.into(), shape, problem);
     }
-    let (text, _) = encoding::decode(source.bytes);
+    let text = encoding::decode(source.bytes);
     let outcome = match source.format {
         Format::Json => json::read(&text, source, shape, problem),
         _ => text::read(&text, source, shape, problem),
@@ -60,36 +61,26 @@ pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, E
     outcome.map_err(|error| mistakes::recognise(source, &text).unwrap_or(error))
 }
 
-/// Reads a column of queries, and hands `emit` the table again, piece by piece, with what `answer`
-/// makes of them as a last column called `name`. The inner result is that of `emit`.
-pub fn append_column<E: Send>(
+/// Reads a column of queries, and gives with them what writes the table again with their answers
+/// as a last column called `name`. `source` describes the body of `decoded`.
+pub fn read_to_append<'a>(
+    decoded: &'a Decoded,
     source: &Source,
     problem: &Problem,
     name: &str,
-    answer: impl FnOnce(Input) -> Result<Vec<i64>, Error>,
-    mut emit: impl FnMut(&[u8]) -> Result<(), E> + Send,
-) -> Result<Result<(), E>, Error> {
+) -> Result<(Input, Appender<'a>), Error> {
     source.check(Shape::Batch, problem)?;
-    let (text, is_lossy) = encoding::decode(source.bytes);
-    let (input, table, chunks) = table::read_column(&text, source, Shape::Batch, problem)
-        .map_err(|error| mistakes::recognise(source, &text).unwrap_or(error))?;
-    let appender = table::Appender::new(table, chunks, name)?;
-    if is_lossy {
-        let error =
-            Error::malformed("the table is not valid UTF-16, so it cannot be kept as it is");
-        return Err(error.advise_on_file("save it as UTF-8"));
-    }
-    let answers = answer(input)?;
-    let marked = emit(encoding::mark(source.bytes));
-    let encoded = |piece: &[u8]| emit(&encoding::encode_like(source.bytes, piece));
-    Ok(marked.and_then(|()| appender.write(&answers, encoded)))
+    let text = decoded.text();
+    let (input, table, chunks) = table::read_column(text, source, Shape::Batch, problem)
+        .map_err(|error| mistakes::recognise(source, text).unwrap_or(error))?;
+    Ok((input, Appender::new(decoded, table, chunks, name)?))
 }
 
 /// The line of the value that `error` is about, if `source` is text. A solver knows only the
 /// value's index, so the text is read again.
 pub fn line_of(error: &Error, source: &Source, shape: Shape, problem: &Problem) -> Option<usize> {
     let index = error.index.filter(|_| source.format == Format::Text)?;
-    let (text, _) = encoding::decode(source.bytes);
+    let text = encoding::decode(source.bytes);
     if source.is_table() {
         return table::line_of(&text, source, index);
     }

@@ -1,29 +1,36 @@
-//! Answering the queries in a column of a table, and writing each answer at the end of its row.
-
-use std::mem;
+//! Answering the queries in a column of a table, to write each answer at the end of its row.
 
 use super::Request;
 use super::answer::answers;
 use crate::error::Error;
-use crate::formats::{self, Input, Skipped};
+use crate::formats::{self, Appender, Decoded, Input};
 use crate::solvers::Solver;
 
-/// Hands `emit` the table in `bytes`, piece by piece, with the answers as a last column called
-/// `name`. The inner result is that of `emit`.
-pub fn append<E: Send>(
-    request: &Request,
-    bytes: &[u8],
-    solver: &dyn Solver,
-    name: &str,
-    emit: impl FnMut(&[u8]) -> Result<(), E> + Send,
-) -> Result<Result<Skipped, E>, Error> {
-    let mut skipped = Skipped::default();
-    let answer = |mut input: Input| {
-        skipped = mem::take(&mut input.skipped);
+/// A table of queries. Reading it needs no solver, so one can be built meanwhile.
+pub struct QueryTable<'a> {
+    request: &'a Request,
+    body: &'a [u8],
+    pub input: Input,
+    pub appender: Appender<'a>,
+}
+
+impl<'a> QueryTable<'a> {
+    /// `name` is to head the answers.
+    pub fn read(request: &'a Request, decoded: &'a Decoded, name: &str) -> Result<Self, Error> {
+        let body = &decoded.body;
+        let (mut input, appender) =
+            formats::read_to_append(decoded, &request.source(body), request.problem, name)?;
         input.parameter = request.merge_parameter(None)?;
-        answers(request, solver, &mut input).map_err(|error| request.locate(error, bytes))
-    };
-    let emitted =
-        formats::append_column(&request.source(bytes), request.problem, name, answer, emit)?;
-    Ok(emitted.map(|()| skipped))
+        Ok(Self {
+            request,
+            body,
+            input,
+            appender,
+        })
+    }
+
+    pub fn answer(&mut self, solver: &dyn Solver) -> Result<Vec<i64>, Error> {
+        let outcome = answers(self.request, solver, &mut self.input);
+        outcome.map_err(|error| self.request.locate(error, self.body))
+    }
 }

@@ -18,7 +18,7 @@ use crate::formats::write::{Piece, Writer};
 use crate::formats::{Buffer, Format, Skipped};
 use crate::solvers::Solver;
 pub use answer::{Accepted, Answer};
-pub use append::append;
+pub use append::QueryTable;
 pub use create::{Create, Description, build, read_instance};
 pub use estimate::{Estimate, Sizes};
 pub use explain::Explain;

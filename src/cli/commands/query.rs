@@ -1,6 +1,7 @@
 //! `solverd query`.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::Args;
 use futures_util::TryStreamExt;
@@ -10,9 +11,9 @@ use super::output::{OutputArgs, print, widen_pipe};
 use super::problem::ProblemArgs;
 use super::{Failure, read_store, start_threads};
 use crate::cli::flags::{StoreFlag, ThreadsFlag};
-use crate::formats::{Compression, Delimiter, Format, Shape};
+use crate::formats::{Compression, Decoded, Delimiter, Format, Shape};
 use crate::instances::{Id, Key, record};
-use crate::ops::{self, Request, Usage};
+use crate::ops::{self, QueryTable, Request, Usage};
 use crate::solvers::{Instance, Solver};
 
 #[derive(Args)]
@@ -103,16 +104,12 @@ impl Query {
 
         start_threads(&self.threads);
         let build = || origin.build(queries.request.parameter, &self.store);
-        let (solver, bytes) = do_both(&queries, build, || queries.read());
-        let (solver, bytes) = (solver?, bytes?);
         let Some(name) = &self.append else {
-            return self.output.reply(&queries, bytes, Some(&*solver));
+            let (solver, bytes) = do_both(&queries, build, || queries.read());
+            let solver = solver?;
+            return self.output.reply(&queries, bytes?, Some(&*solver));
         };
-        widen_pipe();
-        let outcome = ops::append(&queries.request, &bytes, &*solver, name, print);
-        let printed = outcome.map_err(|error| queries.refusal(error))?;
-        queries.tell_of(&printed?);
-        Ok(())
+        append(&queries, name, build)
     }
 
     fn origin(&self, request: Request) -> Result<Origin, Failure> {
@@ -156,6 +153,30 @@ impl Origin {
         };
         Ok(ops::build(instance, &mut Usage::default()))
     }
+}
+
+/// Prints the table of `queries`, with the answers as a last column called `name`.
+fn append(
+    queries: &InputFile,
+    name: &str,
+    build: impl FnOnce() -> Result<Box<dyn Solver>, Failure> + Send,
+) -> Result<(), Failure> {
+    // The table borrows its text, which must therefore outlive the closure that reads it.
+    let decoded = OnceLock::new();
+    let read = || {
+        let body = queries.read()?;
+        let decoded = decoded.get_or_init(|| Decoded::new(body));
+        QueryTable::read(&queries.request, decoded, name).map_err(|error| queries.refusal(error))
+    };
+    let (solver, table) = do_both(queries, build, read);
+    let solver = solver?;
+    let mut table = table?;
+    let answers = table.answer(&*solver);
+    let answers = answers.map_err(|error| queries.refusal(error))?;
+    widen_pipe();
+    table.appender.write(&answers, print)?;
+    queries.tell_of(&table.input.skipped);
+    Ok(())
 }
 
 /// Builds the instance and reads the queries: at the same time, unless the queries are so long that

@@ -9,9 +9,9 @@ use super::selector::Name;
 use super::values::{CHUNK_BYTES, Chunk};
 use crate::cpu::{Cpu, Isa, dispatch};
 use crate::error::Error;
-use crate::formats::digits;
 use crate::formats::line::{self, Position};
 use crate::formats::refusal::quote;
+use crate::formats::{Decoded, digits};
 use crate::parallel;
 
 /// How many chunks are written at a time, while those before them are handed on.
@@ -22,6 +22,7 @@ const PIECE_BYTES: usize = 4 * CHUNK_BYTES;
 
 /// A table of queries that has been read.
 pub struct Appender<'a> {
+    decoded: &'a Decoded,
     table: Table<'a>,
     /// All the lines, titles and header included.
     chunks: Vec<Chunk>,
@@ -32,9 +33,18 @@ pub struct Appender<'a> {
 }
 
 impl<'a> Appender<'a> {
-    /// `name` is to head the answers.
-    pub fn new(table: Table<'a>, mut chunks: Vec<Chunk>, name: &str) -> Result<Self, Error> {
+    /// `table` was found in the text of `decoded`, and `name` is to head the answers.
+    pub fn new(
+        decoded: &'a Decoded,
+        table: Table<'a>,
+        mut chunks: Vec<Chunk>,
+        name: &str,
+    ) -> Result<Self, Error> {
         check_name(&table, name)?;
+        if decoded.is_lossy() {
+            let cause = "the table is not valid UTF-16, so it cannot be kept as it is";
+            return Err(Error::malformed(cause).advise_on_file("save it as UTF-8"));
+        }
         let layout = &table.layout;
         let has_comma = |row: &Row| row.text.contains(&b',') && !row.starts_quoted();
         let delimiter = match layout.dialect.delimiter {
@@ -50,6 +60,7 @@ impl<'a> Appender<'a> {
         };
         chunks.insert(0, top);
         Ok(Self {
+            decoded,
             table,
             chunks,
             delimiter,
@@ -57,13 +68,14 @@ impl<'a> Appender<'a> {
         })
     }
 
-    /// Writes the text, with one of `answers` at the end of each row of values. `emit` gets it in
+    /// Writes the table, with one of `answers` at the end of each row of values. `emit` gets it in
     /// order, a piece at a time, so that little of it is ever held.
     pub fn write<E: Send>(
         &self,
         answers: &[i64],
         mut emit: impl FnMut(&[u8]) -> Result<(), E> + Send,
     ) -> Result<(), E> {
+        emit(self.decoded.mark())?;
         let write = |mut rest: Chunk| {
             let piece = dispatch!(Isa::best(), |cpu| self.write_piece(cpu, &mut rest, answers));
             (piece, rest)
@@ -71,7 +83,7 @@ impl<'a> Appender<'a> {
         let mut emit_all = |pieces: Vec<(Vec<u8>, Chunk)>| {
             for (mut piece, mut rest) in pieces {
                 while !piece.is_empty() {
-                    emit(&piece)?;
+                    emit(&self.decoded.encode(&piece))?;
                     (piece, rest) = write(rest);
                 }
             }

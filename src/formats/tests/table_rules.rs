@@ -28,12 +28,14 @@ pub fn outcome(source: Source) -> Result<Input, Error> {
 }
 
 pub fn appended(source: Source, name: &str) -> Result<Vec<u8>, Error> {
-    let negate = |input: Input| Ok(input.queries.iter().map(|query| -query).collect());
+    let decoded = Decoded::new(source.bytes.into());
+    let (input, appender) = read_to_append(&decoded, &source, PROBLEMS[AUTOTUNE], name)?;
+    let answers = Vec::from_iter(input.queries.iter().map(|query| -query));
     let mut output = Vec::new();
-    append_column(&source, PROBLEMS[AUTOTUNE], name, negate, |piece| {
+    appender.write(&answers, |piece| {
         output.extend(piece);
         Ok::<(), Error>(())
-    })??;
+    })?;
     Ok(output)
 }
 
@@ -329,9 +331,10 @@ fn short_rows_are_filled_up_a_small_piece_at_a_time() {
         output.extend(piece);
         Ok::<(), ()>(())
     };
-    let number = |_| Ok(Vec::from_iter(0..5000));
-    let outcome = append_column(&table(&text, "hz"), PROBLEMS[AUTOTUNE], "n", number, emit);
-    assert_eq!(outcome, Ok(Ok(())));
+    let decoded = Decoded::new(text.as_bytes().into());
+    let source = table(&text, "hz");
+    let (_, appender) = read_to_append(&decoded, &source, PROBLEMS[AUTOTUNE], "n").unwrap();
+    appender.write(&Vec::from_iter(0..5000), emit).unwrap();
     assert!(longest < 1 << 20 && output.len() > 4 << 20);
     let answers = super::read(&table(&output, "n"), Batch, PROBLEMS[AUTOTUNE]).unwrap();
     assert!(answers.queries.into_iter().eq(0..5000));
