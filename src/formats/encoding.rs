@@ -6,20 +6,17 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::Buffer;
 
-/// The text without its byte order mark. UTF-16 becomes UTF-8. Any other body is left as it is,
-/// since the digits are the same in every encoding that extends ASCII.
-pub fn decode(body: &[u8]) -> Cow<'_, [u8]> {
-    match from_utf16(body) {
-        Some((text, _)) => Cow::Owned(text),
-        None => Cow::Borrowed(&body[mark(body).len()..]),
+/// The text without its byte order mark, and whether any of it was lost, as a lone surrogate is.
+/// UTF-16 becomes UTF-8. Any other body is left as it is, since the digits are the same in every
+/// encoding that extends ASCII.
+pub fn decode(body: &[u8]) -> (Cow<'_, [u8]>, bool) {
+    let (encoding, mark_length) = Encoding::for_bom(body).unwrap_or((UTF_8, 0));
+    let rest = &body[mark_length..];
+    if encoding == UTF_8 {
+        return (Cow::Borrowed(rest), false);
     }
-}
-
-/// If `body` is UTF-16, its text as UTF-8, and whether any was lost, as a lone surrogate is.
-fn from_utf16(body: &[u8]) -> Option<(Vec<u8>, bool)> {
-    let (encoding, mark_length) = Encoding::for_bom(body).filter(|_| is_utf16(body))?;
-    let (text, is_lossy) = encoding.decode_without_bom_handling(&body[mark_length..]);
-    Some((text.into_owned().into_bytes(), is_lossy))
+    let (text, is_lossy) = encoding.decode_without_bom_handling(rest);
+    (Cow::Owned(text.into_owned().into_bytes()), is_lossy)
 }
 
 /// The byte order mark that `body` starts with, if any.
@@ -36,7 +33,7 @@ pub fn decode_start(body: &[u8]) -> Cow<'_, [u8]> {
     } else {
         usize::MAX
     };
-    decode(&body[..body.len().min(length)])
+    decode(&body[..body.len().min(length)]).0
 }
 
 pub fn is_utf16(body: &[u8]) -> bool {
@@ -46,26 +43,32 @@ pub fn is_utf16(body: &[u8]) -> bool {
 /// A body that is kept with its text, to be written again in the same encoding.
 pub struct Decoded {
     pub body: Buffer,
-    converted: Option<(Vec<u8>, bool)>,
+    /// The text, unless it is part of the body.
+    converted: Option<Vec<u8>>,
+    /// Whether the text lacks something that the body has.
+    pub is_lossy: bool,
 }
 
 impl Decoded {
     pub fn new(body: Buffer) -> Self {
-        let converted = from_utf16(&body);
-        Self { body, converted }
+        let (text, is_lossy) = decode(&body);
+        let converted = match text {
+            Cow::Owned(text) => Some(text),
+            Cow::Borrowed(_) => None,
+        };
+        Self {
+            body,
+            converted,
+            is_lossy,
+        }
     }
 
     /// What [`decode`] gives.
     pub fn text(&self) -> &[u8] {
         match &self.converted {
-            Some((text, _)) => text,
+            Some(text) => text,
             None => &self.body[self.mark().len()..],
         }
-    }
-
-    /// Whether the text lacks something that the body has.
-    pub fn is_lossy(&self) -> bool {
-        matches!(self.converted, Some((_, true)))
     }
 
     pub fn mark(&self) -> &[u8] {

@@ -53,7 +53,7 @@ pub fn read(source: &Source, shape: Shape, problem: &Problem) -> Result<Input, E
     if source.format == Format::Binary {
         return binary::read(source.bytes.into(), shape, problem);
     }
-    let text = encoding::decode(source.bytes);
+    let (text, _) = encoding::decode(source.bytes);
     let outcome = match source.format {
         Format::Json => json::read(&text, source, shape, problem),
         _ => text::read(&text, source, shape, problem),
@@ -80,7 +80,7 @@ pub fn read_to_append<'a>(
 /// value's index, so the text is read again.
 pub fn line_of(error: &Error, source: &Source, shape: Shape, problem: &Problem) -> Option<usize> {
     let index = error.index.filter(|_| source.format == Format::Text)?;
-    let text = encoding::decode(source.bytes);
+    let (text, _) = encoding::decode(source.bytes);
     if source.is_table() {
         return table::line_of(&text, source, index);
     }

@@ -41,7 +41,7 @@ impl<'a> Appender<'a> {
         name: &str,
     ) -> Result<Self, Error> {
         check_name(&table, name)?;
-        if decoded.is_lossy() {
+        if decoded.is_lossy {
             let cause = "the table is not valid UTF-16, so it cannot be kept as it is";
             return Err(Error::malformed(cause).advise_on_file("save it as UTF-8"));
         }
