@@ -1,17 +1,19 @@
 //! Limits how many calls to a folder are under way, and how long anybody waits for one.
 //!
-//! A file operation cannot be called off. One that hangs keeps its thread and its place here, and
-//! only its caller gives up. So a folder that hangs costs a fixed number of threads.
+//! A file operation cannot be called off. One that hangs keeps its thread and its permit here, and
+//! only its caller gives up. So a folder that hangs costs a fixed number of threads. The calls about
+//! one path take turns, so a file that hangs costs only one, however often it is asked for.
 
 use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedMutexGuard, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
-use crate::sync::lock;
+use crate::sync::{KeyLocks, lock};
 
 /// How many calls one queue lets run at a time.
 pub const MAX_CALLS: usize = 8;
@@ -20,7 +22,8 @@ pub const MAX_CALLS: usize = 8;
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(8);
 
 pub struct CallQueue {
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
+    turns: KeyLocks<PathBuf>,
     /// When a call last ended.
     last_ended: Arc<Mutex<Instant>>,
 }
@@ -28,7 +31,8 @@ pub struct CallQueue {
 impl CallQueue {
     pub fn new() -> Self {
         Self {
-            places: Arc::new(Semaphore::new(MAX_CALLS)),
+            permits: Arc::new(Semaphore::new(MAX_CALLS)),
+            turns: KeyLocks::new(),
             last_ended: Arc::new(Mutex::new(Instant::now())),
         }
     }
@@ -39,12 +43,12 @@ impl CallQueue {
         limit: Duration,
         call: impl Future<Output = io::Result<T>> + Send + 'static,
     ) -> io::Result<T> {
-        let place = self
-            .while_moving(self.places.clone().acquire_owned())
+        let permit = self
+            .while_moving(self.permits.clone().acquire_owned())
             .await?;
         let last_ended = self.last_ended.clone();
         let task = tokio::spawn(async move {
-            let _place = place;
+            let _permit = permit;
             let outcome = call.await;
             *lock(&last_ended) = Instant::now();
             outcome
@@ -63,6 +67,26 @@ impl CallQueue {
         .await
     }
 
+    /// The same for a call about `path`, which waits for its turn first.
+    pub async fn blocking_at<T: Send + 'static>(
+        &self,
+        path: PathBuf,
+        call: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
+    ) -> io::Result<T> {
+        let turn = self.turn_at(path.clone()).await?;
+        self.blocking(move || {
+            let _turn = turn;
+            call(&path)
+        })
+        .await
+    }
+
+    /// Waits until this queue has no other call about `path`. The turn must go with the call, so
+    /// that it lasts even after the call has been given up.
+    pub async fn turn_at(&self, path: PathBuf) -> io::Result<OwnedMutexGuard<()>> {
+        until(Instant::now() + SILENCE_LIMIT, self.turns.lock(path)).await
+    }
+
     /// Waits for `turn` for as long as other calls keep ending. A long queue is no outage.
     pub async fn while_moving<T>(&self, turn: impl Future<Output = T>) -> io::Result<T> {
         let mut turn = pin!(turn);
@@ -79,7 +103,7 @@ impl CallQueue {
 }
 
 /// Waits for something that depends on the folder, and fails at `deadline`.
-pub async fn until<T>(deadline: Instant, step: impl Future<Output = T>) -> io::Result<T> {
+async fn until<T>(deadline: Instant, step: impl Future<Output = T>) -> io::Result<T> {
     let timed_out = |_| io::Error::new(ErrorKind::TimedOut, "the folder did not answer in time");
     timeout_at(deadline, step).await.map_err(timed_out)
 }

@@ -18,15 +18,13 @@ use futures_util::{StreamExt, stream};
 use object_store::local::LocalFileSystem;
 use object_store::{ObjectStoreExt, PutPayload};
 use tokio::sync::{Mutex, OwnedMutexGuard};
-use tokio::time::Instant;
 
 use super::backend::{Backend, Filter};
-use super::calls::{CallQueue, SILENCE_LIMIT, until};
+use super::calls::{CallQueue, SILENCE_LIMIT};
 use super::error::{optional, to_io};
 use super::{Access, Download, probe};
 use crate::instances::{Id, Key, Listed, record};
 use crate::solvers::{PROBLEMS, Problem};
-use crate::sync::KeyLocks;
 
 /// How much of a record is read at a time.
 const CHUNK_BYTES: usize = 512 * 1024;
@@ -51,9 +49,9 @@ pub struct Folder {
     /// Held while all the names in a folder are read, so that many listers do not take every core.
     scanning: Mutex<()>,
     reads: Arc<CallQueue>,
-    /// These wait for the disk, so they queue apart from the reads.
+    /// These wait for the disk, so they queue apart from the reads. Those of one record take turns,
+    /// so a late delete cannot undo a write that was acknowledged.
     writes: CallQueue,
-    turns: KeyLocks<Key>,
 }
 
 impl Folder {
@@ -85,7 +83,6 @@ impl Folder {
             scanning: Mutex::default(),
             reads: Arc::new(CallQueue::new()),
             writes: CallQueue::new(),
-            turns: KeyLocks::new(),
         })
     }
 
@@ -104,13 +101,6 @@ impl Folder {
 
     fn path(&self, key: Key) -> PathBuf {
         self.records.join(key.problem.name).join(key.id.to_string())
-    }
-
-    /// Waits until no other call is opening, writing or deleting a record. The turn goes with the
-    /// call, and so lasts even after that has been given up. Thus one file that hangs takes only one
-    /// thread, and a late delete cannot undo a write that was acknowledged.
-    async fn turn_for(&self, key: Key) -> io::Result<OwnedMutexGuard<()>> {
-        until(Instant::now() + SILENCE_LIMIT, self.turns.lock(key)).await
     }
 
     async fn write(
@@ -138,13 +128,11 @@ impl Folder {
         pick: impl Fn(DirEntry) -> io::Result<Option<T>> + Copy + Send + 'static,
     ) -> io::Result<Vec<T>> {
         let _scanning = self.reads.while_moving(self.scanning.lock()).await?;
-        let mut unread = self
-            .reads
-            .blocking(|| optional(fs::read_dir(folder)))
-            .await?;
+        let open = |folder: &Path| optional(fs::read_dir(folder));
+        let mut unread = self.reads.blocking_at(folder.clone(), open).await?;
         let mut picked = Vec::new();
         while let Some(mut entries) = unread {
-            let read_some = move || {
+            let read_some = move |_: &Path| {
                 for _ in 0..FILES_PER_CALL {
                     match entries.next() {
                         Some(entry) => picked.extend(pick(entry?)?),
@@ -153,7 +141,7 @@ impl Folder {
                 }
                 Ok((picked, Some(entries)))
             };
-            (picked, unread) = self.reads.blocking(read_some).await?;
+            (picked, unread) = self.reads.blocking_at(folder.clone(), read_some).await?;
         }
         Ok(picked)
     }
@@ -169,24 +157,18 @@ impl Backend for Folder {
     }
 
     async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {
-        let path = self.path(key);
-        let file = self.reads.blocking(move || metadata(&path)).await?;
+        let file = self.reads.blocking_at(self.path(key), metadata).await?;
         file.map(|file| file.modified()).transpose()
     }
 
     async fn get(&self, key: Key) -> io::Result<Option<Download<io::Error>>> {
-        let path = self.path(key);
         let reads = self.reads.clone();
-        let turn = self.turn_for(key).await?;
-        let open = move || {
-            let _turn = turn;
-            optional(download(&path, reads))
-        };
-        self.reads.blocking(open).await
+        let open = |path: &Path| optional(download(path, reads));
+        self.reads.blocking_at(self.path(key), open).await
     }
 
     async fn put(&self, key: Key, record: PutPayload) -> io::Result<bool> {
-        let turn = self.turn_for(key).await?;
+        let turn = self.writes.turn_at(self.path(key)).await?;
         let is_new = self.posted(key).await?.is_none();
         if is_new {
             // The write would create a folder that has gone.
@@ -198,17 +180,14 @@ impl Backend for Folder {
     }
 
     async fn delete(&self, key: Key) -> io::Result<Option<()>> {
-        let path = self.path(key);
         let folder = self.records.join(key.problem.name);
-        let turn = self.turn_for(key).await?;
-        let delete = move || {
-            let _turn = turn;
+        let delete = move |path: &Path| {
             let removed = optional(fs::remove_file(path))?;
             // Sync even if the file was not there: the process that removed it may have died first.
             optional(sync_folder(&folder))?;
             Ok(removed)
         };
-        self.writes.blocking(delete).await
+        self.writes.blocking_at(self.path(key), delete).await
     }
 
     /// Reads every name, since a folder has no order, but looks at few more files than the page holds.
@@ -231,11 +210,8 @@ impl Backend for Folder {
         while page.len() < limit && !ids.is_empty() {
             let count = limit.min(FILES_PER_CALL);
             let lowest = Vec::from_iter(iter::from_fn(|| Some(ids.pop()?.0)).take(count));
-            let folder = folder.clone();
-            let found = self
-                .reads
-                .blocking(move || describe(&folder, problem, lowest))
-                .await?;
+            let describe = move |folder: &Path| describe(folder, problem, lowest);
+            let found = self.reads.blocking_at(folder.clone(), describe).await?;
             let matches = found.into_iter().filter(|listed| wanted(listed.posted));
             page.extend(matches.take(limit - page.len()));
         }
@@ -280,27 +256,30 @@ fn download(path: &Path, reads: Arc<CallQueue>) -> io::Result<Download<io::Error
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     let unread = file.take(metadata.len());
+    let path = path.to_owned();
+    let step = move |unread| next_chunk(unread, path.clone(), reads.clone());
     Ok(Download {
         size: metadata.len() as usize,
         posted: metadata.modified()?,
-        chunks: stream::try_unfold(unread, move |unread| next_chunk(unread, reads.clone())).boxed(),
+        chunks: stream::try_unfold(unread, step).boxed(),
     })
 }
 
 async fn next_chunk(
     mut unread: io::Take<File>,
+    path: PathBuf,
     reads: Arc<CallQueue>,
 ) -> io::Result<Option<(Bytes, io::Take<File>)>> {
     let length = unread.limit().min(CHUNK_BYTES as u64);
     if length == 0 {
         return Ok(None);
     }
-    let read = move || {
+    let read = move |_: &Path| {
         let mut chunk = Vec::with_capacity(length as usize);
         unread.by_ref().take(length).read_to_end(&mut chunk)?;
         Ok((!chunk.is_empty()).then(|| (chunk.into(), unread)))
     };
-    reads.blocking(read).await
+    reads.blocking_at(path, read).await
 }
 
 /// The size and time of each of these records, leaving out those that have been deleted.
