@@ -65,18 +65,27 @@ pub trait Solver: Send + Sync {
         let count = queries.len();
         let share = count.div_ceil(parallel::threads(count));
         let sorts = self.sorts_batch_of(share) && !matches!(given, Some(ParameterValue::Each(_)));
-        let size = if sorts { share } else { PIECE };
-        let pieces = queries.chunks_mut(size).enumerate();
-        let outcomes = parallel::map(count, pieces, |(number, piece)| {
-            if sorts && !piece.is_sorted() {
-                let (buckets, mut sorted) = Buckets::sort(piece);
-                if self.answer_part(isa, 0, &mut sorted, given).is_ok() {
-                    buckets.restore(piece, &sorted);
-                    return Ok(());
-                }
-                // The piece is answered again in order, to name the first query that fails.
+        if sorts && !queries.is_sorted() {
+            let mut shares = parallel::map(count, queries.chunks(share), Buckets::sort);
+            let pieces = shares
+                .iter_mut()
+                .flat_map(|(_, sorted)| sorted.chunks_mut(PIECE));
+            let answer = |piece| self.answer_part(isa, 0, piece, given);
+            if parallel::map(count, pieces, answer)
+                .iter()
+                .all(Result::is_ok)
+            {
+                let shares = queries.chunks_mut(share).zip(shares);
+                parallel::map(count, shares, |(queries, (buckets, answers))| {
+                    buckets.restore(queries, &answers);
+                });
+                return Ok(queries);
             }
-            self.answer_part(isa, number * size, piece, given)
+            // The batch is answered again in order, to name the first query that fails.
+        }
+        let pieces = queries.chunks_mut(PIECE).enumerate();
+        let outcomes = parallel::map(count, pieces, |(number, piece)| {
+            self.answer_part(isa, number * PIECE, piece, given)
         });
         outcomes.into_iter().collect::<Result<(), _>>()?;
         Ok(queries)
