@@ -31,6 +31,8 @@ mod ops;
 #[cfg(feature = "server")]
 mod outline;
 #[cfg(feature = "server")]
+mod process;
+#[cfg(feature = "server")]
 mod report;
 #[cfg(feature = "server")]
 mod sync;

@@ -54,6 +54,10 @@ impl Report {
         self.stages[stage as usize] += time;
     }
 
+    fn total(&self) -> Duration {
+        self.stages.iter().sum()
+    }
+
     /// The time spent in `stage`, if the request went through it.
     pub fn time_in(&self, stage: Stage) -> Option<Duration> {
         Some(self.stages[stage as usize]).filter(|time| !time.is_zero())
@@ -67,10 +71,15 @@ pub fn record(change: impl FnOnce(&mut Report)) {
         .ok();
 }
 
-/// Counts the time that `step` takes towards `stage`.
+/// Counts the time that `step` takes towards `stage`, but for what it counts towards stages itself.
 pub async fn timed<T>(stage: Stage, step: impl Future<Output = T>) -> T {
     let began = Instant::now();
+    let mut counted_before = Duration::ZERO;
+    record(|report| counted_before = report.total());
     let outcome = step.await;
-    record(|report| report.add(stage, began.elapsed()));
+    record(|report| {
+        let counted = report.total() - counted_before;
+        report.add(stage, began.elapsed().saturating_sub(counted));
+    });
     outcome
 }

@@ -15,6 +15,7 @@ use prometheus_client::metrics::counter::Counter;
 use tracing::Level;
 
 use super::config::{Config, LogFormat};
+use crate::process;
 use crate::sync::lock;
 
 /// The most that may wait to be written, which is several thousand lines.
@@ -46,7 +47,7 @@ struct Queue {
 
 /// Takes this process's `tracing` events and panics, unless a program that embeds the server has
 /// set up a log of its own.
-pub fn start(config: &Config, dropped_lines: Counter) -> LogGuard {
+pub fn start(config: &Config, dropped_lines: Counter) -> io::Result<LogGuard> {
     let log = Arc::new(Log {
         queue: Mutex::default(),
         changed: Condvar::new(),
@@ -62,12 +63,13 @@ pub fn start(config: &Config, dropped_lines: Counter) -> LogGuard {
         LogFormat::Json => subscriber.json().flatten_event(true).try_init(),
     };
     if installed.is_ok() {
+        let log = log.clone();
+        let writer = thread::Builder::new().spawn(move || log.write_forever());
+        writer.map_err(process::no_thread)?;
         // The default hook writes to standard error, and so could block.
         panic::set_hook(Box::new(log_panic));
-        let log = log.clone();
-        thread::spawn(move || log.write_forever());
     }
-    LogGuard(log)
+    Ok(LogGuard(log))
 }
 
 fn log_panic(panic: &PanicHookInfo<'_>) {

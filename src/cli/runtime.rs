@@ -5,13 +5,13 @@ use std::io;
 use tokio::runtime::Builder;
 
 use crate::instances::STORE_THREADS;
+use crate::parallel::Helpers;
+use crate::process;
 
 /// Runs `work` to its end in the runtime of `builder`.
 pub fn block_on<T>(builder: &mut Builder, work: impl Future<Output = T>) -> io::Result<T> {
-    let runtime = builder
-        .max_blocking_threads(STORE_THREADS)
-        .enable_all()
-        .build()?;
+    builder.max_blocking_threads(STORE_THREADS).enable_all();
+    let runtime = process::start_runtime(builder, Helpers::Nobody)?;
     let outcome = runtime.block_on(async {
         survive_file_size_limit()?;
         Ok(work.await)

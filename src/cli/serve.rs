@@ -9,13 +9,16 @@ use futures_util::{Stream, stream};
 use tokio::runtime::Builder;
 
 use super::config::Config;
-use super::{log, runtime, variables};
+use super::{exit_code, log, runtime, variables};
 use crate::http::Server;
 use crate::metrics::Metrics;
 
 pub fn run(config: Config) -> ExitCode {
     let metrics = Arc::new(Metrics::new());
-    let _log = log::start(&config, metrics.log_lines_dropped.clone());
+    let _log = match log::start(&config, metrics.log_lines_dropped.clone()) {
+        Ok(log) => log,
+        Err(error) => return exit_code(Err(error)),
+    };
     for variable in variables::unknown() {
         tracing::warn!(variable, "ignoring an unknown variable; see --help");
     }

@@ -149,7 +149,8 @@ impl RecordStream {
             (reader, writer)
         };
         let lanes = &self.loader.admission.lanes;
-        (self.reader, self.writer) = timed(Stage::Read, lanes.run_small(job)).await?;
+        let timer = WaitTimer::default();
+        (self.reader, self.writer) = timed(Stage::Read, lanes.run_small(&timer, job)).await?;
 
         if self.unread > 0 {
             return Ok(Some(self.writer.as_mut().map_or(Vec::new(), Writer::take)));

@@ -175,15 +175,14 @@ impl Loader {
         let requirements = Requirements::to_rebuild(bytes, size);
         let permit = self.admission.permit(requirements, timer).await?;
         let job = move || {
+            let began = Instant::now();
             let instance = record::read(problem, id, &buffer.bytes);
             drop(buffer);
             let mut usage = Usage::default();
             let solver = instance.map(|instance| ops::build(instance, &mut usage));
-            (solver, usage)
+            (solver, usage, began.elapsed())
         };
-        let began = Instant::now();
-        let ((solver, usage), grant) = self.admission.lanes.run(permit, job).await?;
-        let took = began.elapsed();
+        let ((solver, usage, took), grant) = self.admission.lanes.run(permit, timer, job).await?;
         usage::record(&self.metrics, problem, &usage);
         let solver = solver.ok_or_else(|| self.corrupt(key))?;
         let structure = self.admission.memory.exchange_for_structure(grant, solver);

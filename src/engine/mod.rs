@@ -217,7 +217,7 @@ impl Engine {
             let outcome = operation.run(&request, received.body, solver, &mut usage);
             (outcome, usage)
         };
-        let ((outcome, usage), grant) = admission.lanes.run(permit, job).await?;
+        let ((outcome, usage), grant) = admission.lanes.run(permit, timer, job).await?;
         usage::record(&self.metrics, problem, &usage);
         Ok((outcome?, grant))
     }

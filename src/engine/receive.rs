@@ -169,7 +169,8 @@ impl BodyReceiver<'_> {
         let requirements = Requirements::to_measure(bytes, length, &memory.shares);
         let permit = self.admission.permit(requirements, self.timer).await?;
         let job = move || (look(&received.body), received);
-        let ((outcome, received), _) = timed(Stage::Read, lanes.run(permit, job)).await?;
+        let ((outcome, received), _) =
+            timed(Stage::Read, lanes.run(permit, self.timer, job)).await?;
         Ok((received, outcome?))
     }
 

@@ -20,12 +20,19 @@ use super::{Settings, conditional, listener};
 use crate::engine::{self, Engine};
 use crate::instances::{Access, Store};
 use crate::metrics::Metrics;
+use crate::process;
 
 /// How long requests in flight may take after the signal to stop.
 const STOP_TIMEOUT: Duration = Duration::from_secs(25);
 
 /// Connections' buffers lie outside the budget, so their number is tied to it.
 const MEMORY_PER_CONNECTION: usize = 512 * 1024;
+
+/// The file descriptors for the listener, the runtime, the log and the store's own chores.
+const RESERVED_DESCRIPTORS: usize = 32;
+
+/// Each connection has its socket, and its request may have a file or a socket of the store.
+const DESCRIPTORS_PER_CONNECTION: usize = 2;
 
 pub struct Server {
     app: Arc<App>,
@@ -41,6 +48,9 @@ impl Server {
         } = settings.engine;
         metrics.memory_limit.set(memory as i64);
 
+        let descriptors = process::raise_descriptor_limit();
+        let connections = max_connections(memory, descriptors)?;
+
         let store = Store::open(&settings.store, settings.access, metrics.clone()).await?;
         let engine = Engine::new(settings.engine, store, metrics.clone())?;
 
@@ -49,14 +59,14 @@ impl Server {
             version = env!("CARGO_PKG_VERSION"),
             memory = %ByteSize(memory as u64),
             threads,
+            connections,
             "listening on http://{}",
             listener.local_addr()?
         );
         tokio::spawn(engine.clone().purge_when_idle());
         tokio::spawn(engine.instances.clone().keep_house(settings.expire_after));
 
-        let max_connections = (memory / MEMORY_PER_CONNECTION).clamp(64, 8192);
-        let slots = Slots::new(max_connections, metrics.open_connections.clone());
+        let slots = Slots::new(connections, metrics.open_connections.clone());
         let cache_control = conditional::cache_control(settings.max_age, !tokens.is_empty());
         let app = Arc::new(App {
             settings,
@@ -107,13 +117,24 @@ impl Server {
                     };
                     tokio::spawn(connection.serve(stream));
                 }
-                // Most likely out of file descriptors, which come back as connections close.
+                // Most likely the host is out of descriptors or memory, which closing a connection frees.
                 Err(error) => {
                     tracing::warn!(%error, "cannot accept a connection");
                     self.slots.make_room().await;
                 }
             }
         }
+    }
+}
+
+fn max_connections(memory: usize, descriptors: usize) -> Result<usize, String> {
+    let by_memory = (memory / MEMORY_PER_CONNECTION).clamp(64, 8192);
+    match descriptors.saturating_sub(RESERVED_DESCRIPTORS) / DESCRIPTORS_PER_CONNECTION {
+        0 => Err(format!(
+            "the limit on open files is {descriptors}, which leaves none for connections; \
+             raise it with ulimit -n or systemd's LimitNOFILE"
+        )),
+        by_descriptors => Ok(by_memory.min(by_descriptors)),
     }
 }
 

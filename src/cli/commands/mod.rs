@@ -19,6 +19,7 @@ use super::flags::{StoreFlag, ThreadsFlag};
 use super::{runtime, tell, variables};
 use crate::instances::{Access, Store};
 use crate::metrics::Metrics;
+use crate::process;
 pub use {create::Create, list::List, query::Query, solve::Solve};
 
 /// Why a command failed, in words for its user.
@@ -33,9 +34,7 @@ fn start_threads(threads: &ThreadsFlag) {
     if let Err(error) = pool.use_current_thread().build_global()
         && error.source().is_some()
     {
-        tell(format!(
-            "cannot start a thread: {error}; allow more memory, or lower --threads"
-        ));
+        tell(process::no_thread(error));
         std::process::exit(1);
     }
 }

@@ -37,24 +37,3 @@ pub fn configure(memory: usize, threads: usize) {
 pub fn purge() {
     mimalloc::collect(true);
 }
-
-/// The memory that the process really has, or 0 on a system that does not tell it as Linux does.
-pub fn resident_bytes() -> usize {
-    read_resident_bytes().unwrap_or(0)
-}
-
-/// Every large job waits for this, and `statm` is much quicker to read than `status`.
-#[cfg(target_os = "linux")]
-fn read_resident_bytes() -> Option<usize> {
-    use nix::unistd::{SysconfVar, sysconf};
-
-    let page_bytes = sysconf(SysconfVar::PAGE_SIZE).ok()?? as usize;
-    let counts = std::fs::read_to_string("/proc/self/statm").ok()?;
-    let pages: usize = counts.split(' ').nth(1)?.parse().ok()?;
-    Some(pages * page_bytes)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn read_resident_bytes() -> Option<usize> {
-    None
-}

@@ -112,11 +112,11 @@ impl Grant {
     }
 }
 
-/// A job that is waiting. A large build keeps its place in the queue until this is dropped.
+/// A job that is waiting. A large build keeps its number in the queue until this is dropped.
 pub struct Ticket<'a> {
     memory: &'a Memory,
     job: Requirements,
-    place: Option<u64>,
+    number: Option<u64>,
 }
 
 impl Memory {
@@ -204,29 +204,29 @@ impl Memory {
     }
 
     pub fn enqueue(&self, job: Requirements) -> Ticket<'_> {
-        let place = (job.lane == Lane::Builds).then(|| {
+        let number = (job.lane == Lane::Builds).then(|| {
             let mut queue = lock(&self.queue);
-            let place = queue.last_key_value().map_or(0, |(last, _)| last + 1);
-            queue.insert(place, job);
-            place
+            let number = queue.last_key_value().map_or(0, |(last, _)| last + 1);
+            queue.insert(number, job);
+            number
         });
         Ticket {
             memory: self,
             job,
-            place,
+            number,
         }
     }
 
     /// Whether the shares have room for a job, and no earlier build is to go first. One that may be
     /// waiting for a client or for the store lets the others pass.
     pub fn is_turn_of(&self, ticket: &Ticket) -> bool {
-        let is_first = |place| {
+        let is_first = |number| {
             let queue = lock(&self.queue);
-            let mut earlier = queue.range(..place);
+            let mut earlier = queue.range(..number);
             earlier.all(|(_, &job)| self.waits_for_outside(job))
         };
         let is_allowed = ticket.job.small > 0 || !self.waits_for_outside(ticket.job);
-        is_allowed && ticket.place.is_none_or(is_first)
+        is_allowed && ticket.number.is_none_or(is_first)
     }
 
     /// Takes all of a job's memory if that is allowed now, evicting if need be.
@@ -311,8 +311,8 @@ impl Memory {
 
 impl Drop for Ticket<'_> {
     fn drop(&mut self) {
-        if let Some(place) = self.place {
-            lock(&self.memory.queue).remove(&place);
+        if let Some(number) = self.number {
+            lock(&self.memory.queue).remove(&number);
             self.memory.builds.freed.notify_waiters();
         }
     }

@@ -1,6 +1,5 @@
 //! Who may use memory and threads, and when. `memory.rs` explains the design.
 
-mod affinity;
 mod allocator;
 mod lanes;
 mod memory;
@@ -8,6 +7,7 @@ mod requirements;
 mod shares;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod timer;
 
 use std::io;
@@ -19,6 +19,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use crate::budget::Reservation;
 use crate::error::Error;
 use crate::instances::{Cache, Key, Structure};
+use crate::process;
 use lanes::{Lanes, Permit};
 pub use memory::{Grant, InputKind, Memory};
 use requirements::Lane;
@@ -34,8 +35,6 @@ pub struct Admission {
     pub memory: Memory,
     pub lanes: Lanes,
     cache: Arc<Cache>,
-    /// Counts the requests that are waiting.
-    waiting: Gauge,
 }
 
 impl Admission {
@@ -48,13 +47,12 @@ impl Admission {
         allocator::configure(memory, threads);
         Ok(Self {
             memory: Memory::new(Shares::of(memory), cache.clone()),
-            lanes: Lanes::new(threads)?,
+            lanes: Lanes::new(threads, waiting)?,
             cache,
-            waiting,
         })
     }
 
-    /// Waits until a job has its memory and a place in its lane, and takes both at once.
+    /// Waits until a job has its memory and a thread of its lane, and takes both at once.
     ///
     /// If the job uses the instance `key`, its structure is taken from the cache at that moment too.
     /// It is not held during any wait, or two requests could each pin what the other must evict. If
@@ -72,24 +70,26 @@ impl Admission {
             let changed = self.memory.changed_for(requirements);
             // While the share is full, reloading the structure would only evict somebody else's.
             if self.memory.is_turn_of(&ticket) {
-                let place = timer.wait(&self.waiting, self.lanes.place(lane)).await?;
+                let thread = timer
+                    .wait(&self.lanes.waiting, self.lanes.thread(lane))
+                    .await?;
                 let structure = key.and_then(|key| self.cache.get(key));
                 if let (Some(key), None) = (key, &structure) {
-                    drop(place);
+                    drop(thread);
                     reload(key).await?;
                     continue;
                 }
                 if let Some(grant) = self.memory.try_grant(requirements) {
                     let purges = lane != Lane::Small && self.needs_purge();
                     let permit = Permit {
-                        place,
+                        thread,
                         grant,
                         purges,
                     };
                     return Ok((permit, structure));
                 }
             }
-            timer.wait(&self.waiting, changed).await?;
+            timer.wait(&self.lanes.waiting, changed).await?;
         }
     }
 
@@ -134,7 +134,7 @@ impl Admission {
             if bytes > peak {
                 return Err(Error::overloaded());
             }
-            timer.wait(&self.waiting, changed).await?;
+            timer.wait(&self.lanes.waiting, changed).await?;
         }
     }
 
@@ -143,9 +143,7 @@ impl Admission {
         loop {
             tokio::time::sleep(IDLE_PERIOD).await;
             if !self.lanes.take_has_worked() {
-                self.lanes.broadcast(allocator::purge).await;
-                // A thread that finds another one purging only hands in its own pages.
-                self.lanes.run_small(allocator::purge).await.ok();
+                self.lanes.purge().await;
             }
         }
     }
@@ -153,6 +151,6 @@ impl Admission {
     /// Whether the jobs under way could take the process past `--memory`, unless the allocator first
     /// gives back its free pages. A busy one may otherwise keep them for as long as the load lasts.
     fn needs_purge(&self) -> bool {
-        allocator::resident_bytes() + self.memory.jobs_used() > self.memory.shares.total
+        process::resident_bytes().unwrap_or(0) + self.memory.jobs_used() > self.memory.shares.total
     }
 }

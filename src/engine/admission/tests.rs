@@ -196,16 +196,16 @@ async fn run<T: Send + 'static>(
     job: impl FnOnce() -> T + Send + 'static,
 ) -> Option<T> {
     let permit = Permit {
-        place: lanes.place(lane).await,
+        thread: lanes.thread(lane).await,
         grant: memory().0.try_grant(large_job(0, 0)).unwrap(),
         purges: false,
     };
-    Some(lanes.run(permit, job).await.ok()?.0)
+    Some(lanes.run(permit, &WaitTimer::default(), job).await.ok()?.0)
 }
 
 #[tokio::test]
 async fn an_abandoned_build_keeps_its_permit_and_delays_no_other_lane() {
-    let lanes = Lanes::new(1).unwrap();
+    let lanes = Lanes::new(1, Gauge::default()).unwrap();
     let (started, has_started) = oneshot::channel();
     let (finish, may_finish) = mpsc::channel::<()>();
     let build = move || started.send(()).map(|()| may_finish.recv());
@@ -213,9 +213,9 @@ async fn an_abandoned_build_keeps_its_permit_and_delays_no_other_lane() {
         _ = run(&lanes, Lane::Builds, build) => unreachable!(),
         _ = has_started => {}
     }
-    assert!(lanes.place(Lane::Builds).now_or_never().is_none());
+    assert!(lanes.thread(Lane::Builds).now_or_never().is_none());
     let in_pool = || rayon::current_thread_index().is_some();
-    assert_eq!(run(&lanes, Lane::Queries, in_pool).await, Some(true));
+    assert_eq!(run(&lanes, Lane::Queries, in_pool).await, Some(false));
     assert_eq!(run(&lanes, Lane::Small, in_pool).await, Some(false));
     drop(finish);
     assert_eq!(run(&lanes, Lane::Builds, in_pool).await, Some(true));
@@ -223,7 +223,7 @@ async fn an_abandoned_build_keeps_its_permit_and_delays_no_other_lane() {
 
 #[tokio::test]
 async fn a_panic_fails_one_job_and_frees_its_permit() {
-    let lanes = Lanes::new(1).unwrap();
+    let lanes = Lanes::new(1, Gauge::default()).unwrap();
     for lane in [Lane::Small, Lane::Queries, Lane::Builds] {
         assert_eq!(run(&lanes, lane, || panic!("on purpose")).await, None::<()>);
         assert_eq!(run(&lanes, lane, || 7).await, Some(7));
@@ -232,10 +232,12 @@ async fn a_panic_fails_one_job_and_frees_its_permit() {
 
 #[tokio::test]
 async fn small_jobs_share_a_thread_and_survive_a_neighbours_panic() {
-    let lanes = Lanes::new(1).unwrap();
+    let lanes = Lanes::new(3, Gauge::default()).unwrap();
     let job = |panics: bool| {
         run(&lanes, Lane::Small, move || {
             assert!(!panics, "on purpose");
+            // Meanwhile a job that had a thread of its own would start on another.
+            std::thread::sleep(Duration::from_millis(50));
             std::thread::current().id()
         })
     };
@@ -244,16 +246,44 @@ async fn small_jobs_share_a_thread_and_survive_a_neighbours_panic() {
 }
 
 #[tokio::test]
+async fn a_small_job_never_enters_a_pool_whatever_its_size() {
+    let lanes = Lanes::new(2, Gauge::default()).unwrap();
+    let in_pool = |_| rayon::current_thread_index().is_some();
+    let job = move || crate::parallel::map(usize::MAX, 0..2, in_pool);
+    assert_eq!(run(&lanes, Lane::Small, job).await.unwrap(), [false; 2]);
+}
+
+#[tokio::test]
+async fn a_small_job_that_waits_for_a_thread_is_counted_and_timed() {
+    let lanes = Lanes::new(1, Gauge::default()).unwrap();
+    let (started, has_started) = oneshot::channel();
+    let (finish, may_finish) = mpsc::channel::<()>();
+    let slow = move || started.send(()).map(|()| may_finish.recv());
+    tokio::select! {
+        _ = run(&lanes, Lane::Small, slow) => unreachable!(),
+        _ = has_started => {}
+    }
+    let (timer, delay) = (WaitTimer::default(), Duration::from_millis(50));
+    let mut quick = pin!(lanes.run_small(&timer, || 7));
+    assert!(quick.as_mut().now_or_never().is_none());
+    assert_eq!(lanes.waiting.get(), 1);
+    sleep(delay).await;
+    drop(finish);
+    assert_eq!((quick.await, lanes.waiting.get()), (Ok(7), 0));
+    assert!(timer.spent() >= delay);
+}
+
+#[tokio::test]
 async fn a_structure_can_be_evicted_while_its_request_waits_for_a_lane() {
     let cache = Arc::new(Cache::new(Arc::new(Metrics::new())));
     let admission = Admission::new(16 * MIB, 1, cache.clone(), Gauge::default()).unwrap();
     let key = cache_one(&admission.memory, &cache, 1, 3);
-    let only_place = admission.lanes.place(Lane::Queries).await;
+    let only_thread = admission.lanes.thread(Lane::Queries).await;
     let timer = WaitTimer::default();
     let reload = |key: Key| async move { Err(key.not_found()) };
     let mut batch = pin!(admission.admit(large_job(0, 1), Some(key), reload, &timer));
     assert!(batch.as_mut().now_or_never().is_none());
     assert!(admission.memory.try_grant(large_job(10, 0)).is_some());
-    drop(only_place);
+    drop(only_thread);
     assert_eq!(batch.await.err(), Some(key.not_found()));
 }
