@@ -1,11 +1,16 @@
 //! What `/metrics` reports. Labels come from fixed sets, never from a request's own text.
 
+use std::sync::atomic::AtomicU64;
+use std::time::UNIX_EPOCH;
+
 use prometheus_client::encoding::{EncodeLabelSet, text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
+
+use crate::process;
 
 type ByProblem<M> = Family<[(&'static str, &'static str); 1], M>;
 
@@ -29,6 +34,7 @@ pub struct Metrics {
     pub requests: Family<RequestLabels, Counter>,
     pub request_seconds: Family<DurationLabels, Histogram>,
     pub requests_waiting: Gauge,
+    pub server_errors: Counter,
     pub shed: Counter,
     pub open_connections: Gauge,
     pub queries: ByProblem<Counter>,
@@ -37,17 +43,30 @@ pub struct Metrics {
     pub cache_misses: Counter,
     pub cache_evictions: Counter,
     pub cache_bytes: Gauge,
+    pub cache_limit: Gauge,
     pub cache_entries: Gauge,
     pub memory_reserved: Gauge,
     pub memory_limit: Gauge,
     pub store_errors: Counter,
     pub expired_instances: Counter,
     pub log_lines_dropped: Counter,
+    pub max_descriptors: Gauge,
+    open_descriptors: Gauge,
+    resident: Gauge,
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        let mut list = MetricList(Registry::with_prefix("solverd"));
+        let mut registry = Registry::default();
+        // These have the names that Prometheus's own clients give them.
+        let mut list = MetricList(registry.sub_registry_with_prefix("process"));
+        let started: Gauge<f64, AtomicU64> = list.add("start_time_seconds", "Since the Unix epoch");
+        started.set(UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64());
+        let resident = list.add("resident_memory_bytes", "Memory that is resident");
+        let open_descriptors = list.add("open_fds", "Open file descriptors");
+        let max_descriptors = list.add("max_fds", "The limit on file descriptors");
+
+        let mut list = MetricList(registry.sub_registry_with_prefix("solverd"));
         // This is a gauge because Prometheus's older text format has no type `info`.
         let build: Family<_, Gauge> = list.add("build_info", "The release that is running");
         let version = [("version", env!("CARGO_PKG_VERSION"))];
@@ -56,6 +75,7 @@ impl Metrics {
             requests: list.add("requests", "Requests answered"),
             request_seconds: list.add_times("request_duration_seconds", "Time to the reply's head"),
             requests_waiting: list.add("requests_waiting", "Requests waiting for memory or CPU"),
+            server_errors: list.add("server_errors", "Replies with a 5xx status"),
             shed: list.add("requests_shed", "Requests refused as overloaded"),
             open_connections: list.add("open_connections", "Connections, idle ones included"),
             queries: list.add("queries", "Queries answered"),
@@ -64,18 +84,27 @@ impl Metrics {
             cache_misses: list.add("cache_misses", "Look-ups that did not"),
             cache_evictions: list.add("cache_evictions", "Structures dropped to make room"),
             cache_bytes: list.add("cache_bytes", "Memory in cached structures"),
+            cache_limit: list.add("cache_limit_bytes", "The most that the cache can hold"),
             cache_entries: list.add("cache_entries", "Cached structures"),
             memory_reserved: list.add("memory_reserved_bytes", "Memory for the cache and requests"),
             memory_limit: list.add("memory_limit_bytes", "The --memory in force"),
             store_errors: list.add("store_errors", "Failed store calls and corrupt records"),
             expired_instances: list.add("expired_instances", "Instances deleted by --expire-after"),
             log_lines_dropped: list.add("log_lines_dropped", "Lines that the log could not write"),
-            registry: list.0,
+            max_descriptors,
+            open_descriptors,
+            resident,
+            registry,
         }
     }
 
     /// The OpenMetrics text.
     pub fn text(&self) -> Result<String, std::fmt::Error> {
+        let resident = process::resident_bytes().unwrap_or(0);
+        self.resident.set(resident as i64);
+        let open_descriptors = process::open_descriptors().unwrap_or(0);
+        self.open_descriptors.set(open_descriptors as i64);
+
         let mut output = String::new();
         text::encode(&mut output, &self.registry)?;
         Ok(output)
@@ -83,9 +112,9 @@ impl Metrics {
 }
 
 /// A registry that makes each metric as well as registering it.
-struct MetricList(Registry);
+struct MetricList<'a>(&'a mut Registry);
 
-impl MetricList {
+impl MetricList<'_> {
     fn add<M: Metric + Clone + Default>(&mut self, name: &str, help: &str) -> M {
         let metric = M::default();
         self.0.register(name, help, metric.clone());

@@ -73,3 +73,8 @@ pub fn resident_bytes() -> Option<usize> {
 pub fn resident_bytes() -> Option<usize> {
     None
 }
+
+/// How many file descriptors are open, on a system that tells it as Linux does.
+pub fn open_descriptors() -> Option<usize> {
+    Some(std::fs::read_dir("/proc/self/fd").ok()?.count())
+}

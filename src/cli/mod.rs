@@ -11,6 +11,7 @@ mod log;
 mod out_of_memory;
 mod runtime;
 mod serve;
+mod terminal;
 mod variables;
 
 use std::ffi::OsString;

@@ -9,7 +9,7 @@ use futures_util::{Stream, stream};
 use tokio::runtime::Builder;
 
 use super::config::Config;
-use super::{exit_code, log, runtime, variables};
+use super::{exit_code, log, runtime, terminal, variables};
 use crate::http::Server;
 use crate::metrics::Metrics;
 
@@ -36,8 +36,8 @@ fn serve(config: Config, metrics: Arc<Metrics>) -> Result<(), Box<dyn Error>> {
     let mut builder = Builder::new_multi_thread();
     builder.worker_threads(settings.engine.threads);
     runtime::block_on(&mut builder, async {
-        let mut stop = Box::pin(stop_signal()?);
-        let reloads = reload_signals()?;
+        let mut stop = Box::pin(stop_request()?);
+        let reloads = hangup_signals()?;
         let server = tokio::select! {
             server = Server::start(settings, metrics) => server?,
             () = &mut stop => return Ok(()),
@@ -45,6 +45,18 @@ fn serve(config: Config, metrics: Arc<Metrics>) -> Result<(), Box<dyn Error>> {
         // As a task, it accepts on the thread that hears of a connection, and wakes no other.
         Ok(tokio::spawn(server.serve(reloads, stop)).await?)
     })?
+}
+
+/// Ends when the server is told to stop, or its terminal closes.
+fn stop_request() -> io::Result<impl Future<Output = ()>> {
+    let signal = stop_signal()?;
+    let closed = terminal::closed(hangup_signals()?);
+    Ok(async {
+        tokio::select! {
+            () = signal => {}
+            () = closed => {}
+        }
+    })
 }
 
 /// Listens from the moment it is called, because process 1 ignores a signal that has no handler.
@@ -68,13 +80,13 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 
 /// Listens from the moment it is called, so that SIGHUP does not kill a server that is starting.
 #[cfg(unix)]
-fn reload_signals() -> io::Result<impl Stream<Item = ()>> {
+fn hangup_signals() -> io::Result<impl Stream<Item = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut hangup = signal(SignalKind::hangup())?;
     Ok(stream::poll_fn(move |context| hangup.poll_recv(context)))
 }
 
 #[cfg(not(unix))]
-fn reload_signals() -> io::Result<impl Stream<Item = ()>> {
+fn hangup_signals() -> io::Result<impl Stream<Item = ()>> {
     Ok(stream::empty())
 }

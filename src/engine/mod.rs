@@ -64,6 +64,7 @@ impl Engine {
             cache,
             waiting,
         )?);
+        metrics.cache_limit.set(admission.memory.shares.work as i64);
         Ok(Arc::new(Self {
             loader: Loader::new(instances.clone(), admission.clone(), metrics.clone()),
             instances,

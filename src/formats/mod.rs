@@ -39,7 +39,7 @@ pub use compression::{Compression, MAX_WINDOW, Measured};
 pub use encoding::Decoded;
 pub use input::Input;
 pub use number::integer;
-pub use refusal::quote;
+pub use refusal::{quote, quote_up_to};
 pub use skipped::Skipped;
 pub use source::{Delimiter, Format, Shape, Source, TableOptions};
 pub use table::{Appender, report_bytes, scratch_bytes as table_scratch_bytes};

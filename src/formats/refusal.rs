@@ -18,11 +18,15 @@ pub fn of_line(line: usize, text: &[u8], fault: &str) -> Error {
 
 /// A user's text, made safe for a message: quoted, cut short, and with what is invisible escaped.
 pub fn quote(text: &[u8]) -> String {
-    const SHOWN_BYTES: usize = 40;
-    let head = &text[..text.len().min(2 * SHOWN_BYTES)];
+    quote_up_to(text, 40)
+}
+
+/// The same, cut at about `shown_bytes`.
+pub fn quote_up_to(text: &[u8], shown_bytes: usize) -> String {
+    let head = &text[..text.len().min(2 * shown_bytes)];
     let mut shown = String::new();
     for character in String::from_utf8_lossy(head).chars() {
-        if shown.len() >= SHOWN_BYTES {
+        if shown.len() >= shown_bytes {
             shown.push('…');
             break;
         }

@@ -93,13 +93,18 @@ pub async fn refuse_other_sites(
     next: Next,
 ) -> Result<Response, Error> {
     let listed = &app.settings.cors_origins;
-    if app.tokens.is_empty() {
+    if app.tokens.is_empty() && !is_probe(request.uri().path()) {
         check_host(listed, request.headers())?;
     }
     if !request.method().is_safe() {
         check_origin(listed, request.headers())?;
     }
     Ok(next.run(request).await)
+}
+
+/// A probe's reply tells nothing private, and some platforms send it under a public name.
+pub fn is_probe(path: &str) -> bool {
+    matches!(path, "/healthz" | "/readyz")
 }
 
 /// Lets pages of the listed origins call the API and read its replies.
@@ -163,11 +168,20 @@ fn is_allowed_host(listed: &[String], host: &str) -> bool {
 
 /// Whether no public site can own this name, which is in lower case.
 fn is_private_host(host: &str) -> bool {
-    const PRIVATE_DOMAINS: [&str; 4] = ["localhost", "local", "internal", "svc"];
+    const PRIVATE_ENDINGS: [&str; 6] = [
+        ".localhost",
+        ".local",
+        ".internal",
+        ".svc",
+        ".test",
+        ".home.arpa",
+    ];
     // A name may be written with a final dot.
-    let top_domain = host.trim_end_matches('.').rsplit('.').next();
+    let dotted = format!(".{}", host.trim_end_matches('.'));
     !host.contains('.')
-        || top_domain.is_some_and(|domain| PRIVATE_DOMAINS.contains(&domain))
+        || PRIVATE_ENDINGS
+            .iter()
+            .any(|ending| dotted.ends_with(ending))
         || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
 }
 

@@ -22,7 +22,7 @@ use crate::report::{Report, Stage};
 /// Any other method is counted as `other`, so that clients cannot invent labels.
 const METHODS: [&str; 5] = ["GET", "POST", "DELETE", "HEAD", "OPTIONS"];
 const OTHER_METHOD: &str = "other";
-const MAX_LOGGED_PATH: usize = 200;
+pub const MAX_LOGGED_PATH: usize = 200;
 
 /// The other end of a request's connection. It is in every request's extensions.
 #[derive(Clone, Copy)]
@@ -99,7 +99,7 @@ impl Summary {
     }
 
     fn is_probe(&self) -> bool {
-        matches!(self.route(), "/healthz" | "/readyz")
+        guard::is_probe(self.route())
     }
 
     fn count(&self, metrics: &Metrics, response: &Response, elapsed: Duration) {
@@ -117,6 +117,9 @@ impl Summary {
             .request_seconds
             .get_or_create(&labels)
             .observe(elapsed.as_secs_f64());
+        if response.status().is_server_error() {
+            metrics.server_errors.inc();
+        }
         let error = response.extensions().get::<Error>();
         if error.is_some_and(|error| error.code == Code::Overloaded) && !self.is_probe() {
             metrics.shed.inc();
@@ -159,7 +162,7 @@ impl Summary {
         }
         if status.is_server_error() {
             log_at!(Level::WARN);
-        } else if status.is_success() && self.is_probe() {
+        } else if status.is_success() && (self.is_probe() || self.route() == "/metrics") {
             log_at!(Level::DEBUG);
         } else {
             log_at!(Level::INFO);

@@ -16,7 +16,7 @@ use super::app::{App, AppState};
 use super::conditional::join_vary;
 use super::error::{Code, Error};
 use super::{answers, catalogue, guard, observe, pages, stored};
-use crate::formats::quote;
+use crate::formats::{quote, quote_up_to};
 
 pub fn router(app: Arc<App>) -> Router {
     let mut router = Router::new()
@@ -89,11 +89,10 @@ async fn metrics(State(app): AppState) -> Result<impl IntoResponse, Error> {
     ))
 }
 
+/// The path is shown as far as the log shows it, since a mistake is often at its end.
 async fn no_route(uri: Uri) -> Error {
-    Error::not_found(format!(
-        "there is no route {}; /docs lists them all",
-        quote(uri.path().as_bytes())
-    ))
+    let path = quote_up_to(uri.path().as_bytes(), observe::MAX_LOGGED_PATH);
+    Error::not_found(format!("there is no route {path}; /docs lists them all"))
 }
 
 async fn wrong_method(method: Method) -> Error {

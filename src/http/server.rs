@@ -49,6 +49,7 @@ impl Server {
         metrics.memory_limit.set(memory as i64);
 
         let descriptors = process::raise_descriptor_limit();
+        metrics.max_descriptors.set(descriptors as i64);
         let connections = max_connections(memory, descriptors)?;
 
         let store = Store::open(&settings.store, settings.access, metrics.clone()).await?;
@@ -60,6 +61,7 @@ impl Server {
             memory = %ByteSize(memory as u64),
             threads,
             connections,
+            store = settings.store.to_string(),
             "listening on http://{}",
             listener.local_addr()?
         );

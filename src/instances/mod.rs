@@ -47,8 +47,9 @@ impl Key {
 
     pub fn corrupt(self) -> Error {
         let id = self.id;
-        let detail =
-            format!("the stored record of {id} is damaged; post the instance again to repair it");
+        let detail = format!(
+            "the stored record of {id} is damaged; post the instance again, or restore the record from a backup"
+        );
         Error::new(Code::Corrupt, detail)
     }
 }

@@ -111,3 +111,59 @@ fn a_folder_that_has_vanished_is_unavailable_not_empty() {
     fs::rename(&elsewhere, &folder).unwrap();
     server.check([(CIRCUS.query(), CIRCUS.answered())]);
 }
+
+#[test]
+fn the_log_names_the_folder_at_start_up_and_when_it_has_gone() {
+    let folder = tempdir().unwrap();
+    let server = Server::run(solverd().args(["--store", "data"]).current_dir(&folder));
+    let data = folder.path().canonicalize().unwrap().join("data");
+    assert!(server.log().contains(&format!("store={data:?}")));
+
+    fs::remove_dir_all(data.join("v1")).unwrap();
+    server.check([(CIRCUS.create(), Error("store_unavailable", ""))]);
+    assert_eq!(server.metric("solverd_server_errors_total"), 1);
+    let log = server.log();
+    let cause = format!("the folder {} has gone", data.join("v1").display());
+    assert!(log.contains(&cause) && log.contains("restart"), "{log}");
+}
+
+/// The library takes the place of glibc's `read`.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_file_that_hangs_in_read_leaves_the_others_available() {
+    let (folder, scratch) = (tempdir().unwrap(), tempdir().unwrap());
+    let [library, flag] = ["hang.so", "flag"].map(|name| scratch.path().join(name));
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/service/support/hang.c");
+    let mut compiler = std::process::Command::new("cc");
+    compiler
+        .args(["-shared", "-fPIC", source, "-o"])
+        .arg(&library);
+    assert!(compiler.status().unwrap().success());
+    Store::folder(&folder).serve(&[]).with_examples();
+
+    fs::write(&flag, "").unwrap();
+    let mut command = solverd();
+    command
+        .env("LD_PRELOAD", library)
+        .env("HANG_NAME", CIRCUS.id);
+    let server = Server::run(
+        command
+            .env("HANG_FLAG", &flag)
+            .arg("--store")
+            .arg(folder.path()),
+    );
+    let describe = format!("GET {} HTTP/1.1\r\nHost: localhost\r\n\r\n", CIRCUS.at(""));
+    let hung = Vec::from_iter((1..=20).map(|count| {
+        let mut wire = Wire::open(&server);
+        wire.send(&describe);
+        eventually("it is looked up", || {
+            server.metric("solverd_cache_misses_total") == count
+        });
+        wire
+    }));
+    server.check([(AUTOTUNE.query(), AUTOTUNE.answered())]);
+    assert!(!hung[0].has_news());
+
+    fs::remove_file(flag).unwrap();
+    server.check([(CIRCUS.query(), CIRCUS.answered())]);
+}

@@ -232,6 +232,8 @@ fn an_open_server_at_any_address_answers_only_to_private_names() {
         "solverd.default.svc",
         "solverd.default.svc.cluster.local.:80",
         "APP.example",
+        "solverd.test",
+        "nas.home.arpa:8080",
     ];
     let refused = [
         "other.example",
@@ -241,6 +243,8 @@ fn an_open_server_at_any_address_answers_only_to_private_names() {
         "127.0.0.1.example",
         "solverd.svc.example",
         "other.notlocal",
+        "other.nothome.arpa",
+        "1.in-addr.arpa",
         "sub.app.example",
     ];
     for address in ["127.0.0.1:0", "0.0.0.0:0"] {
@@ -250,6 +254,8 @@ fn an_open_server_at_any_address_answers_only_to_private_names() {
             server.check(refused.map(|host| (named(call.clone(), host), refusal())));
         }
         server.check(allowed.map(|host| (named(CIRCUS.query(), host), CIRCUS.answered())));
+        let probe = |path| named(get(path), "other.example");
+        server.check(["/healthz", "/readyz"].map(|path| (probe(path), Status(200))));
     }
     Server::start(&["--token", TOKEN])
         .check([(named(CIRCUS.solve(), "other.example"), Status(200))]);

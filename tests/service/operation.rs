@@ -54,6 +54,9 @@ fn a_bad_setting_stops_start_up_and_is_named() {
         ("--log-format", "xml", "--log-format"),
         ("--cors-origin", "app.example", "--cors-origin"),
         ("--store", "ftp://localhost/instances", "ftp://"),
+        ("--store", "~/data", "$HOME"),
+        ("--store", "\"/data\"", "quote"),
+        ("--store", "'s3://bucket'", "quote"),
         ("--token", "", "--token"),
         ("--read-token", "", "--read-token"),
         ("--idle-timeout", "0s", "--idle-timeout"),
@@ -83,6 +86,8 @@ fn healthcheck_succeeds_only_while_the_server_is_ready() {
         is_healthy(&server.address.replace("127.0.0.1", "0.0.0.0")),
         "as in the image"
     );
+    let on_ipv4_alone = server.address.replace("127.0.0.1", "[::]");
+    assert!(is_healthy(&on_ipv4_alone));
     assert!(
         solverd()
             .args(["healthcheck", "--listen", &server.address])
@@ -146,6 +151,7 @@ fn metrics_count_by_route_pattern_and_never_hold_what_a_client_wrote() {
         ("solverd_cache_entries", 3),
         ("solverd_cache_evictions_total", 0),
         ("solverd_requests_shed_total", 0),
+        ("solverd_server_errors_total", 0),
         ("solverd_store_errors_total", 0),
         ("solverd_requests_waiting", 0),
         ("solverd_log_lines_dropped_total", 0),
@@ -183,6 +189,43 @@ fn metrics_have_only_types_that_the_older_text_format_knows() {
         let kind = line.rsplit(' ').next().unwrap();
         assert!(matches!(kind, "counter" | "gauge" | "histogram"), "{line}");
     }
+}
+
+#[test]
+fn the_cache_states_its_limit_and_a_scrape_is_not_logged() {
+    let server = Server::start(&["--memory", "64MiB"]);
+    assert_eq!(server.metric("solverd_cache_limit_bytes"), 44 * MIB);
+    assert!(!server.log().contains("/metrics"));
+}
+
+#[test]
+fn a_wrong_route_is_shown_to_its_end() {
+    let (typo, long) = (WRONG_QUEUE.at("/query"), "/x".repeat(2000));
+    let server = Server::start(&[]);
+    assert!(
+        server
+            .send(&get(&typo))
+            .text()
+            .contains(&format!("`{typo}`"))
+    );
+    server.check([(get(long), Error("not_found", "…"))]);
+}
+
+#[test]
+fn the_help_of_a_command_sets_tables_apart_and_its_example_works() {
+    let help = |command| {
+        let output = solverd().args([command, "--help"]).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    for command in ["create", "query"] {
+        let help = help(command);
+        let (general, tables) = help.split_once("Options for a table:").unwrap();
+        assert!(general.contains("--threads") && tables.contains("--delimiter"));
+    }
+    let help = help("solve");
+    let example = help.lines().find(|line| line.contains("printf")).unwrap();
+    let output = in_a_shell(&example.replace("solverd", "\"$0\"")).output();
+    assert_eq!(output.unwrap().stdout, b"2\n3\n");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::fs::{File, Metadata};
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
@@ -27,6 +27,13 @@ const USUAL_EXPANSION: usize = 8;
 /// expands to, since it must look for their matches in a separate window.
 const COMPRESSED_READ_BYTES: usize = 1 << 20;
 
+/// What ends the input at a terminal.
+const END_KEYS: &str = if cfg!(windows) {
+    "Ctrl-Z and Enter on a new line"
+} else {
+    "Ctrl-D on a new line"
+};
+
 #[derive(Args)]
 pub struct FileArgs {
     /// The input, as it would be posted [default: standard input]
@@ -41,26 +48,28 @@ pub struct FileArgs {
     pub encoding: Option<Compression>,
 }
 
+pub const TABLE_HEADING: &str = "Options for a table";
+
 #[derive(Args, Default)]
 pub struct TableArgs {
     /// Read this column of a table, by its header or by its place from 1
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = TABLE_HEADING)]
     pub column: Option<String>,
 
     /// What divides the table's cells [default: the one that makes sense]
-    #[arg(long)]
+    #[arg(long, help_heading = TABLE_HEADING)]
     pub delimiter: Option<Delimiter>,
 
     /// Whether the first row below any titles and comments is a header [default: as it appears]
-    #[arg(long)]
+    #[arg(long, help_heading = TABLE_HEADING)]
     pub header: Option<bool>,
 
     /// Whether a line that starts with # is a comment [default: unless it has the cells of a row]
-    #[arg(long)]
+    #[arg(long, help_heading = TABLE_HEADING)]
     pub comment: Option<bool>,
 
     /// Whether double quotes enclose cells [default: yes, unless they seem to hide rows]
-    #[arg(long)]
+    #[arg(long, help_heading = TABLE_HEADING)]
     pub quotes: Option<bool>,
 }
 
@@ -110,7 +119,14 @@ impl InputFile {
         let cannot_read = |error| format!("cannot read {self}: {error}");
         let stream: Box<dyn Read> = match &self.path {
             Some(path) => Box::new(File::open(path).map_err(cannot_read)?),
-            None => Box::new(io::stdin()),
+            None => {
+                if io::stdin().is_terminal() {
+                    tell(format_args!(
+                        "reading from the terminal; end the input with {END_KEYS}"
+                    ));
+                }
+                Box::new(io::stdin())
+            }
         };
         let length = self.length();
         let bytes = match self.compression {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use clap::Args;
 use futures_util::TryStreamExt;
 
-use super::input::{FileArgs, InputFile, TableArgs};
+use super::input::{FileArgs, InputFile, TABLE_HEADING, TableArgs};
 use super::output::{OutputArgs, print, widen_pipe};
 use super::problem::ProblemArgs;
 use super::{Failure, read_store, start_threads};
@@ -32,7 +32,7 @@ pub struct Query {
     table: TableArgs,
 
     /// Print the table of queries, with the answers as a last column of this name
-    #[arg(long, value_name = "NAME", requires = "column")]
+    #[arg(long, value_name = "NAME", requires = "column", help_heading = TABLE_HEADING)]
     #[arg(conflicts_with_all = ["accept", "explain", "nth"])]
     append: Option<String>,
 
@@ -40,13 +40,13 @@ pub struct Query {
     output: OutputArgs,
 
     #[command(flatten)]
-    instance_file: InstanceArgs,
-
-    #[command(flatten)]
     store: StoreFlag,
 
     #[command(flatten)]
     threads: ThreadsFlag,
+
+    #[command(flatten, next_help_heading = "Options for the instance's file")]
+    instance_file: InstanceArgs,
 }
 
 /// The flags of an input, for the instance's file.

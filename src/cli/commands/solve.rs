@@ -9,7 +9,16 @@ use super::problem::ProblemArgs;
 use crate::cli::flags::ThreadsFlag;
 use crate::formats::{Format, Shape};
 
+const EXAMPLE_AND_LAYOUTS: &str = r"Example:
+  printf '3 8\n0\n3\n6\n2\n4\n5\n' | solverd solve circus
+
+A contest input holds these numbers, with blanks or line breaks between them:
+  circus       N and the target, N ropes, Q, and Q positions
+  wrong-queue  N, N indices, Q and the number of pops, and Q indices
+  autotune     N and Q, N frequencies, and Q samples";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLE_AND_LAYOUTS)]
 pub struct Solve {
     #[command(flatten)]
     problem: ProblemArgs,

@@ -151,9 +151,15 @@ impl Folder {
 impl Backend for Folder {
     async fn confirm(&self) -> io::Result<()> {
         let landmark = self.landmark.clone();
-        self.reads
-            .blocking(move || fs::metadata(landmark).map(drop))
-            .await
+        if self.reads.blocking(|| fs::exists(landmark)).await? {
+            return Ok(());
+        }
+        let message = format!(
+            "the folder {} has gone; mount or restore it, or restart the server if it was removed \
+             on purpose",
+            self.landmark.display()
+        );
+        Err(io::Error::new(io::ErrorKind::NotFound, message))
     }
 
     async fn posted(&self, key: Key) -> io::Result<Option<SystemTime>> {

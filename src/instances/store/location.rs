@@ -18,6 +18,14 @@ impl FromStr for Location {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const EXPECTED: &str = "expected a folder, s3://bucket/prefix, or none";
+        if text.starts_with('~') {
+            return Err("no shell has expanded its ~; write the whole path, or use $HOME");
+        }
+        if text.starts_with(['"', '\'', '“', '‘']) {
+            return Err(
+                "it starts with a quote, as in an env file that keeps them; leave the quotes out",
+            );
+        }
         match text.split_once("://") {
             None if text.is_empty() => Err(EXPECTED),
             None if text == "none" => Ok(Self::None),
@@ -45,7 +53,10 @@ impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::None => write!(formatter, "none"),
-            Self::Folder(path) => write!(formatter, "{}", path.display()),
+            Self::Folder(path) => {
+                let absolute = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+                write!(formatter, "{}", absolute.display())
+            }
             Self::Bucket { name, prefix } => write!(formatter, "s3://{name}/{prefix}"),
         }
     }

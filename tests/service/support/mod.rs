@@ -17,7 +17,7 @@ pub use minio::Minio;
 pub use process::Process;
 pub use proxy::{Action, Proxy};
 pub use serde_json::{Value, json};
-pub use server::{Server, refusal_to_start, solverd};
+pub use server::{Server, in_a_shell, refusal_to_start, solverd};
 pub use store::{Store, autotune_record};
 pub use wire::Wire;
 

@@ -7,7 +7,18 @@ use super::{Call, EXAMPLES, Expect, Reply, Status, Value, eventually, get};
 
 /// The binary, with none of the caller's settings. Flags override the two defaults given here.
 pub fn solverd() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_solverd"));
+    isolated(env!("CARGO_BIN_EXE_solverd"))
+}
+
+/// The same for a line of the shell, in which `$0` is the binary.
+pub fn in_a_shell(line: &str) -> Command {
+    let mut command = isolated("sh");
+    command.args(["-c", line, env!("CARGO_BIN_EXE_solverd")]);
+    command
+}
+
+fn isolated(program: &str) -> Command {
+    let mut command = Command::new(program);
     command
         .env_clear()
         .env("SOLVERD_LISTEN", "127.0.0.1:0")
