@@ -1,18 +1,21 @@
-"""Holds the server and the commands to real limits on disk space, file descriptors and memory. Needs root."""
+"""Holds the server and the commands to real limits on disk space, processes and memory. Needs root."""
 
 import os
 import re
-import socket
+import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from checks import calls
 from checks.calls import Stored
-from checks.instances import Instance, series
-from checks.load import listed, metric, outcome, wait_until
+from checks.instances import series
+from checks.load import listed, metric, outcome
 from checks.server import BINARY, PATIENCE, Server
 
 MIB = 2**20
@@ -49,19 +52,31 @@ def check_full_disk() -> None:
     print(f"a disk full of {len(stored)} instances gives 507, they all answer, and a delete makes room")
 
 
-def check_descriptors() -> None:
-    limit = 40
-    with (
-        tempfile.TemporaryDirectory() as store,
-        Server(store=store, wrapper=["prlimit", f"--nofile={limit}"]) as server,
-    ):
-        with ExitStack() as connections:
-            for _ in range(2 * limit):
-                connections.enter_context(socket.create_connection(("127.0.0.1", server.port), PATIENCE))
-            wait_until(lambda: "Too many open files" in server.log(), "the server runs out of descriptors")
-        assert server.request("GET", "/healthz").status == 200
-        calls.store(server, Instance("autotune", 100)).must_answer(server)
-    print("after running out of file descriptors, the server accepts connections again")
+def check_processes() -> None:
+    """Root is exempt from this limit, so the server runs as a user who has no other process."""
+    user = 2_000_000 + os.getpid()
+    as_user = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
+    with tempfile.TemporaryDirectory() as folder:
+        binary = Path(shutil.copy(BINARY, folder))
+        os.chown(folder, user, user)
+        for limit in range(1, 100):
+            wrapper = [*as_user, "prlimit", f"--nproc={limit}"]
+            try:
+                server = Server("--threads", "2", store=Path(folder, "data"), wrapper=wrapper, binary=binary)
+                break
+            except RuntimeError as refusal:
+                assert "pids limit" in str(refusal) and "panicked" not in str(refusal), refusal
+        with server:
+            assert server.threads() == limit, "the server could start one more thread"
+            # By then tokio would have let an idle thread go.
+            time.sleep(11)
+            assert server.threads() == limit
+            instances = islice(series(50_000), 16)
+            with ThreadPoolExecutor(8) as pool:
+                for stored in pool.map(lambda instance: calls.store(server, instance), instances):
+                    stored.must_answer(server)
+                    stored.batch(100_000).must_succeed(server)
+    print(f"a limit below {limit} processes is named at start-up, and at that limit every request is served")
 
 
 @contextmanager
@@ -102,6 +117,6 @@ def check_endless_input() -> None:
 
 if __name__ == "__main__":
     check_full_disk()
-    check_descriptors()
+    check_processes()
     check_default_memory()
     check_endless_input()

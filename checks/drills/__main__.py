@@ -80,7 +80,7 @@ def main() -> None:
     if unknown := [name for name in names if name not in DRILLS]:
         parser.error(f"no drill is called {unknown[0]}; there are {', '.join(DRILLS)}")
 
-    # The server inherits this limit, and both ends need a descriptor for every connection.
+    # The clients need a descriptor for every connection.
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 

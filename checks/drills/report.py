@@ -41,7 +41,7 @@ class Report:
 
     def check_threads(self, name: str, server: Server, count: int) -> None:
         """Holds a count of the server's threads to what the manual gives for `--threads`."""
-        allowed = 6 * threads_in_force(server) + 21
+        allowed = 5 * threads_in_force(server) + 20
         self.check(count <= allowed, f"{name}: {count} threads, of {allowed} allowed")
 
 
