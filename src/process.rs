@@ -1,7 +1,7 @@
 //! What the process takes from its host: threads, file descriptors and memory.
 
 use std::fmt::Display;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 use std::time::Duration;
@@ -20,7 +20,11 @@ pub fn start_runtime(builder: &mut Builder, helpers: Helpers) -> io::Result<Runt
     builder.thread_keep_alive(Duration::MAX);
     builder.on_thread_start(move || parallel::set_helpers(helpers.clone()));
     let start = || {
-        let runtime = builder.build()?;
+        // Building opens descriptors too, but only a limit on threads says to try again.
+        let runtime = builder.build().map_err(|error| match error.kind() {
+            ErrorKind::WouldBlock => no_thread(error),
+            _ => error,
+        })?;
         runtime.spawn_blocking(|| ());
         Ok(runtime)
     };
