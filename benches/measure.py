@@ -16,17 +16,25 @@ BINARY = "application/vnd.solverd.i64le"
 Contender = tuple[Callable[[], Any], Callable[[Any], bool]]
 
 
-def medians(runs: int, *contenders: Contender) -> list[float]:
-    """Each contender's median seconds. They take turns, and each result is checked after its clock stops."""
+def seconds_of(contender: Contender) -> float:
+    """Its result is checked after the clock stops."""
+    action, is_right = contender
+    start = time.perf_counter()
+    result = action()
+    seconds = time.perf_counter() - start
+    if not is_right(result):
+        raise SystemExit(f"a wrong answer: {str(result)[:200]}")
+    return seconds
+
+
+def medians(runs: int, *contenders: Contender, pause: float = 0) -> list[float]:
+    """Each contender's median seconds. They take turns, and each turn follows `pause` idle seconds."""
     times: list[list[float]] = [[] for _ in contenders]
     for _ in range(runs):
-        for (action, is_right), own in zip(contenders, times, strict=True):
-            start = time.perf_counter()
-            result = action()
-            own.append(time.perf_counter() - start)
-            if not is_right(result):
-                raise SystemExit(f"a wrong answer: {str(result)[:200]}")
-            del result
+        for contender, own in zip(contenders, times, strict=True):
+            if pause:
+                time.sleep(pause)
+            own.append(seconds_of(contender))
     return [statistics.median(own) for own in times]
 
 
@@ -48,6 +56,16 @@ def compile_peer(name: str, folder: str) -> Path:
     program = Path(folder, name)
     subprocess.run(["g++", "-O2", "-o", program, Path(__file__).with_name(f"{name}.cpp")], check=True)
     return program
+
+
+def curl(server: Server, path: str, content_type: str, file: Path) -> list[str]:
+    """The command that posts `file`."""
+    # In a file, the token stays out of the list of processes.
+    header_file = file.with_name(f"headers-{server.port}")
+    headers = {"Content-Type": content_type, **server.authorization}
+    header_file.write_text("".join(f"{name}: {value}\n" for name, value in headers.items()))
+    options = ["-sS", "--noproxy", "*", "-H", f"@{header_file}", "--data-binary", f"@{file}"]
+    return ["curl", *options, server.url + path]
 
 
 def create(server: Server, problem: str, parameter: str, values: bytes) -> str:

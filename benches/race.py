@@ -9,12 +9,14 @@ import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from checks.server import Server, request
 
-from . import workloads
-from .measure import Contender, agreeing, arguments, compile_peer, heading, medians, ms, row
+from . import conditions, workloads
+from .conditions import Condition
+from .measure import Contender, agreeing, arguments, compile_peer, curl, heading, medians, ms, row
 from .wire import wire
 
 FRONTS = ("HTTP", "curl", "command")
@@ -29,19 +31,13 @@ def output(file: Path, *command: str | Path) -> bytes:
 def solve(front: str, server: Server, problem: str, file: Path) -> Callable[[], bytes]:
     """Something that solves the input in `file` through one of a build's fronts."""
     route = f"/v1/{problem}/solve"
-    headers = {"Content-Type": "text/plain"}
     if front == "HTTP":
         body = file.read_bytes()
-        return lambda: server.request("POST", route, body, headers).body
+        return lambda: server.request("POST", route, body, {"Content-Type": "text/plain"}).body
     if front == "command":
         return lambda: output(file, server.binary, "solve", problem)
-    # In a file, the token stays out of the list of processes.
-    header_file = file.with_name(f"headers-{server.port}")
-    header_file.write_text(
-        "".join(f"{name}: {value}\n" for name, value in (headers | server.authorization).items())
-    )
-    curl = ["curl", "-sS", "--noproxy", "*", "-H", f"@{header_file}", "--data-binary", f"@{file}"]
-    return lambda: output(file, *curl, server.url + route)
+    command = curl(server, route, "text/plain", file)
+    return lambda: output(file, *command)
 
 
 def floor(port: int, body: bytes, reply_length: int) -> Contender:
@@ -50,20 +46,48 @@ def floor(port: int, body: bytes, reply_length: int) -> Contender:
     return lambda: request(port, "POST", "/", body, headers).body, lambda reply: len(reply) == reply_length
 
 
-def race(
-    server: Server, wire_port: int, program: Path, shape: str, fronts: list[str], scale: float, runs: int
-) -> list[float]:
-    """The median seconds of the baseline, of the floor, and then of each front."""
-    problem = workloads.problem_of(shape)
-    body = workloads.generate(shape, scale)
-    file = program.with_name("input")
-    file.write_bytes(body)
-    actions = [solve(front, server, problem, file) for front in fronts]
-    baseline, *ours = agreeing(lambda: output(file, program, problem), *actions)
-    moving = floor(wire_port, body, len(output(file, program, problem)))
-    # The floor goes last, so that the first front follows the baseline, on an idle machine.
-    theirs, *seconds, least = medians(runs, baseline, *ours, moving)
-    return [theirs, least, *seconds]
+@dataclass
+class Race:
+    server: Server
+    wire_port: int
+    program: Path
+    fronts: list[str]
+    scale: float
+    runs: int
+
+    def times(self, shape: str, condition: Condition) -> list[float]:
+        """The median seconds of the baseline, of each front, and then of the floor."""
+        problem = workloads.problem_of(shape)
+        body = workloads.generate(shape, self.scale)
+        file = self.program.with_name("input")
+        file.write_bytes(body)
+        actions = [solve(front, self.server, problem, file) for front in self.fronts]
+        contenders = agreeing(lambda: output(file, self.program, problem), *actions)
+        moving = floor(self.wire_port, body, len(output(file, self.program, problem)))
+        # The floor goes last, so that the first front follows the baseline, on an idle machine.
+        return medians(condition.runs(self.runs), *contenders, moving, pause=condition.pause)
+
+    def table(self, shapes: list[str], condition: Condition) -> dict[str, float]:
+        """Prints a row for each shape, and returns the first front's ratios."""
+        ratios: dict[str, dict[str, float]] = {front: {} for front in self.fronts}
+        over_floor: dict[str, float] = {}
+        columns = [name for front in self.fronts for name in (front, "ratio")]
+        heading("workload", "C++", *columns, "floor", f"{self.fronts[0]} / floor")
+        for shape in shapes:
+            theirs, *ours, least = self.times(shape, condition)
+            cells = []
+            for front, seconds in zip(self.fronts, ours, strict=True):
+                ratios[front][shape] = theirs / seconds
+                cells += [ms(seconds), f"{theirs / seconds:.1f}x"]
+            over_floor[shape] = ours[0] / least
+            row(shape, ms(theirs), *cells, ms(least), f"{over_floor[shape]:.1f}x")
+        for name, group in (("contest", workloads.CONTEST), ("skewed", workloads.SKEWED)):
+            if members := group.keys() & shapes:
+                each = [*ratios.values(), over_floor]
+                means = [statistics.geometric_mean(column[shape] for shape in members) for column in each]
+                cells = [cell for mean in means for cell in ("", f"{mean:.1f}x")]
+                row(f"geometric mean, {name}", "", *cells)
+        return ratios[self.fronts[0]]
 
 
 def chart(ratios: dict[str, float]) -> str:
@@ -91,32 +115,16 @@ def main() -> None:
     parser.add_argument("only", nargs="*", help="run only the workloads whose names contain one of these")
     parser.add_argument("--front", action="append", choices=FRONTS, help="only this one; may be repeated")
     parser.add_argument("--scale", type=float, default=1, help="input size, relative to the contest's limit")
-    parser.add_argument("--chart", type=Path, help="also draw the first front's ratios in this SVG file")
+    parser.add_argument("--chart", type=Path, help="also draw the first table's first front in this SVG file")
+    conditions.add_option(parser)
     options = parser.parse_args()
     fronts = options.front or list(FRONTS)
-    shapes = workloads.matching(options.only)
 
-    ratios: dict[str, dict[str, float]] = {front: {} for front in fronts}
-    over_floor: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as scratch, Server(all_interfaces=True) as server, wire() as port:
-        program = compile_peer("baseline", scratch)
-        columns = [name for front in fronts for name in (front, "ratio")]
-        heading("workload", "C++", *columns, "floor", f"{fronts[0]} / floor")
-        for shape in shapes:
-            theirs, least, *ours = race(server, port, program, shape, fronts, options.scale, options.runs)
-            cells = []
-            for front, seconds in zip(fronts, ours, strict=True):
-                ratios[front][shape] = theirs / seconds
-                cells += [ms(seconds), f"{theirs / seconds:.1f}x"]
-            over_floor[shape] = ours[0] / least
-            row(shape, ms(theirs), *cells, ms(least), f"{over_floor[shape]:.1f}x")
-    for name, group in (("contest", workloads.CONTEST), ("skewed", workloads.SKEWED)):
-        if members := group.keys() & shapes:
-            each = [*ratios.values(), over_floor]
-            means = [statistics.geometric_mean(column[shape] for shape in members) for column in each]
-            row(f"geometric mean, {name}", "", *(cell for mean in means for cell in ("", f"{mean:.1f}x")))
+        race = Race(server, port, compile_peer("baseline", scratch), fronts, options.scale, options.runs)
+        tables = [race.table(each.shapes(options.only), each) for each in conditions.each(options.condition)]
     if options.chart:
-        options.chart.write_text(chart(ratios[fronts[0]]))
+        options.chart.write_text(chart(tables[0]))
 
 
 if __name__ == "__main__":
