@@ -1,6 +1,6 @@
 //! The `solverd` command.
 
-/// Keeps freed memory for the next request and asks for huge pages, so a large request takes few page faults.
+/// Keeps freed memory for the next request, so a large request takes few page faults.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

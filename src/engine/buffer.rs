@@ -5,8 +5,8 @@ use crate::budget::Reservation;
 use crate::error::Error;
 use crate::formats::Buffer;
 
-/// The system backs a buffer with memory as it fills, at most this much at a time.
-const HUGE_PAGE: usize = 2 << 20;
+/// A buffer is charged for this much at a time, as it fills.
+const CHARGE_STEP: usize = 2 << 20;
 
 /// How much larger a buffer gets each time that it is full, and its least size.
 const GROWTH: usize = 4;
@@ -43,9 +43,9 @@ impl ReservedBuffer {
     ) -> Result<(), Error> {
         let length = self.bytes.len() + chunk.len();
         let capacity = self.capacity_for(length);
-        let backed = length.next_multiple_of(HUGE_PAGE).min(capacity);
+        let charged = length.next_multiple_of(CHARGE_STEP).min(capacity);
         admission
-            .reserve_input(&mut self.memory, self.kind, backed, self.declared, timer)
+            .reserve_input(&mut self.memory, self.kind, charged, self.declared, timer)
             .await?;
         self.bytes.grow_to(capacity);
         self.bytes.extend_from_slice(chunk);

@@ -54,6 +54,8 @@ impl Operation for Answer {
         let mut writer = Writer::new(format, request.quoted);
         let answering = || {
             let answers = answers(request, answerer.solver(), &mut input);
+            // The text can then take the pages of a structure that was built for this batch.
+            drop(answerer);
             answers.map(|answers| writer.list("answers", answers))
         };
         timed(&mut usage.answer, answering)?;

@@ -35,6 +35,8 @@ pub struct Admission {
     pub memory: Memory,
     pub lanes: Lanes,
     cache: Arc<Cache>,
+    /// What the process may hold beside the cache when it is idle.
+    idle_allowance: usize,
 }
 
 impl Admission {
@@ -44,11 +46,12 @@ impl Admission {
         cache: Arc<Cache>,
         waiting: Gauge,
     ) -> io::Result<Self> {
-        allocator::configure(memory, threads);
+        allocator::configure();
         Ok(Self {
             memory: Memory::new(Shares::of(memory), cache.clone()),
             lanes: Lanes::new(threads, waiting)?,
             cache,
+            idle_allowance: allocator::idle_allowance(threads),
         })
     }
 
@@ -138,18 +141,21 @@ impl Admission {
         }
     }
 
-    /// Gives freed memory back to the system whenever no large jobs come. Runs for ever.
+    /// Gives freed memory back to the system whenever no large jobs come and there is too much of it.
+    /// Runs for ever.
     pub async fn purge_when_idle(&self) {
         loop {
             tokio::time::sleep(IDLE_PERIOD).await;
-            if !self.lanes.take_has_worked() {
+            let allowed = self.cache.bytes() + self.idle_allowance;
+            let holds_too_much = process::resident_bytes().is_none_or(|bytes| bytes > allowed);
+            if !self.lanes.take_has_worked() && holds_too_much {
                 self.lanes.purge().await;
             }
         }
     }
 
     /// Whether the jobs under way could take the process past `--memory`, unless the allocator first
-    /// gives back its free pages. A busy one may otherwise keep them for as long as the load lasts.
+    /// gives back its free pages.
     fn needs_purge(&self) -> bool {
         process::resident_bytes().unwrap_or(0) + self.memory.jobs_used() > self.memory.shares.total
     }
