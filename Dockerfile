@@ -5,16 +5,12 @@ FROM ${BUILDER} AS build
 WORKDIR /solverd
 COPY . .
 # Naming the target keeps the static linking away from build scripts and macros.
-# The cache mounts keep the dependencies between builds. They are locked because builds can run at
-# once, as Compose's do, and Cargo's own lock on the registry lies outside them.
-# Cargo goes by file times, so without the touch an older checkout would get a newer one's binary.
-RUN --mount=type=cache,id=solverd-registry,target=/usr/local/cargo/registry,sharing=locked \
-    --mount=type=cache,id=solverd-target,target=/solverd/target,sharing=locked \
-    target="$(rustc --print host-tuple)" \
-    && touch src/lib.rs src/main.rs \
+# Removing `target` keeps it out of the layer that each build leaves on the machine.
+RUN target="$(rustc --print host-tuple)" \
     && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --target "$target" \
     && install -D "target/$target/release/solverd" /image/solverd \
     && install -D -m 644 -t /image/etc/ssl/certs /etc/ssl/certs/ca-certificates.crt \
+    && rm -r target \
     && mkdir /empty
 
 FROM scratch

@@ -16,5 +16,7 @@ COPY --from=create /instances /instances
 USER 65532:65532
 ENV SOLVERD_LISTEN=0.0.0.0:8080 SOLVERD_STORE=/instances SOLVERD_READ_ONLY=true
 EXPOSE 8080
+# Unless this is stated, Docker takes any signal for a stop, SIGHUP too, and ends the restart policy.
+STOPSIGNAL SIGTERM
 HEALTHCHECK --interval=10s --timeout=5s --start-period=5s CMD ["/solverd", "healthcheck"]
 ENTRYPOINT ["/solverd"]
