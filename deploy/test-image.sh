@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the Dockerfile and uses the image as an operator would: with Docker where an engine runs,
-# otherwise with buildah. Needs curl, jq, openssl and minio.
+# otherwise with buildah. Needs curl, jq, openssl, readelf and minio.
 # The image's binary is left at target/image/solverd.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -13,7 +13,8 @@ grace=5 # seconds from SIGTERM to SIGKILL
 
 # Each engine has the same functions. Starting a container sets `url`, and stopping one returns its
 # exit code. `on_host` runs a command on the network from which the container can be reached, and
-# `start_container_on_host` shares that network's loopback with it.
+# `start_container_on_host` shares that network's loopback with it. `run_command`, `run_command_in`
+# and `copy_binary_to` do what docs/deployment.md shows for those who have no Rust.
 if docker info &>/dev/null; then
     source deploy/engines/docker.sh
 else
@@ -103,6 +104,22 @@ check_contents() {
     grep --quiet 'BEGIN CERTIFICATE' "$root/etc/ssl/certs/ca-certificates.crt" || fail "no CA certificates"
 }
 
+check_commands() {
+    local folder=$work/files headers
+    # Only its owner may read it, as with many a home folder.
+    mkdir --mode 700 "$folder"
+    printf '3 8\n0 3 6\n2\n4 5\n' >"$folder/input.txt"
+    printf '2\n6\n' >"$folder/notes.txt"
+    printf '3\n4\n5\n' >"$folder/samples.txt"
+    expect "a command on standard input" '2 3' "$(run_command solve circus <"$folder/input.txt" | xargs)"
+    expect "a command on files" '-1 2 1' "$(run_command_in "$folder" query autotune notes.txt samples.txt | xargs)"
+
+    copy_binary_to "$folder"
+    expect "the copied binary" '2 3' "$("$folder/solverd" solve circus "$folder/input.txt" | xargs)"
+    headers=$(readelf --program-headers "$folder/solverd")
+    [[ $headers != *INTERP* ]] || fail "the copied binary needs the system's libraries"
+}
+
 check_process() {
     local process
     process=/proc/$(process_1)
@@ -149,6 +166,7 @@ check_baked_image() {
     volume=
     image_config >"$work/config.json"
     unpack_image
+    expect "baked stop signal" SIGTERM "$(setting .StopSignal)"
     expect "baked volumes" 0 "$(setting '.Volumes | length')"
     start_container
     await "$url/readyz"
@@ -165,6 +183,7 @@ image_config >"$work/config.json"
 unpack_image
 install -D "$root/solverd" target/image/solverd
 check_contents
+check_commands
 mkdir --mode 755 "$work/certs"
 prepare_host
 check_volume

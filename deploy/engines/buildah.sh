@@ -53,7 +53,7 @@ unpack_image() {
     cp -a "$(buildah mount "$container")" "$root"
     buildah rm "$container" >/dev/null
     # An engine adds mount points and host names.
-    mkdir -p "$root"/{dev,proc,certs,etc}
+    mkdir -p "$root"/{dev,proc,certs,etc,work}
     echo '127.0.0.1 localhost' >"$root/etc/hosts"
 }
 
@@ -62,6 +62,29 @@ prepare_host() {
     touch "$work/network"
     unshare --net="$work/network" ip link set lo up
     cp -a "$root$volume" "$work/volume"
+}
+
+# Runs the entry point to its end as the user $1, in the folder $2.
+run_entrypoint() {
+    local variables entrypoint
+    readarray -t variables < <(setting '.Env[]')
+    readarray -t entrypoint < <(setting '.Entrypoint[]')
+    env -i "${variables[@]}" "$(command -v unshare)" --net --pid --fork --mount-proc --root "$root" \
+        --setuid "${1%:*}" --setgid "${1#*:}" --wd "$2" "${entrypoint[@]}" "${@:3}"
+}
+
+run_command() {
+    run_entrypoint "$(setting .User)" / "$@"
+}
+
+# Runs a command as the caller, on the files of the folder $1.
+run_command_in() {
+    cp -a "$1/." "$root/work"
+    run_entrypoint "$(id -u):0" /work "${@:2}"
+}
+
+copy_binary_to() {
+    cp "$root/solverd" "$1"
 }
 
 start_container() {

@@ -28,6 +28,21 @@ prepare_host() {
     docker volume create "$name" >/dev/null
 }
 
+run_command() {
+    docker run --rm --interactive "$image" "$@"
+}
+
+# Runs a command as the caller, on the files of the folder $1.
+run_command_in() {
+    docker run --rm --volume "$1:/work" --workdir /work --user "$(id -u)" "$image" "${@:2}"
+}
+
+copy_binary_to() {
+    docker create --name "$name" "$image" >/dev/null
+    docker cp "$name:/solverd" "$1"
+    docker rm --volumes "$name" >/dev/null
+}
+
 run_container() {
     docker run --detach --name "$name" --read-only --cap-drop ALL \
         ${volume:+--volume "$name:$volume"} --volume "$work/certs:/certs:ro" "$@" "$image" >/dev/null
