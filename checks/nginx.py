@@ -10,15 +10,17 @@ from checks.minio import await_ready, free_port
 from checks.server import ROOT
 
 CONFIGURATION = (ROOT / "deploy/nginx.conf").read_text()
+ACCESS_LOG = "/var/log/nginx/access.log"
 
 
 @contextmanager
 def nginx(replica_ports: Sequence[int], edits: Mapping[str, str] | None = None) -> Iterator[int]:
-    """Changes nothing but the addresses and the text that `edits` replaces, and gives the port."""
+    """Changes nothing but the addresses, the log's path and what `edits` replaces, and gives the port."""
     port = free_port()
     addresses = {f"solverd-{n}:8080": f"127.0.0.1:{to}" for n, to in enumerate(replica_ports, 1)}
+    local = {**addresses, "listen 8080": f"listen 127.0.0.1:{port}", ACCESS_LOG: "/dev/null"}
     deployed = CONFIGURATION
-    for old, new in {**addresses, "listen 8080": f"listen 127.0.0.1:{port}", **(edits or {})}.items():
+    for old, new in {**local, **(edits or {})}.items():
         assert old in deployed, f"nginx.conf has no {old}"
         deployed = deployed.replace(old, new)
     buffers = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy"))

@@ -1,18 +1,23 @@
-"""One server behind nginx: caching, a path prefix, nginx's own errors, and an export that is cut."""
+"""One server behind nginx: caching, a path prefix, nginx's own errors, request ids, and a cut export."""
 
 import http.client
 import json
 import re
+import signal
 import socket
+import subprocess
+import sys
 import tempfile
 from array import array
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from checks.load import metric, outcome
-from checks.nginx import CONFIGURATION, nginx
-from checks.server import PATIENCE, Reply, Server, request
+from checks.examples import FENCED_BLOCK
+from checks.load import metric, outcome, wait_until
+from checks.nginx import ACCESS_LOG, CONFIGURATION, nginx
+from checks.server import PATIENCE, ROOT, Reply, Server, request
 
 INSTANCES = "/v1/autotune/instances"
 APP = "https://app.example"
@@ -58,7 +63,7 @@ def check_nothing_behind_a_token_is_cached() -> None:
                 statuses = [request(port, "GET", path, headers=headers).status for headers in attempts]
                 assert statuses == [200, 401, 200], f"{flags} {path}: {statuses}"
             server.stop()
-            assert request(port, "GET", "/readyz").status == 502
+            assert request(port, "GET", "/readyz").status == 503
 
 
 def check_an_open_server_is_cached_only_under_max_age() -> None:
@@ -126,7 +131,73 @@ def check_a_page_can_read_every_error() -> None:
 
         server.stop()
         reply = request(port, "GET", INSTANCES, None, {"Origin": APP})
-        assert (reply.status, origins(reply)) == (502, ["*"])
+        assert (reply.status, origins(reply)) == (503, ["*"])
+
+
+def check_a_bad_url_gets_a_json_error() -> None:
+    with Server() as server, proxy(server) as port:
+        reply = request(port, "GET", "/v1/100%")
+        assert (reply.status, outcome(reply)) == (400, "malformed"), reply
+
+
+def check_a_server_that_does_not_reply_gives_503() -> None:
+    def must_be_unavailable(reply: Reply) -> None:
+        assert (reply.status, outcome(reply)) == (503, "overloaded"), reply
+        assert reply.headers.get_all("Retry-After") == ["1"], reply.headers
+        assert json.loads(reply.body).keys() == {"status", "title", "code", "cause", "detail"}, reply
+
+    impatient = {"proxy_connect_timeout": "proxy_read_timeout 200ms; proxy_connect_timeout"}
+    with Server() as server, proxy(server, impatient) as port:
+        server.process.send_signal(signal.SIGSTOP)
+        must_be_unavailable(request(port, "POST", INSTANCES, b"[2, 6]"))
+        server.kill()
+        must_be_unavailable(request(port, "POST", INSTANCES, b"[2, 6]"))
+
+
+def create_with_the_manuals_client(port: int) -> str:
+    """Runs `client.py` of docs/clients.md, and gives the id."""
+    blocks = FENCED_BLOCK.findall((ROOT / "docs/clients.md").read_text())
+    [client] = [block for _, block in blocks if block.startswith("# client.py")]
+    program = client.replace(":8080", f":{port}") + 'print(create({"frequencies": [2, 6]}))'
+    return subprocess.check_output([sys.executable, "-c", program], text=True, timeout=PATIENCE).strip()
+
+
+def check_the_manuals_client_outlasts_a_restart() -> None:
+    with (
+        tempfile.NamedTemporaryFile("r") as log,
+        Server() as server,
+        proxy(server, {ACCESS_LOG: log.name}) as port,
+        ThreadPoolExecutor() as pool,
+    ):
+        server.stop()
+        created = pool.submit(create_with_the_manuals_client, port)
+        wait_until(lambda: "POST" in Path(log.name).read_text(), "nginx has refused the create")
+        with Server(port=server.port) as successor:
+            assert successor.request("GET", f"{INSTANCES}/{created.result()}").status == 200
+
+
+def check_one_id_is_in_the_reply_and_both_logs() -> None:
+    def logged_id(headers: Mapping[str, str]) -> str:
+        reply = request(port, "GET", INSTANCES, None, headers)
+        [request_id] = reply.headers.get_all("X-Request-Id", [])
+        wait_until(lambda: f"request_id={request_id} " in Path(log.name).read_text(), "nginx logs the id")
+        if reply.status == 200:
+            wait_until(lambda: request_id in server.log(), "solverd logs the id")
+        return request_id
+
+    with (
+        tempfile.NamedTemporaryFile("r") as log,
+        Server() as server,
+        proxy(server, {ACCESS_LOG: log.name}) as port,
+    ):
+        assert logged_id({}) != logged_id({})
+        for own in ("job-7_a.B", "b" * 64):
+            assert logged_id({"X-Request-Id": own}) == own
+        for unfit in ("two words", "c" * 65):
+            assert logged_id({"X-Request-Id": unfit}) != unfit
+        # An error of nginx's own has an id too.
+        server.stop()
+        logged_id({})
 
 
 def check_a_cut_export_falls_short() -> None:
@@ -162,6 +233,10 @@ def main() -> None:
         check_location_keeps_the_prefix,
         check_a_url_may_be_as_long_as_solverd_allows,
         check_a_page_can_read_every_error,
+        check_a_bad_url_gets_a_json_error,
+        check_a_server_that_does_not_reply_gives_503,
+        check_the_manuals_client_outlasts_a_restart,
+        check_one_id_is_in_the_reply_and_both_logs,
         check_a_cut_export_falls_short,
     ):
         check()
