@@ -107,7 +107,9 @@ class Server(Endpoint):
         while not (bound := re.search(rf"listening on http://{re.escape(host)}:(\d+)\D", self.log())):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.process.kill()
-                raise RuntimeError(f"solverd did not start:\n{self.log()}")
+                raise RuntimeError(
+                    f"solverd did not start, and ended with {self.process.wait()}:\n{self.log()}"
+                )
             time.sleep(0.005)
         super().__init__(int(bound[1]))
         self.authorization = authorization
