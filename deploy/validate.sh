@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks the deployment files against their schemas. Needs kubernetes-validate and docker-compose.
-# nginx.conf is not here, because `python -m checks.proxy` runs it.
+# Checks the deployment files against their schemas. Needs kubernetes-validate, docker-compose and promtool.
+# nginx.conf and solverd.service are not here, because `checks.proxy` and `checks.systemd` run them.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -14,4 +14,13 @@ grep -q "image: solverd:$(sed -n 's/^version = "\(.*\)"/\1/p' ../Cargo.toml)$" k
 composed=$(SOLVERD_STORE=s3://bucket/prefix AWS_S3_EXPRESS=true docker-compose --file compose.yaml config)
 grep -q 'AWS_S3_EXPRESS: .true.' <<<"$composed"
 [[ $composed == *'restart: always'* && $composed != *unless-stopped* ]]
+
+# Debian 12's Docker has only the legacy builder, whereas buildah takes BuildKit's syntax too.
+if grep -E '^RUN --|^(COPY|ADD) .*--(chmod|link|parents|exclude)|<<' ../Dockerfile baked/Dockerfile; then
+    echo "Those lines need BuildKit." >&2
+    exit 1
+fi
+
+promtool check rules alerts.yaml
+promtool test rules alerts.test.yaml
 echo "The deployment files are valid."
