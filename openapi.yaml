@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: solverd
-  version: 0.4.0
+  version: 0.5.0
   license: {name: MIT OR Apache-2.0, identifier: MIT OR Apache-2.0}
   description: |
     Exact answers to Circus, Wrong Queue and Autotune queries. Create an instance once and query it by
@@ -1083,7 +1083,7 @@ components:
             detail: queries[2] is 9, but a position must be below the target, 8
     Failed:
       description: |
-        Every request is safe to retry. The `code` is `corrupt` (500: post the instance again),
+        Every request is safe to retry. The `code` is `corrupt` (500: post it again, or restore it),
         `internal` (500), `overloaded` (503), `store_unavailable` (503) or `store_full` (507).
       headers:
         Retry-After: {description: "With 503, the seconds to wait.", schema: {type: integer}}

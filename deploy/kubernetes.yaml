@@ -47,7 +47,7 @@ spec:
       containers:
         - name: solverd
           # Replace with the name under which you pushed the image.
-          image: solverd:0.4.0
+          image: solverd:0.5.0
           ports:
             - name: http
               containerPort: 8080
