@@ -5,7 +5,7 @@ use super::source::Shape;
 use crate::outline::Outline;
 use crate::solvers::ParameterValue;
 
-/// The parts that a body's shape has no place for are empty.
+/// The parts that a body's shape lacks are empty.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Input {
     /// The instance's values, in the order given.

@@ -240,20 +240,20 @@ impl<'a> Parser<'a> {
 
     /// The value of the field `name`, or the one at `index` in it.
     fn integer(&mut self, name: &'static str, index: Option<usize>) -> Result<i64, Error> {
-        let place = fmt::from_fn(|formatter| match index {
+        let path = fmt::from_fn(|formatter| match index {
             Some(index) => write!(formatter, "{name}[{index}]"),
             None => write!(formatter, "{name}"),
         });
-        self.number(place).map_err(|mut error| {
+        self.number(path).map_err(|mut error| {
             error.line = Some(self.line());
             error.in_field(name, index)
         })
     }
 
     /// A number, or a string that holds one.
-    fn number(&mut self, place: impl Display) -> Result<i64, Error> {
+    fn number(&mut self, path: impl Display) -> Result<i64, Error> {
         if let Some(text) = self.string() {
-            return number::written(&text).map_err(|flaw| flaw.refusal(&text).at(place));
+            return number::written(&text).map_err(|flaw| flaw.refusal(&text).at(path));
         }
         let ends_number = |byte: &u8| {
             matches!(
@@ -264,13 +264,13 @@ impl<'a> Parser<'a> {
         let end = self.rest.iter().position(ends_number);
         let (text, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         if text.is_empty() {
-            return Err(self.expected(format_args!("{place} to be an integer")));
+            return Err(self.expected(format_args!("{path} to be an integer")));
         }
         let value = number::json(text).map_err(|flaw| match flaw {
             Flaw::Word if !number::is_date(text) => self.expected(format_args!(
-                "{place} to be a JSON number, such as 440 or -12"
+                "{path} to be a JSON number, such as 440 or -12"
             )),
-            _ => flaw.refusal(text).at(place),
+            _ => flaw.refusal(text).at(path),
         })?;
         self.rest = rest;
         Ok(value)

@@ -2,7 +2,7 @@
 //! is written once for all the problems.
 //!
 //! A misread input would give an answer that looks right, so a body has one meaning or is refused
-//! with the place and the cause. The solvers check that values are in range.
+//! with the line and the cause. The solvers check that values are in range.
 //!
 //! Lists (`text`) and tables (`table`) share what a number, a cell, a line and a title are, each
 //! in the file of that name.

@@ -151,8 +151,9 @@ pub fn has_commas_in_numbers(layout: &Layout) -> bool {
         let mut pairs = row.raw_cells().zip(row.raw_cells().skip(1));
         pairs.all(|pair| matches!(pair, ([.., b'0'..=b'9'], [] | [b'0'..=b'9' | b'\t', ..])))
     };
-    let vouches =
-        |(header, first): (Row, &Row)| header.width == first.width && !header.is_typed(first);
+    let vouches = |(header, first): (Row, &Row)| {
+        header.width == first.width && !header.is_spaced_unlike(first)
+    };
     layout.dialect.delimiter == Some(Comma)
         && !layout
             .header

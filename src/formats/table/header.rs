@@ -48,7 +48,7 @@ impl<'a> Top<'a> {
                 break;
             }
             let is_title = header.may_be_comment()
-                || header.is_typed(&row)
+                || header.is_spaced_unlike(&row)
                 || words(&header) < words(&row)
                 || self.dialect.is_blanks() && header.width != row.width;
             if is_title && !row.has_number() && name.first_in(&row).is_some() {
@@ -78,8 +78,9 @@ impl<'a> Top<'a> {
         let mut above: Vec<Row> = Vec::new();
         while let Some(row) = rows.next() {
             // A title may hold a delimiter and a number by chance, so a neighbour must agree.
-            let is_header =
-                |last: &Row| last.width == row.width && !last.has_number() && !last.is_typed(&row);
+            let is_header = |last: &Row| {
+                last.width == row.width && !last.has_number() && !last.is_spaced_unlike(&row)
+            };
             if is_divided(&row)
                 && has_value(&row)
                 && (rows.peek().is_none_or(goes_on) || above.last().is_some_and(is_header))
@@ -138,25 +139,28 @@ impl<'a> Top<'a> {
 
     /// The table that is said to have a header: its first line that is no title.
     fn with_header(&self, above: &[Row<'a>], first: Row<'a>) -> Layout<'a> {
-        let is_header = Layout::headless(self.text, &first, first.start).may_start_with_header();
+        let may_be_header =
+            Layout::headless(self.text, &first, first.start).may_start_with_header();
         // Below one name, `430,75` is more likely a fraction than a header of two numbers.
         let may_be_fraction = self.dialect.options.delimiter.is_none()
             && self.index == Some(0)
             && first.width == 2
             && cell::is_number(first.text);
         let is_title = |row: &&Row| {
-            let is_above_header = is_header || above[above.len() - 1].start != row.start;
             let is_undivided = row.width == 1 && first.width > 1;
-            is_undivided && (is_above_header || !may_be_fraction)
-                || is_header && row.width < first.width
-                || is_above_header && looks_like_title(row, &first)
+            let has_header_below = may_be_header || above[above.len() - 1].start != row.start;
+            if !has_header_below {
+                return is_undivided && !may_be_fraction;
+            }
+            let is_narrower_than_header = may_be_header && row.width < first.width;
+            is_undivided || is_narrower_than_header || looks_like_title(row, &first)
         };
         if let Some(header) = above.iter().find(|row| !is_title(row)) {
             return Layout::under(self.text, *header);
         }
         let commented = self.below_titles(above, &first);
         match commented.header {
-            Some(_) if !is_header => commented,
+            Some(_) if !may_be_header => commented,
             _ => Layout::under(self.text, first),
         }
     }
@@ -175,7 +179,7 @@ impl<'a> Top<'a> {
                 && comment.width == first.width.max(2)
                 && !comment.text.starts_with(b"##")
                 && !comment.has_number()
-                && !comment.is_typed(first)
+                && !comment.is_spaced_unlike(first)
         };
         let rows = self.dialect.rows(self.text, start);
         let rows = rows.filter(|row| !row.is_empty());
@@ -194,7 +198,8 @@ impl<'a> Top<'a> {
         } else {
             0
         };
-        let is_divided_alike = row.width > 1 && !self.dialect.is_blanks() && !row.is_typed(first);
+        let is_divided_alike =
+            row.width > 1 && !self.dialect.is_blanks() && !row.is_spaced_unlike(first);
         let name = self
             .index
             .and_then(|index| row.cell(index.checked_sub(unnamed)?));
@@ -224,5 +229,5 @@ impl<'a> Top<'a> {
 /// Whether a line has delimiters only as a title does: between words, or as a spreadsheet pads it.
 fn looks_like_title(line: &Row, row: &Row) -> bool {
     let filled = |row: &Row| row.cells().filter(|cell| !cell.is_empty()).count();
-    line.is_typed(row) || line.ends_empty() && filled(line) < filled(row)
+    line.is_spaced_unlike(row) || line.ends_empty() && filled(line) < filled(row)
 }

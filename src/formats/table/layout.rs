@@ -77,14 +77,16 @@ impl<'a> Layout<'a> {
             return is_years(first);
         };
         // Numbers that are lined up have spaces in front too.
-        let is_title = first.is_typed(second) && first.text.len() != second.text.len();
+        let is_title = first.is_spaced_unlike(second) && first.text.len() != second.text.len();
         let column = |index| below.iter().filter_map(move |row| row.cell(index));
         // pandas leaves the corner above an index empty.
         let has_corner = first.cell(0) == Some(b"") && !column(0).any(<[u8]>::is_empty);
         let is_name = |(upper, lower)| cell::is_word(upper) && cell::is_number(lower);
         let named = first.cells().zip(second.cells()).position(is_name);
         let has_name = named.is_some_and(|index| column(index).all(cell::is_number));
-        let is_headed = self.header.is_some_and(|header| !header.is_typed(second));
+        let is_headed = self
+            .header
+            .is_some_and(|header| !header.is_spaced_unlike(second));
         is_years(first) || !is_headed && (is_title || has_corner || has_name)
     }
 }
@@ -115,7 +117,7 @@ fn have_row_names(rows: &[Row], header: &Row) -> bool {
     let names = Vec::from_iter(rows.iter().filter_map(|row| row.cell(0)));
     let are_counted = (1..)
         .zip(&names)
-        .all(|(place, name)| cell::value(name) == Ok(place));
+        .all(|(count, name)| cell::value(name) == Ok(count));
     let are_quoted = header.starts_quoted() && first.starts_quoted();
     if rows.iter().all(Row::ends_empty) {
         // Each row may just end with a delimiter. But only R quotes one number and not another.

@@ -170,7 +170,7 @@ impl<'a> Row<'a> {
     }
 
     /// Whether it has a space after a delimiter, as a sentence does, though `other` has none.
-    pub fn is_typed(&self, other: &Row) -> bool {
+    pub fn is_spaced_unlike(&self, other: &Row) -> bool {
         let is_spaced = |row: &Row| row.raw_cells().skip(1).any(|cell| cell.starts_with(b" "));
         is_spaced(self) && !is_spaced(other)
     }

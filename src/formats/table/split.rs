@@ -150,7 +150,7 @@ impl<'a, C: Cpu> Cells<'a, C> {
         };
     }
 
-    /// Passes the next mark, and returns its place and its byte. The end of the text has no byte.
+    /// Passes the next mark, and returns its offset and its byte. The end of the text has no byte.
     #[inline(always)]
     fn next_mark(&mut self) -> (usize, Option<u8>) {
         while self.marks == 0 {
@@ -160,9 +160,9 @@ impl<'a, C: Cpu> Cells<'a, C> {
             self.block += 64;
             self.find_marks();
         }
-        let place = self.block + self.marks.trailing_zeros() as usize;
+        let offset = self.block + self.marks.trailing_zeros() as usize;
         self.marks &= self.marks - 1;
-        (place, self.text.get(place).copied())
+        (offset, self.text.get(offset).copied())
     }
 
     /// Whether a gap beside a quote is empty, or is the spaces of a script that joins with `, `.
@@ -172,21 +172,21 @@ impl<'a, C: Cpu> Cells<'a, C> {
         gap.is_empty() || self.syntax.delimiter != b'\t' && is_spaces(&self.text[gap])
     }
 
-    /// Passes what follows an opening quote. Returns the place after the closing one.
+    /// Passes what follows an opening quote. Returns the offset after the closing one.
     #[inline(always)]
     fn pass_quoted(&mut self) -> usize {
         loop {
-            let (place, byte) = self.next_mark();
-            let following = self.text.get(place + 1);
+            let (offset, byte) = self.next_mark();
+            let following = self.text.get(offset + 1);
             match byte {
                 Some(b'"') if following == Some(&b'"') => _ = self.next_mark(),
-                Some(b'"') => return place + 1,
+                Some(b'"') => return offset + 1,
                 Some(b'\r') if following == Some(&b'\n') => {}
                 Some(b'\r' | b'\n') => self.quoted_breaks += 1,
                 Some(_) => {}
                 None => {
                     self.quotes = Quotes::Open;
-                    return place;
+                    return offset;
                 }
             }
         }

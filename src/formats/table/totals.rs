@@ -49,14 +49,14 @@ pub fn check(table: &Table, contents: &Contents) -> Result<(), Error> {
 /// `above` is the sum of the values above the chunk.
 fn check_chunk(table: &Table, chunk: &Chunk, mut above: i64) -> Result<(), Error> {
     let mut previous = None;
-    for (place, (row, value)) in chunk.values.clone().zip(table.values(chunk.start)) {
+    for (index, (row, value)) in chunk.values.clone().zip(table.values(chunk.start)) {
         let value = value.unwrap_or_default();
         if value == above && previous.is_some_and(|previous| is_subtotal(&row, &previous)) {
             return Err(refusal(&row));
         }
-        if place >= 2 && value == above {
+        if index >= 2 && value == above {
             check_label(&row, previous, &LABELS)?;
-        } else if place >= 2 && value.wrapping_mul(2) == above {
+        } else if index >= 2 && value.wrapping_mul(2) == above {
             // Subtotals have counted each row a second time.
             check_label(&row, previous, &["grand total", "gesamtergebnis"])?;
         }

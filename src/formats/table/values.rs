@@ -42,7 +42,7 @@ pub struct Chunk {
     pub start: Position,
     /// The offset of the row below them.
     pub end: usize,
-    /// The places of their values among all.
+    /// The indices of their values among all.
     pub values: Range<usize>,
 }
 
