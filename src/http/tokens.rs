@@ -134,7 +134,26 @@ fn read_file(flag: &str, path: &Path) -> Result<Vec<Hash>, String> {
     if text.trim().is_empty() {
         return Err(no_token(flag, path));
     }
-    Ok(text.lines().filter_map(token_in).map(hash).collect())
+    let mut hashes = Vec::new();
+    for (line, number) in text.lines().zip(1..) {
+        let Some(token) = token_in(line) else {
+            continue;
+        };
+        // The message leaves the line out, since it may hold a token.
+        if looks_like_remark(token) {
+            return Err(format!(
+                "line {number} of {flag} {name} holds a blank or starts with // or ;, as no token \
+                 may; start a comment with #"
+            ));
+        }
+        hashes.push(hash(token));
+    }
+    Ok(hashes)
+}
+
+/// Words, or a comment as other files write it. Neither must become a password.
+fn looks_like_remark(text: &str) -> bool {
+    text.contains(char::is_whitespace) || text.starts_with("//") || text.starts_with(';')
 }
 
 fn no_token(flag: &str, path: &Path) -> String {

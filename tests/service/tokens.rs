@@ -46,10 +46,12 @@ fn fingerprint(token: &str) -> String {
 #[test]
 fn a_comment_in_a_file_is_never_a_token() {
     let write = "\u{feff}#billing\r\nplain\r\n\r\n  padded \r\n#\n  #indented\n# spaced\n#old\n\
-        noted # reports\ntabbed\t#audit\nin#side\n";
+        noted # reports\ntabbed\t#audit\nin#side\n/a//b;c\n";
     let (_folder, mut command) = token_files(write, "first\n#retired\nsecond #2");
     let server = Server::run(command.args(["--token", "#flag"]));
-    let full = ["plain", "padded", "noted", "tabbed", "in#side", "#flag"];
+    let full = [
+        "plain", "padded", "noted", "tabbed", "in#side", "/a//b;c", "#flag",
+    ];
     server.check(full.map(|token| (probe(token), Status(204))));
     server.check(["first", "second"].map(|token| (probe(token), Status(403))));
     let refused = [
@@ -81,6 +83,29 @@ fn tokens_that_would_not_guard_as_meant_stop_start_up() {
     }
     let message = refusal_to_start(solverd().args(["--token", "sesame", "--read-token", "sesame"]));
     assert!(message.contains("--read-token") && !message.contains("sesame"));
+}
+
+#[test]
+fn a_remark_in_a_file_stops_start_up_and_is_not_logged() {
+    let remarks = [
+        "//sesame",
+        "  // sesame",
+        ";sesame",
+        "\u{feff};sesame # old",
+        "sesame team",
+        "sesame\tteam",
+        "sesame\u{a0}team",
+        "sesame ;old",
+    ];
+    for remark in remarks {
+        let lines = format!("first\n{remark}\n");
+        for (write, read) in [(&*lines, "reader"), ("writer", &*lines)] {
+            let (_folder, mut command) = token_files(write, read);
+            let message = refusal_to_start(&mut command);
+            assert!(message.contains("line 2 of --"), "{message}");
+            assert!(!message.contains("sesame"), "{message}");
+        }
+    }
 }
 
 #[test]
@@ -164,6 +189,7 @@ fn a_reload_that_fails_keeps_the_old_tokens() {
         (None, "cannot read --token-file"),
         (Some(""), "holds no token"),
         (Some("reader"), "is also a --token"),
+        (Some("new\n//writer"), "start a comment with #"),
     ] {
         match content {
             Some(content) => fs::write(&file, content).unwrap(),
