@@ -204,11 +204,25 @@ fn check_operations(problem: &'static Problem, list: &[i64], top: i64) {
     }
 }
 
+/// A batch of explanations as text, each with more runs than are shown, and long numbers.
+fn check_explaining_runs() {
+    let indices = Vec::from_iter((0..1100).map(|run: i64| 1 + run * 900_000_000_000_000));
+    let pops = 8_000_000_000_000_000_i64;
+    let body = serde_json::json!({"indices": indices, "pops": pops, "queries": vec![1; 100]});
+    let request = Request::new(PROBLEMS[1], Shape::Solve);
+    let explain = Explain {
+        nth: None,
+        as_lines: true,
+    };
+    check_operation(explain, &request, body.to_string().as_bytes());
+}
+
 #[test]
 fn no_step_allocates_more_than_its_estimate() {
     let mut rng = Rng::with_seed(1);
     // The pool's threads are started before anything is measured.
     rayon::broadcast(|_| ());
+    check_explaining_runs();
     for problem in PROBLEMS {
         for top in [1_000_000_000, 1_000_000_000_000_000_000] {
             let lists = lists(&mut rng, top);

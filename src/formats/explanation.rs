@@ -68,19 +68,29 @@ pub fn json<'a>(
 }
 
 /// The same for a person to read: each query on a line, and below it its steps and their point.
-pub fn lines<'a>(explained: impl Iterator<Item = Explained<'a>>, problem: &Problem) -> String {
+/// It is at most twice as long as the bounds on [`json`].
+pub fn lines<'a>(
+    explained: impl Iterator<Item = Explained<'a>>,
+    problem: &Problem,
+    capacity: usize,
+) -> String {
     let [first, second] = problem.step;
-    let mut text = String::new();
+    let mut text = String::with_capacity(capacity);
     for mut one in explained {
         writeln!(text, "query {}: answer {}", one.query, one.answer).ok();
         let steps = Vec::from_iter(one.steps.by_ref().take(MAX_STEPS));
-        for [a, b] in &steps {
-            writeln!(text, "  {first} {a}, {second} {b}").ok();
+        for (index, &[a, b]) in steps.iter().enumerate() {
+            write!(text, "  {first} {a}, {second} {b}").ok();
+            if let Some(describe) = problem.describe_run.filter(|_| index > 0) {
+                write!(text, ": {}", describe(steps[index - 1], [a, b])).ok();
+            }
+            text += "\n";
         }
         if one.steps.next().is_some() {
             text += "  and more steps\n";
         }
-        writeln!(text, "  {}", (problem.reason)(one.parameter, &steps)).ok();
+        let reason = (problem.reason)(one.parameter, one.answer, &steps);
+        writeln!(text, "  {reason}").ok();
     }
     text
 }
@@ -89,6 +99,23 @@ pub fn lines<'a>(explained: impl Iterator<Item = Explained<'a>>, problem: &Probl
 mod tests {
     use super::*;
     use crate::solvers::PROBLEMS;
+
+    #[test]
+    fn the_longest_lines_fit_twice_the_bound() {
+        for problem in PROBLEMS {
+            for count in [1, MAX_STEPS as i64 + 1] {
+                // Wrong Queue's pops fall while its index rises. The other problems take any steps.
+                let step = |at: i64| [(1 << 60) - (at << 49), (1 << 60) + (at << 51)];
+                let explained = (0..3).map(|_| Explained {
+                    query: i64::MIN,
+                    parameter: 1 << 60,
+                    answer: i64::MIN,
+                    steps: Box::new((0..count).map(step)),
+                });
+                assert!(lines(explained.clone(), problem, 0).len() <= 2 * bytes(explained));
+            }
+        }
+    }
 
     #[test]
     fn the_bounds_hold_for_the_longest_numbers() {

@@ -38,7 +38,7 @@ impl Operation for Explain {
             None => sizes.queries.min(MAX_EXPLAINED),
         };
         let reply = explanation::max_bytes(count, request.problem.max_steps);
-        Estimate::with_reply(request, sizes, reply)
+        Estimate::with_reply(request, sizes, self.room(reply))
     }
 
     fn run(
@@ -59,15 +59,13 @@ impl Operation for Explain {
         let skipped = std::mem::take(&mut input.skipped);
         drop(input);
 
-        let explained = || explanations(solver, &answered);
-        let bytes = timed(&mut usage.answer, || explanation::bytes(explained()));
+        let explained = || self.explanations(solver, &answered);
+        let bytes = self.room(timed(&mut usage.answer, || explanation::bytes(explained())));
         let names = request.problem.step;
         let (format, text) = timed(&mut usage.answer, || {
             if self.as_lines {
-                return (
-                    Format::Text,
-                    explanation::lines(explained(), request.problem),
-                );
+                let lines = explanation::lines(explained(), request.problem, bytes);
+                return (Format::Text, lines);
             }
             let json = explanation::json(explained(), names, request.quoted, bytes);
             (Format::Json, json)
@@ -83,7 +81,33 @@ impl Operation for Explain {
 }
 
 impl Explain {
-    /// The places of the queries to explain, in a batch of `count`.
+    /// The room for a reply that would take `json_bytes` as JSON.
+    fn room(&self, json_bytes: usize) -> usize {
+        if self.as_lines {
+            2 * json_bytes
+        } else {
+            json_bytes
+        }
+    }
+
+    fn explanations<'a>(
+        &self,
+        solver: &'a dyn Solver,
+        answered: &[Answered],
+    ) -> impl Iterator<Item = Explained<'a>> {
+        answered.iter().map(|one| Explained {
+            query: one.query,
+            parameter: one.parameter,
+            answer: one.answer,
+            steps: if self.as_lines {
+                solver.runs(one.query, one.parameter)
+            } else {
+                solver.steps(one.query, one.parameter)
+            },
+        })
+    }
+
+    /// The indices of the queries to explain, in a batch of `count`.
     fn choose(&self, count: usize) -> Result<Range<usize>, Error> {
         match self.nth {
             Some(nth) if nth <= count => Ok(nth - 1..nth),
@@ -115,16 +139,4 @@ fn answer(
         answer,
     });
     Ok(answered.collect())
-}
-
-fn explanations<'a>(
-    solver: &'a dyn Solver,
-    answered: &[Answered],
-) -> impl Iterator<Item = Explained<'a>> {
-    answered.iter().map(|one| Explained {
-        query: one.query,
-        parameter: one.parameter,
-        answer: one.answer,
-        steps: solver.steps(one.query, one.parameter),
-    })
 }

@@ -31,6 +31,7 @@ pub static PROBLEM: Problem = Problem {
     answers_with_shifts: true,
     contest: &[Part::ListCount, Part::QueryCount, Part::List, Part::Queries],
     step: ["frequency", "shift"],
+    describe_run: None,
     reason,
     max_steps: 2,
     example: Example {
@@ -124,7 +125,7 @@ impl Autotune {
     }
 }
 
-fn reason(_: i64, steps: &[[i64; 2]]) -> String {
+fn reason(_: i64, _: i64, steps: &[[i64; 2]]) -> String {
     let [chosen, shift] = steps[0];
     match steps.get(1) {
         None if shift == 0 => format!("the sample is the frequency {chosen} already"),

@@ -33,7 +33,7 @@ pub(crate) use {
         Example, Field, MAX_COUNT, MAX_VALUE, Parameter, ParameterValue, Part, Problem, Role,
     },
     rejection::Rejection,
-    solver::{BATCH_BYTES_PER_QUERY, BLOCK, Solver, Steps},
+    solver::{BATCH_BYTES_PER_QUERY, BLOCK, Solver, Step, Steps},
 };
 
 /// Every problem that the service offers.

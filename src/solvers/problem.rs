@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{Instance, Rejection, Solver};
+use super::{Instance, Rejection, Solver, Step};
 use crate::cpu::{Isa, dispatch};
 
 /// The largest input, in every field but Autotune's.
@@ -33,9 +33,12 @@ pub struct Problem {
     pub contest: &'static [Part],
     /// The names of the two numbers in a step of an explanation.
     pub step: [&'static str; 2],
-    /// The sentence that ends an explanation for a person. It is given the parameter, and the steps
-    /// that are shown, of which there is at least one.
-    pub reason: fn(i64, &[[i64; 2]]) -> String,
+    /// Words for the way from one step that a person is shown to the next, if the problem leaves
+    /// out the steps within [runs](Solver::runs).
+    pub describe_run: Option<fn(Step, Step) -> String>,
+    /// The sentence that ends an explanation for a person. It is given the parameter, the answer,
+    /// and the steps that are shown, of which there is at least one.
+    pub reason: fn(i64, i64, &[Step]) -> String,
     /// The most steps that an explanation can have.
     pub max_steps: usize,
     pub example: Example,

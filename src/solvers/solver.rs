@@ -15,8 +15,11 @@ pub const BATCH_BYTES_PER_QUERY: usize = size_of::<i64>();
 /// structure, since only then do neighbouring queries read the same cache lines.
 const SORT_BYTES_PER_QUERY: usize = 512;
 
-/// The steps of an explanation, as the pairs that [`Problem::step`](super::Problem::step) names.
-pub type Steps<'a> = Box<dyn Iterator<Item = [i64; 2]> + 'a>;
+/// The two numbers that [`Problem::step`](super::Problem::step) names.
+pub type Step = [i64; 2];
+
+/// The steps of an explanation.
+pub type Steps<'a> = Box<dyn Iterator<Item = Step> + 'a>;
 
 /// A built structure.
 pub trait Solver: Send + Sync {
@@ -33,6 +36,12 @@ pub trait Solver: Send + Sync {
     /// Why a query has its answer, in time proportional to the steps taken from the iterator.
     /// The query must have been answered without error.
     fn steps(&self, query: i64, parameter: i64) -> Steps<'_>;
+
+    /// The [`steps`](Self::steps) that a person is shown: the first, and the last of each run of
+    /// steps that are alike. By default, no two are alike.
+    fn runs(&self, query: i64, parameter: i64) -> Steps<'_> {
+        self.steps(query, parameter)
+    }
 
     /// A dense batch is roughly sorted first if [`bytes`](Self::bytes) is above this. The fewer
     /// cache lines a query reads, the larger the structure must be for that to pay.

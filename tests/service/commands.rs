@@ -411,6 +411,9 @@ fn explanations_as_text_end_with_their_reason() {
 
     let ladder =
         json!({"target": 2000, "ropes": Vec::from_iter(0..2000), "queries": [0]}).to_string();
+    // With 1, 2, 4, 7 and so on deleted, the steps pass 2, 3, ... 2000 indices, and 2000 again.
+    let indices = Vec::from_iter((0..2000).map(|n| 1 + n * (n + 1) / 2));
+    let many_runs = json!({"indices": indices, "pops": 2000, "queries": [1]}).to_string();
     for (problem, input, ending) in [
         (
             "circus",
@@ -437,17 +440,18 @@ fn explanations_as_text_end_with_their_reason() {
         (
             "wrong-queue",
             "2\n2 5\n1 2\n3\n",
-            "deleted indices that each step back passed: 1, 2",
+            "pops 0, index 6: 1 step back, past 2 deleted indices\n  \
+             with no pops, each number stands at its own index: 6",
         ),
         (
             "wrong-queue",
-            "2\n2 5\n1 9\n3\n",
-            "deleted indices that each step back passed: 1, 2 (8 times)",
+            &*many_runs,
+            "and more steps\n  the steps go on to pops 0, where the index is the number itself: 2003000",
         ),
         (
             "wrong-queue",
             "2\n2 5\n1 0\n3\n",
-            "with no pops, each number stands at its own index",
+            "with no pops, each number stands at its own index: 3",
         ),
     ] {
         let lines = explain(problem, input);

@@ -56,6 +56,7 @@ pub static PROBLEM: Problem = Problem {
         Part::Queries,
     ],
     step: ["rope", "depth"],
+    describe_run: None,
     reason,
     max_steps: MAX_COUNT + 1,
     example: Example {
@@ -205,7 +206,7 @@ impl Circus {
     }
 }
 
-fn reason(target: i64, steps: &[[i64; 2]]) -> String {
+fn reason(target: i64, _: i64, steps: &[[i64; 2]]) -> String {
     match steps.last() {
         Some([rope, depth]) if rope + depth >= target => {
             format!("the last swing reaches the target: {rope} + {depth} is at least {target}")

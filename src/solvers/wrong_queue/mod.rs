@@ -17,7 +17,7 @@ use std::iter;
 
 use super::{
     BLOCK, Error, Example, Field, Instance, MAX_VALUE, Parameter, ParameterValue, Part, Problem,
-    Role, Solver, Steps,
+    Role, Solver, Step, Steps,
 };
 use crate::cpu::Isa;
 use crate::parallel;
@@ -59,6 +59,7 @@ pub static PROBLEM: Problem = Problem {
         Part::Queries,
     ],
     step: ["pops", "index"],
+    describe_run: Some(describe_run),
     reason,
     max_steps: usize::MAX,
     example: Example {
@@ -160,13 +161,30 @@ impl WrongQueue {
         iter::successors(Some(WrongQueueStep { pops, index }), |step| {
             (step.pops > 0).then(|| WrongQueueStep {
                 pops: step.pops - 1,
-                index: self.before_pop(step.index),
+                index: step.index + self.passed(step.index) as i64,
             })
         })
     }
 
-    /// Where the number at `index` stood one pop earlier. O(log N).
-    fn before_pop(&self, index: i64) -> i64 {
+    /// The last of the steps back from `step` that pass as many deleted indices as the first.
+    fn end_of_run(&self, step: WrongQueueStep) -> WrongQueueStep {
+        let passed = self.passed(step.index) as i64;
+        let length = match self.instance.values().get(passed as usize) {
+            // The run goes on while the number is among the survivors before the next deleted index.
+            Some(next) if passed > 0 => {
+                let survivors = next - 1 - passed;
+                step.pops.min((survivors - step.index) / passed + 1)
+            }
+            _ => step.pops,
+        };
+        WrongQueueStep {
+            pops: step.pops - length,
+            index: step.index + length * passed,
+        }
+    }
+
+    /// How many deleted indices the number at `index` passed in the last pop. O(log N).
+    fn passed(&self, index: i64) -> usize {
         // It has passed each deleted index that has fewer than `index` survivors before it.
         let deleted = self.instance.values();
         let mut passed = 0;
@@ -180,22 +198,27 @@ impl WrongQueue {
                 not_passed = middle;
             }
         }
-        index + passed as i64
+        passed
     }
 }
 
-fn reason(_: i64, steps: &[[i64; 2]]) -> String {
-    let passed = |[[_, after], [_, before]]: &[[i64; 2]; 2]| before - after;
-    let counts = Vec::from_iter(steps.array_windows().map(passed));
-    if counts.is_empty() {
-        return "with no pops, each number stands at its own index".to_owned();
+fn describe_run([pops, index]: Step, [earlier_pops, earlier_index]: Step) -> String {
+    let length = pops - earlier_pops;
+    let passed = match (earlier_index - index) / length {
+        1 => "1 deleted index".to_owned(),
+        count => format!("{count} deleted indices"),
+    };
+    match length {
+        1 => format!("1 step back, past {passed}"),
+        _ => format!("{length} steps back, each past {passed}"),
     }
-    let runs = counts.chunk_by(i64::eq).map(|run| match run.len() {
-        1 => run[0].to_string(),
-        times => format!("{} ({times} times)", run[0]),
-    });
-    let runs = Vec::from_iter(runs).join(", ");
-    format!("deleted indices that each step back passed: {runs}")
+}
+
+fn reason(_: i64, answer: i64, steps: &[Step]) -> String {
+    match steps.last() {
+        Some([0, _]) => format!("with no pops, each number stands at its own index: {answer}"),
+        _ => format!("the steps go on to pops 0, where the index is the number itself: {answer}"),
+    }
 }
 
 impl Solver for WrongQueue {
@@ -233,5 +256,12 @@ impl Solver for WrongQueue {
     fn steps(&self, index: i64, pops: i64) -> Steps<'_> {
         let steps = self.history(index, pops);
         Box::new(steps.map(|step| [step.pops, step.index]))
+    }
+
+    fn runs(&self, index: i64, pops: i64) -> Steps<'_> {
+        let ends = iter::successors(Some(WrongQueueStep { pops, index }), |&step| {
+            (step.pops > 0).then(|| self.end_of_run(step))
+        });
+        Box::new(ends.map(|step| [step.pops, step.index]))
     }
 }

@@ -4,7 +4,7 @@ use super::insertions::{Element, Insertions};
 use super::{PROBLEM, WrongQueue};
 use crate::cpu::Isa;
 use crate::solvers::testing::{SIZES, SPANS, check, instance, near, spread};
-use crate::solvers::{BLOCK, Error, MAX_VALUE, ParameterValue};
+use crate::solvers::{BLOCK, Error, MAX_VALUE, ParameterValue, Solver};
 
 fn distinct(rng: &mut Rng, count: usize, max: i64) -> Vec<i64> {
     let mut indices = spread(rng, count, 1..=max);
@@ -164,6 +164,21 @@ fn a_batch_that_is_sorted_first_gives_the_same_answers_and_errors() {
         };
         assert!(compare(1000, 1) && compare(1000, MAX_VALUE));
         assert!(!compare(1000, i64::MIN) && !compare(MAX_VALUE, 1));
+    }
+}
+
+#[test]
+fn runs_end_wherever_the_steps_change_their_stride() {
+    let mut rng = Rng::with_seed(8);
+    for _ in 0..2000 {
+        let count = rng.usize(1..12);
+        let queue = WrongQueue::new(distinct(&mut rng, count, 80)).unwrap();
+        let (index, pops) = (rng.i64(1..90), rng.i64(0..60));
+        let steps = Vec::from_iter(queue.steps(index, pops));
+        let stride = |at: usize| steps[at][1] - steps[at - 1][1];
+        let is_end = |&at: &usize| at == 0 || at == steps.len() - 1 || stride(at) != stride(at + 1);
+        let ends = Vec::from_iter((0..steps.len()).filter(is_end).map(|at| steps[at]));
+        assert_eq!(Vec::from_iter(queue.runs(index, pops)), ends);
     }
 }
 
