@@ -26,6 +26,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Ok(text) = str::from_utf8(body) else {
         return;
     };
+    if shape != Shape::Solve && !text.contains(['\n', '\r']) {
+        assert_eq!(from_curl, None);
+    }
     // A comment keeps the scanner out, so the lenient reader must agree with it.
     assert_eq!(input, read(format!("{text}\n# end").as_bytes(), false));
     if input.is_some() || is_plain(text, shape) {
@@ -33,15 +36,18 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
 });
 
-/// Integers and ASCII white space, with no row in a list, since a row can be ambiguous.
+/// Integers and ASCII white space, with no row in a list, since a row can be ambiguous. So can a
+/// contest input's `1 000`.
 fn is_plain(text: &str, shape: Shape) -> bool {
     let gaps: &[char] = if shape == Shape::Solve {
         &['\n', '\r', ' ', '\t']
     } else {
         &['\n', '\r']
     };
+    let may_be_group =
+        |word: &str| shape == Shape::Solve && word.len() > 1 && word.starts_with('0');
     text.split(gaps)
-        .all(|word| word.is_empty() || word.parse::<i64>().is_ok())
+        .all(|word| word.is_empty() || word.parse::<i64>().is_ok() && !may_be_group(word))
 }
 
 /// Takes every word below the titles as a number, and asks no questions about separators.

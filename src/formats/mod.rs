@@ -43,6 +43,7 @@ pub use refusal::{quote, quote_up_to};
 pub use skipped::Skipped;
 pub use source::{Delimiter, Format, Shape, Source, TableOptions};
 pub use table::{Appender, report_bytes, scratch_bytes as table_scratch_bytes};
+pub use text::has_grouped_digits;
 
 use crate::error::Error;
 use crate::solvers::Problem;

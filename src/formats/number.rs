@@ -164,7 +164,7 @@ fn is_spreadsheet_error(text: &[u8]) -> bool {
 fn diagnose(text: &[u8]) -> Flaw {
     if is_missing(text) {
         Flaw::Missing
-    } else if has_grouped_digits(text) {
+    } else if has_marks_among_digits(text) {
         Flaw::Grouped
     } else {
         Flaw::Word
@@ -172,7 +172,7 @@ fn diagnose(text: &[u8]) -> Flaw {
 }
 
 /// `1,500` or `1'500`, or digits around a space in any encoding.
-fn has_grouped_digits(text: &[u8]) -> bool {
+fn has_marks_among_digits(text: &[u8]) -> bool {
     let (_, unsigned) = split_sign(text);
     let is_digit_or_mark =
         |c: char| c.is_ascii_digit() || c.is_whitespace() || ",.'’_\u{fffd}".contains(c);
@@ -292,13 +292,12 @@ impl<'a> Decimal<'a> {
 
 /// Whether cells could be the groups of one number: `1,000,000`, `1 050.00` or India's `1,00,000`.
 pub fn are_groups<'a>(mut cells: impl Iterator<Item = &'a [u8]>) -> bool {
-    let is_leading = |first| is_leading_group(split_sign(first).1);
     let mut last_size = 0;
     let is_later = |cell| {
         last_size = split_digits(cell).0.len();
         last_size == 2 || last_size == 3
     };
-    cells.next().is_some_and(is_leading) && cells.all(is_later) && last_size == 3
+    cells.next().is_some_and(is_leading_group) && cells.all(is_later) && last_size == 3
 }
 
 /// Whether the text is nothing but digits, and perhaps a sign.
@@ -306,8 +305,9 @@ pub fn is_digits(text: &[u8]) -> bool {
     matches!(split_digits(split_sign(text).1), ([_, ..], []))
 }
 
-/// Whether a number written in groups of three could start with this group.
-fn is_leading_group(digits: &[u8]) -> bool {
+/// Whether a number written in groups of three could start with this text, sign and all.
+pub fn is_leading_group(text: &[u8]) -> bool {
+    let (_, digits) = split_sign(text);
     matches!(digits, [b'1'..=b'9', ..])
         && digits.len() <= 3
         && digits.iter().all(u8::is_ascii_digit)
@@ -324,7 +324,8 @@ fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     }
 }
 
-fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+/// The digits that start the text, and the rest.
+pub fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
 }
 

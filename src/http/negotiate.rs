@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, HeaderName};
 use super::error::{Code, Error};
 use super::headers::{FORWARDED_PREFIX, items};
 use crate::formats::{Compression, Format, Shape, quote};
-use crate::ops::{Accepted, Label};
+use crate::ops::{Accepted, Label, Sender};
 
 pub const JSON: &str = "application/json";
 const BINARY: &str = "application/vnd.solverd.i64le";
@@ -30,8 +30,11 @@ pub fn label(headers: &HeaderMap, shape: Shape) -> Result<Label, Error> {
     Ok(Label {
         format: format.map_err(|detail| Error::new(Code::UnsupportedMediaType, detail))?,
         compression: compression(lower_case(headers, CONTENT_ENCODING).trim())?,
-        // `curl -d` turns the lines `4` and `5` into `45`, and labels them as a form.
-        may_be_joined: is_curl || media_type == FORM,
+        sender: if is_curl || media_type == FORM {
+            Sender::Curl
+        } else {
+            Sender::Client
+        },
     })
 }
 

@@ -117,25 +117,32 @@ impl UrlParameters {
 
     /// The batch of `?q=4,5` or `?q=4&q=5`. A lone `?q=` is an empty one.
     pub fn queries(&self) -> Result<Vec<i64>, Error> {
+        let refusal =
+            |text: &str| wrong_value(QUERIES, text, "written with no thousands separators");
         let items: Vec<&str> = self
             .texts(QUERIES)
             .flat_map(|list| list.split(','))
             .collect();
         let read = |(index, item): (usize, &&str)| {
             let value = match item.as_bytes() {
-                [b'0', _, _] if index > 0 => Err(wrong_value(
-                    QUERIES,
-                    item,
-                    "written with no thousands separators",
-                )),
+                [b'0', _, _] if index > 0 => Err(refusal(item)),
                 _ => integer(QUERIES, item),
             };
             value.map_err(|error| error.in_field("queries", Some(index)))
         };
-        match items[..] {
-            [] => Err(Error::malformed("q is missing; give the queries as ?q=4,5")),
-            [""] => Ok(Vec::new()),
-            _ => items.iter().enumerate().map(read).collect(),
+        let queries = match items[..] {
+            [] => return Err(Error::malformed("q is missing; give the queries as ?q=4,5")),
+            [""] => Vec::new(),
+            _ => items
+                .iter()
+                .enumerate()
+                .map(read)
+                .collect::<Result<_, _>>()?,
+        };
+        let is_grouped = |list: &&str| formats::has_grouped_digits(list.as_bytes(), false);
+        match self.texts(QUERIES).find(is_grouped) {
+            Some(list) => Err(refusal(list).in_field("queries", None)),
+            None => Ok(queries),
         }
     }
 }

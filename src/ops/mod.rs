@@ -23,7 +23,7 @@ pub use create::{Create, Description, build, read_instance};
 pub use estimate::{Estimate, Sizes};
 pub use explain::Explain;
 pub use parse::Parse;
-pub use request::{AnswerKind, Label, Request};
+pub use request::{AnswerKind, Label, Request, Sender};
 pub use usage::Usage;
 
 /// One thing that can be done with a body.

@@ -49,8 +49,20 @@ pub struct Label {
     /// With none, the body's first character decides between JSON and text.
     pub format: Option<Format>,
     pub compression: Option<Compression>,
-    /// Whether its sender may have removed its line breaks, as `curl -d` does.
-    pub may_be_joined: bool,
+    pub sender: Sender,
+}
+
+/// Where a body comes from, which says whether it may have lost its line breaks on the way.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum Sender {
+    /// A file, which is read as it is.
+    #[default]
+    File,
+    /// Any HTTP client. A shell may have put spaces between the lines, which makes a table one row.
+    Client,
+    /// curl, or a client that labels its body as `curl -d` does. That turns the lines `4` and `5`
+    /// into `45`.
+    Curl,
 }
 
 impl Request {
@@ -76,12 +88,17 @@ impl Request {
             None if self.column.is_some() => Format::guess_for_table(bytes),
             None => Format::guess(bytes),
         };
+        let may_be_joined = match self.label.sender {
+            Sender::File => false,
+            Sender::Client => self.column.is_some(),
+            Sender::Curl => true,
+        };
         Source {
             bytes,
             format,
             column: self.column.as_deref(),
             table: self.table,
-            may_be_joined: self.label.may_be_joined,
+            may_be_joined,
             wants_report: self.wants_report,
         }
     }

@@ -231,21 +231,45 @@ fn text_is_read_as_people_save_it() {
 #[test]
 fn lines_that_curl_may_have_joined_are_refused() {
     let server = Server::start(&[]).with_examples();
-    for (name, value, remedy) in [
-        ("content-type", FORM, "text/plain"),
-        ("user-agent", "curl/8.5.0", "--data-binary"),
-    ] {
-        let joined = || Error("malformed", remedy);
+    for (name, value) in [("content-type", FORM), ("user-agent", "curl/8.5.0")] {
+        let joined = || Error("malformed", "--data-binary");
         let rows = [
             (post("/v1/autotune/instances", "123"), joined()),
             (post("/v1/autotune/instances", "2 6"), joined()),
             (post("/v1/autotune/instances", "2 6\n"), Status(200)),
             (post(AUTOTUNE.at("/queries"), "45"), joined()),
-            (post(AUTOTUNE.at("/queries"), "4"), Text(lines(&[2]))),
-            (post(AUTOTUNE.at("/queries"), "3 4"), Text(lines(&[-1, 2]))),
+            (post(AUTOTUNE.at("/queries"), "0,4401,4942,523"), joined()),
+            (post(AUTOTUNE.at("/explain"), "3 4"), joined()),
+            (
+                post(AUTOTUNE.at("/queries"), "3 4\n"),
+                Text(lines(&[-1, 2])),
+            ),
+            (post(AUTOTUNE.at("/queries"), "[3, 4]"), answers(&[-1, 2])),
             (post("/v1/circus/solve", "3 8036245"), joined()),
         ];
         server.check(rows.map(|(call, expected)| (call.header(name, value), expected)));
     }
     server.check([(post(AUTOTUNE.at("/queries"), "45"), Text(lines(&[-39])))]);
+}
+
+#[test]
+fn a_table_with_no_line_break_is_refused_from_every_client() {
+    let server = Server::start(&[]).with_examples();
+    let routes = [
+        AUTOTUNE.at("/queries?"),
+        AUTOTUNE.at("/explain?"),
+        "/v1/autotune/instances?".into(),
+        "/v1/autotune/parse?as=queries&".into(),
+    ];
+    for route in routes {
+        for (column, table) in [("hz", "hz 440 494"), ("1", "440,A 494,B 523,C")] {
+            let call = post(format!("{route}column={column}"), table);
+            let types = [TEXT, "text/csv", FORM, "application/octet-stream"];
+            let joined = || Error("malformed", "no line break");
+            server.check(types.map(|media_type| (call.clone().typed(media_type), joined())));
+            server.check([(call, joined())]);
+        }
+    }
+    let one_row = post(AUTOTUNE.at("/queries?column=1"), "4,A\n");
+    server.check([(one_row, Text(lines(&[2])))]);
 }

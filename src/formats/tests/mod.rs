@@ -144,18 +144,105 @@ fn lists_read_like_the_clean_file() {
             &Reads(&[4, -5, 600], None, &[]),
         );
     }
+}
+
+#[test]
+fn groups_of_digits_are_values_unless_something_gives_them_away() {
+    let values: [(_, &[i64]); 13] = [
+        ("0, 3, 6", &[0, 3, 6]),
+        ("1,500", &[1, 500]),
+        ("440,494", &[440, 494]),
+        (" 440,494, ", &[440, 494]),
+        ("440, 494, 1760", &[440, 494, 1760]),
+        ("1,2, 300,4000", &[1, 2, 300, 4000]),
+        ("  5  10 100", &[5, 10, 100]),
+        ("007 008", &[7, 8]),
+        ("007,120,045", &[7, 120, 45]),
+        ("09 10 11 100", &[9, 10, 11, 100]),
+        ("1000 007", &[1000, 7]),
+        ("1;000", &[1, 0]),
+        ("4\u{a0}5 \u{a0}600", &[4, 5, 600]),
+    ];
+    for (row, values) in values {
+        let text = format!("{row}\n");
+        check(guessed(&text), Batch, AUTOTUNE, &Reads(&[], None, values));
+        check(
+            guessed(&text),
+            Instance,
+            AUTOTUNE,
+            &Reads(values, None, &[]),
+        );
+    }
+
+    let refuse = |row: String| {
+        for text in [
+            format!("{row}\n"),
+            format!("Title\n{row}"),
+            format!("{row} # hz\r\n"),
+        ] {
+            for shape in [Instance, Batch] {
+                let error = read(&guessed(&text), shape, PROBLEMS[AUTOTUNE]).expect_err(&text);
+                assert!(
+                    error.to_string().contains("grouped digits"),
+                    "{text:?}: {error}"
+                );
+            }
+        }
+    };
+    for mark in [",", " ", ".", "'", "_", "\u{a0}", "\u{2009}", "\u{202f}"] {
+        for sign in ["", "-", "+", "\u{2212}"] {
+            for gap in [",", ", ", " , ", " ", "  ", "\t", ";", "; "] {
+                let mut numbers = vec!["1_000", "12_050", "440_000_500", "1_05_500", "2_000.00"];
+                // With no zero, only a mark that is unlike the gaps gives the groups away.
+                if mark != gap && (mark, gap) != (" ", "  ") {
+                    numbers.extend(["1_760", "440_494", "12_34_567"]);
+                }
+                for number in numbers {
+                    let number = format!("{sign}{}", number.replace('_', mark));
+                    refuse(format!("{number}{gap}7"));
+                    refuse(format!("4400{gap}{number}"));
+                    refuse(format!("500{gap}{number}{gap}{number}"));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_column_with_grouped_digits_never_passes_for_a_contest_input() {
+    let grouped = Malformed("line 1…grouped");
+    check(guessed("2 000\n300\n400\n"), Instance, AUTOTUNE, &grouped);
+    check(guessed("2 000\n300\n400\n"), Solve, AUTOTUNE, &grouped);
     check(
-        guessed("1,500\n"),
-        Batch,
-        AUTOTUNE,
-        &Reads(&[], None, &[1, 500]),
+        guessed("2\u{a0}500\n300\n400\n"),
+        Instance,
+        CIRCUS,
+        &grouped,
     );
-    check(
-        guessed("007,008\n"),
-        Batch,
-        AUTOTUNE,
-        &Reads(&[], None, &[7, 8]),
-    );
+    check(guessed(b"2\xa0500\n300\n400\n"), Instance, CIRCUS, &grouped);
+}
+
+#[test]
+fn any_space_separates_the_numbers_of_a_contest_input() {
+    for space in [
+        "\u{a0}",
+        "\u{a0}\u{a0}",
+        "\u{a0} ",
+        "\u{2009}",
+        "\u{202f}",
+        "\u{3000}",
+    ] {
+        let text = "2 800\n0 300\n2\n4 500\n".replace(' ', space);
+        let whole = Reads(&[0, 300], once(800), &[4, 500]);
+        check(guessed(&text), Solve, CIRCUS, &whole);
+        let text = "3 8\n0 3 6\n1\n4\n".replace(' ', space);
+        let instance = Reads(&[0, 3, 6], once(8), &[]);
+        check(guessed(&text), Instance, CIRCUS, &instance);
+    }
+    let latin1 = guessed(b"1\xa08\n0\n1\n4\n");
+    check(latin1, Solve, CIRCUS, &Reads(&[0], once(8), &[4]));
+    let miscounted = guessed("1 1\n5\n1\u{a0}500\n");
+    check(miscounted, Solve, AUTOTUNE, &Malformed("queries found: 2"));
 }
 
 #[test]
@@ -436,9 +523,10 @@ fn lines_that_curl_may_have_joined() {
         ("3 803624512345678901234567890", Solve, joined()),
         ("45\n", Instance, Reads(&[45], None, &[])),
         ("[45]", Instance, Reads(&[45], None, &[])),
-        ("-4", Batch, Reads(&[], None, &[-4])),
-        ("45 67", Batch, Reads(&[], None, &[45, 67])),
-        ("4 1e30", Batch, Invalid("line 1")),
+        ("-4", Batch, joined()),
+        ("0,4401,4942,523", Batch, joined()),
+        ("0 4401 4942 523", Batch, joined()),
+        ("45 67\r", Batch, Reads(&[], None, &[45, 67])),
         ("1 8 0 1 4", Solve, Reads(&[0], once(8), &[4])),
     ];
     for (text, shape, expect) in rows {

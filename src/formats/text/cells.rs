@@ -37,6 +37,8 @@ impl Separator {
 #[derive(Debug, Clone, Copy)]
 pub struct Cell<'a> {
     /// What stands between it and the cell before, or the start of the line.
+    pub gap: &'a [u8],
+    /// The strongest separator in that gap.
     pub separator: Separator,
     /// How often that separator stands there. Spaces count as none.
     pub separators: usize,
@@ -44,24 +46,24 @@ pub struct Cell<'a> {
     pub text: &'a [u8],
 }
 
-impl<'a> Line<'a> {
-    /// The cells that hold something, up to the end of the line or a comment.
-    pub fn cells(self) -> impl Iterator<Item = Cell<'a>> {
-        let mut rest = self.text;
-        iter::from_fn(move || {
-            let (separator, separators) = skip_separators(&mut rest);
-            if rest.is_empty() || starts_comment(rest) {
-                return None;
-            }
-            let text = rest.split_off(..cell_length(rest))?;
-            Some(Cell {
-                separator,
-                separators,
-                text: cell::content(text),
-            })
+/// The cells of a line that hold something, up to its end or a comment.
+pub fn cells(mut rest: &[u8]) -> impl Iterator<Item = Cell<'_>> {
+    iter::from_fn(move || {
+        let start = rest;
+        let (separator, separators) = skip_separators(&mut rest);
+        if rest.is_empty() || starts_comment(rest) {
+            return None;
+        }
+        Some(Cell {
+            gap: &start[..start.len() - rest.len()],
+            separator,
+            separators,
+            text: cell::content(rest.split_off(..cell_length(rest))?),
         })
-    }
+    })
+}
 
+impl Line<'_> {
     /// Whether the line holds a cell, a comment or neither.
     #[inline]
     pub fn content(self) -> Content {
@@ -121,7 +123,16 @@ fn cell_length(text: &[u8]) -> usize {
         [b'"', rest @ ..] => memchr(b'"', rest).map_or(0, |end| end + 2),
         _ => 0,
     };
-    let is_separator = |&byte: &u8| Separator::of(byte).is_some();
-    let end = text[quoted..].iter().position(is_separator);
-    end.map_or(text.len(), |end| quoted + end)
+    // A space beyond ASCII ends only a number. In a word, its byte may be part of a letter.
+    let is_end = |&at: &usize| match text[at] {
+        0x80.. => text[..at].last().is_some_and(u8::is_ascii_digit) && starts_space(&text[at..]),
+        byte => Separator::of(byte).is_some(),
+    };
+    (quoted..text.len()).find(is_end).unwrap_or(text.len())
+}
+
+/// Whether the text starts with a space in UTF-8, or the non-breaking one of Latin-1.
+fn starts_space(text: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&text[..text.len().min(3)]);
+    text.starts_with(b"\xa0") || start.starts_with(char::is_whitespace)
 }

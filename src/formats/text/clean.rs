@@ -1,7 +1,7 @@
 //! Hands clean text to the vectorised scanner. It accepts nothing that the lenient reader would
 //! read otherwise.
 
-use memchr::{memchr2, memchr3};
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
 use super::gaps;
 use super::numbers::{Form, Numbers, Values};
@@ -44,8 +44,14 @@ fn list_spacing(text: &[u8]) -> Option<Spacing> {
         None => Some(Spacing::Column),
         Some(_) if memchr3(b'\n', b'\r', b'\t', text).is_some() => None,
         Some(b' ') => Some(Spacing::Spaced),
-        Some(_) => Some(Spacing::Commas),
+        Some(_) => has_even_commas(text).then_some(Spacing::Commas),
     }
+}
+
+/// Whether a space follows every comma, or there is none. Otherwise some may group digits.
+fn has_even_commas(text: &[u8]) -> bool {
+    let is_spaced = |at: usize| text.get(at + 1) == Some(&b' ');
+    memchr(b' ', text).is_none() || memchr_iter(b',', text).all(is_spaced)
 }
 
 /// Whether the lines hold different numbers of values. A contest input shows it within three.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cells::cells;
 use super::lenient::{data_lines, line_of_each};
 use super::numbers::Values;
 use crate::error::{Code, Error};
@@ -48,7 +49,9 @@ pub fn read(text: &[u8], numbers: Values, shape: Shape, problem: &Problem) -> Re
 /// Whether the lines are filled evenly up to a last one, as R's `write` and `fold` leave a list.
 /// Such a list can pass for a contest input by chance.
 fn is_wrapped(text: &[u8]) -> bool {
-    let mut widths = data_lines(text).map(|line| line.cells().count()).peekable();
+    let mut widths = data_lines(text)
+        .map(|line| cells(line.text).count())
+        .peekable();
     let first = widths.next().unwrap_or(0);
     if first < 2 {
         return false;

@@ -1,13 +1,14 @@
 //! Reads text cell by cell. It takes every way of saving numbers that has one meaning, and names
 //! the cause for every other.
 
-use super::cells::{Cell, Content, Separator};
+use super::cells::{Cell, Content, Separator, cells};
 use super::gaps;
+use super::groups::has_grouped_digits;
 use super::numbers::{Form, Numbers, Values};
 use super::titles::{self, Heading};
 use crate::error::Error;
 use crate::formats::line::{Line, Position, lines};
-use crate::formats::number::{self, Flaw};
+use crate::formats::number::Flaw;
 use crate::formats::refusal::{self, too_many};
 use crate::formats::scan::{self, MAX_NUMBERS};
 use crate::formats::skipped::Skipped;
@@ -66,7 +67,7 @@ pub fn read(text: &[u8], shape: Shape, wants_report: bool) -> Result<Numbers<'_>
 
 /// The line that holds each number in turn, in a text that has been read.
 pub fn line_of_each(text: &[u8]) -> impl Iterator<Item = usize> {
-    data_lines(text).flat_map(|line| line.cells().map(move |_| line.start.line))
+    data_lines(text).flat_map(|line| cells(line.text).map(move |_| line.start.line))
 }
 
 /// The lines that hold values, in a text that has been read.
@@ -125,7 +126,7 @@ fn read_values<'a>(
     let mut widths = Widths::default();
     for line in lines(text, first.start) {
         let before = values.len();
-        for cell in line.cells() {
+        for cell in cells(line.text) {
             let is_first = values.len() == before;
             // Only in a batch is it known by now which field a number belongs to.
             let value = read_cell(line, cell, is_first).map_err(|error| match shape {
@@ -140,8 +141,13 @@ fn read_values<'a>(
                 widths.punctuated.get_or_insert(line);
             }
         }
-        if values.len() > before {
-            widths.add(line, values.len() - before);
+        let width = values.len() - before;
+        if width > 1 && has_grouped_digits(line.text, shape == Shape::Solve) {
+            let error = refusal(line, "seems to hold a number with grouped digits");
+            return Err(error.advise("drop the separators inside it, or write one value a line"));
+        }
+        if width > 0 {
+            widths.add(line, width);
         }
     }
     Ok((values, widths))
@@ -207,9 +213,9 @@ impl<'a> Widths<'a> {
 
 /// Refuses a lone row that may be something other than a list.
 fn check_row(row: Line) -> Result<(), Error> {
-    let second = row.cells().nth(1);
+    let second = cells(row.text).nth(1);
     let separator = second.map_or(Separator::Space, |cell| cell.separator);
-    for cell in row.cells().skip(1) {
+    for cell in cells(row.text).skip(1) {
         if cell.separator != separator {
             return Err(refusal(row, "mixes separators").advise(
                 "use only spaces, tabs, commas or semicolons between the values, and write whole \
@@ -219,15 +225,6 @@ fn check_row(row: Line) -> Result<(), Error> {
         if cell.separators > 1 {
             return Err(empty_cell(row));
         }
-    }
-    // A group that starts with a zero gives away one number.
-    let groups = || row.cells().map(|cell| cell.text);
-    if matches!(separator, Separator::Space | Separator::Comma)
-        && number::are_groups(groups())
-        && groups().any(|group| group.starts_with(b"0"))
-    {
-        let error = refusal(row, "looks like one number with grouped digits");
-        return Err(error.advise("drop the separators, or write one value a line"));
     }
     Ok(())
 }

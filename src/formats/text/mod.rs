@@ -4,6 +4,7 @@ mod cells;
 mod clean;
 mod contest;
 mod gaps;
+mod groups;
 mod lenient;
 mod numbers;
 mod titles;
@@ -11,18 +12,24 @@ mod titles;
 use memchr::memchr2;
 
 use super::input::Input;
-use super::line::{Line, Position, lines};
 use super::refusal::too_many;
 use super::source::{Shape, Source};
 use super::table;
 use crate::error::{Code, Error};
 use crate::solvers::{MAX_COUNT, Part, Problem};
+pub use groups::has_grouped_digits;
 use numbers::{Form, Numbers};
 
 /// Reads `text`, which is the body of `source` decoded.
 pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Result<Input, Error> {
     if source.may_be_joined && memchr2(b'\n', b'\r', text).is_none() {
-        return read_maybe_joined(text, source, shape, problem);
+        // Only a contest input has counts, which show that its line is whole.
+        let outcome = match shape {
+            Shape::Solve => read_numbers(text, source, shape, problem),
+            Shape::Instance | Shape::Batch => Err(Error::malformed("the text has no line break")
+                .advise("if it is one row, end it with one")),
+        };
+        return outcome.map_err(blame_joining);
     }
     if source.is_table() {
         return table::read(text, source, shape, problem);
@@ -35,37 +42,13 @@ pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Re
     })
 }
 
-/// Reads one line that may once have been several, if joining cannot have changed its meaning.
-fn read_maybe_joined(
-    text: &[u8],
-    source: &Source,
-    shape: Shape,
-    problem: &Problem,
-) -> Result<Input, Error> {
-    const REMEDY: &str = "curl's --data-binary @file, since -d @file joins a file's lines, \
-        or Content-Type: text/plain from another client, or JSON";
-    let mut error = if shape == Shape::Instance || source.column.is_some() {
-        Error::malformed("the text has no line break").advise("if it is one row, end it with one")
-    } else {
-        match read_numbers(text, source, shape, problem) {
-            Err(error) if shape == Shape::Solve || error.code == Code::Malformed => error,
-            _ if is_one_long_number(text) => Error::malformed("the text is one number")
-                .advise("if that is meant, end it with a line break"),
-            outcome => return outcome,
-        }
-    };
+/// The refusal of one line that may once have been several.
+fn blame_joining(mut error: Error) -> Error {
+    const REMEDY: &str = "a file's own bytes (curl: --data-binary @file, since -d joins its \
+        lines; PowerShell: -InFile file), or JSON";
     // Joined lines make huge values and huge counts, so the fault is not in their size.
     error.code = Code::Malformed;
-    Err(error.remedy(REMEDY, None, ""))
-}
-
-fn is_one_long_number(text: &[u8]) -> bool {
-    let mut cells = lines(text, Position::START).flat_map(Line::cells);
-    let Some(first) = cells.next() else {
-        return false;
-    };
-    let mut digits = first.text.iter().filter(|byte| byte.is_ascii_digit());
-    cells.next().is_none() && digits.nth(1).is_some()
+    error.remedy(REMEDY, None, "")
 }
 
 fn read_numbers(

@@ -1,6 +1,6 @@
 //! Tells the titles and headers at the top of a text from its values.
 
-use super::cells::{Cell, Content};
+use super::cells::{Cell, Content, cells};
 use crate::error::Error;
 use crate::formats::cell;
 use crate::formats::line::{Line, Position, lines};
@@ -37,7 +37,8 @@ pub fn read(text: &[u8]) -> Result<Heading<'_>, Error> {
             _ if count == MAX_TITLES => break,
             LineKind::Missing => undecided.push(line),
             LineKind::Title => {
-                let says_something = |line: &Line| line.cells().any(|cell| !cell.text.is_empty());
+                let says_something =
+                    |line: &Line| cells(line.text).any(|cell| !cell.text.is_empty());
                 heading
                     .titles
                     .extend(undecided.drain(..).filter(says_something));
@@ -68,9 +69,9 @@ fn classify(line: Line) -> LineKind {
         return LineKind::Data;
     }
     let is_word = |cell: Cell| cell::value(cell.text) == Err(Flaw::Word);
-    if line.cells().any(is_word) {
+    if cells(line.text).any(is_word) {
         LineKind::Title
-    } else if line.cells().all(|cell| number::is_missing(cell.text)) {
+    } else if cells(line.text).all(|cell| number::is_missing(cell.text)) {
         LineKind::Missing
     } else {
         LineKind::Data
