@@ -19,12 +19,6 @@ pub fn decode(body: &[u8]) -> (Cow<'_, [u8]>, bool) {
     (Cow::Owned(text.into_owned().into_bytes()), is_lossy)
 }
 
-/// The byte order mark that `body` starts with, if any.
-fn mark(body: &[u8]) -> &[u8] {
-    let length = Encoding::for_bom(body).map_or(0, |(_, length)| length);
-    &body[..length]
-}
-
 /// Enough of the text to tell what kind it is, with next to nothing allocated.
 pub fn decode_start(body: &[u8]) -> Cow<'_, [u8]> {
     const UTF16_BYTES: usize = 4096;
@@ -71,8 +65,10 @@ impl Decoded {
         }
     }
 
+    /// The byte order mark that the body starts with, if any.
     pub fn mark(&self) -> &[u8] {
-        mark(&self.body)
+        let length = Encoding::for_bom(&self.body).map_or(0, |(_, length)| length);
+        &self.body[..length]
     }
 
     /// A piece of text in the encoding of the body.

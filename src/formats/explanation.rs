@@ -50,12 +50,8 @@ pub fn json<'a>(
     let mut text = String::with_capacity(capacity);
     text += r#"{"explanations":["#;
     for (index, mut one) in explained.enumerate() {
-        open_object(
-            &mut text,
-            index,
-            ["query", "answer"],
-            [one.query, one.answer],
-        );
+        let numbers = [one.query, one.answer];
+        open_object(&mut text, index, ["query", "answer"], numbers);
         text += r#","steps":["#;
         for (index, step) in one.steps.by_ref().take(MAX_STEPS).enumerate() {
             open_object(&mut text, index, names, step);

@@ -22,16 +22,12 @@ pub struct Input {
 
 impl Input {
     pub(super) fn from_list(values: Vec<i64>, shape: Shape) -> Self {
+        let mut input = Self::default();
         match shape {
-            Shape::Batch => Self {
-                queries: values,
-                ..Self::default()
-            },
-            _ => Self {
-                list: values,
-                ..Self::default()
-            },
+            Shape::Batch => input.queries = values,
+            Shape::Instance | Shape::Solve => input.list = values,
         }
+        input
     }
 
     /// The member `report` of a reply to `parse`, as JSON.

@@ -76,8 +76,10 @@ enum FieldKind {
     Report,
 }
 
+type NamedField = (&'static str, FieldKind);
+
 /// The fields that a body may have.
-fn fields(shape: Shape, problem: &Problem) -> Vec<(&'static str, FieldKind)> {
+fn fields(shape: Shape, problem: &Problem) -> Vec<NamedField> {
     let mut fields = Vec::new();
     if let Some(field) = problem.per_query().filter(|_| shape != Shape::Instance) {
         fields.push((field.name, FieldKind::ParameterPerQuery));
@@ -93,7 +95,7 @@ fn fields(shape: Shape, problem: &Problem) -> Vec<(&'static str, FieldKind)> {
     fields
 }
 
-fn names(fields: &[(&str, FieldKind)]) -> String {
+fn names(fields: &[NamedField]) -> String {
     let names: Vec<&str> = fields.iter().map(|&(name, _)| name).collect();
     names.join(", ")
 }
@@ -108,7 +110,7 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     /// Reads the object that comes next.
-    fn object(&mut self, fields: &[(&'static str, FieldKind)]) -> Result<Input, Error> {
+    fn object(&mut self, fields: &[NamedField]) -> Result<Input, Error> {
         let mut input = Input::default();
         let mut seen = Vec::new();
         self.eat(b'{');
@@ -146,10 +148,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a field's name and its colon.
-    fn key(
-        &mut self,
-        fields: &[(&'static str, FieldKind)],
-    ) -> Result<(&'static str, FieldKind), Error> {
+    fn key(&mut self, fields: &[NamedField]) -> Result<NamedField, Error> {
         let Some(key) = self.string() else {
             return Err(self.expected("a field name in double quotes"));
         };
@@ -163,7 +162,7 @@ impl<'a> Parser<'a> {
         Ok(field)
     }
 
-    fn unknown_field(&self, key: &[u8], fields: &[(&str, FieldKind)]) -> Error {
+    fn unknown_field(&self, key: &[u8], fields: &[NamedField]) -> Error {
         let error = Error::malformed(format!("unknown field {}", quote(key)))
             .advise(format!("the fields here are {}", names(fields)));
         let answer = self.problem.answers_with_shifts.then_some("answer");
@@ -219,11 +218,10 @@ impl<'a> Parser<'a> {
         if let Some(values) = scan::read(inside, Spacing::Commas) {
             self.rest = &self.rest[inside.len()..];
             self.continues(b']')?;
-            return if values.len() > MAX_COUNT {
-                Err(too_many(name))
-            } else {
-                Ok(values)
-            };
+            if values.len() > MAX_COUNT {
+                return Err(too_many(name));
+            }
+            return Ok(values);
         }
         let mut values = Vec::with_capacity(scan::count_numbers(inside).min(MAX_COUNT));
         let mut more = !self.eat(b']');
@@ -255,12 +253,7 @@ impl<'a> Parser<'a> {
         if let Some(text) = self.string() {
             return number::written(&text).map_err(|flaw| flaw.refusal(&text).at(path));
         }
-        let ends_number = |byte: &u8| {
-            matches!(
-                byte,
-                b',' | b':' | b'[' | b']' | b'{' | b'}' | b'"' | b' ' | b'\t' | b'\r' | b'\n'
-            )
-        };
+        let ends_number = |byte: &u8| b",:[]{}\" \t\r\n".contains(byte);
         let end = self.rest.iter().position(ends_number);
         let (text, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         if text.is_empty() {
@@ -287,10 +280,8 @@ impl<'a> Parser<'a> {
         } else {
             let head = &self.rest[..self.rest.len().min(LONGEST_ESCAPED)];
             let mut strings = serde_json::Deserializer::from_slice(head).into_iter::<String>();
-            (
-                Cow::Owned(strings.next()?.ok()?.into_bytes()),
-                strings.byte_offset(),
-            )
+            let string = strings.next()?.ok()?;
+            (Cow::Owned(string.into_bytes()), strings.byte_offset())
         };
         self.rest = &self.rest[length..];
         Some(contents)

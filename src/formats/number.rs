@@ -75,11 +75,8 @@ fn plain(text: &[u8]) -> Option<i64> {
             .is_ascii_digit()
             .then(|| 10 * size + i64::from(digit - b'0'))
     })?;
-    Some(if digits.len() < text.len() {
-        -size
-    } else {
-        size
-    })
+    let is_negative = digits.len() < text.len();
+    Some(if is_negative { -size } else { size })
 }
 
 fn written_decimal(text: &[u8]) -> Result<i64, Flaw> {
@@ -330,10 +327,8 @@ pub fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
 }
 
 fn trim_zeros(digits: &[u8]) -> &[u8] {
-    &digits[..digits
-        .iter()
-        .rposition(|&digit| digit != b'0')
-        .map_or(0, |last| last + 1)]
+    let last = digits.iter().rposition(|&digit| digit != b'0');
+    &digits[..last.map_or(0, |last| last + 1)]
 }
 
 fn append_digits(value: u64, digits: &[u8]) -> Option<u64> {

@@ -75,10 +75,9 @@ impl Shape {
 
     /// What a bare list holds.
     pub(super) fn list_name(self, problem: &Problem) -> &'static str {
-        if self == Self::Batch {
-            "queries"
-        } else {
-            problem.list.name
+        match self {
+            Self::Batch => "queries",
+            Self::Instance | Self::Solve => problem.list.name,
         }
     }
 }

@@ -169,21 +169,16 @@ impl ContestReader<'_> {
 
 /// What a contest input of this problem holds, for a refusal.
 fn describe(problem: &Problem) -> String {
-    let parts: Vec<_> = problem
-        .contest
-        .iter()
-        .map(|&part| phrase(part, problem))
-        .collect();
+    let parts = Vec::from_iter(problem.contest.iter().map(|&part| phrase(part, problem)));
     format!("a contest input holds {}", parts.join(", "))
 }
 
 fn phrase(part: Part, problem: &Problem) -> String {
-    let article = if matches!(part, Part::ListCount | Part::QueryCount) {
-        "the number of"
-    } else {
-        "the"
-    };
-    format!("{article} {}", noun(part, problem))
+    let noun = noun(part, problem);
+    match part {
+        Part::ListCount | Part::QueryCount => format!("the number of {noun}"),
+        _ => format!("the {noun}"),
+    }
 }
 
 fn noun(part: Part, problem: &Problem) -> &'static str {

@@ -5,7 +5,7 @@ use super::cells::{Cell, Content, Separator, cells};
 use super::gaps;
 use super::groups::has_grouped_digits;
 use super::numbers::{Form, Numbers, Values};
-use super::titles::{self, Heading};
+use super::titles;
 use crate::error::Error;
 use crate::formats::line::{Line, Position, lines};
 use crate::formats::number::Flaw;
@@ -17,8 +17,9 @@ use crate::formats::{cell, table, title};
 use crate::solvers::MAX_COUNT;
 
 pub fn read(text: &[u8], shape: Shape, wants_report: bool) -> Result<Numbers<'_>, Error> {
-    let Heading { titles, first_data } = titles::read(text)?;
-    let Some(first) = first_data else {
+    let heading = titles::read(text)?;
+    let mut titles = heading.titles;
+    let Some(first) = heading.first_data else {
         return Err(no_number(text, titles.first(), shape));
     };
     let last_title = titles.last().copied();
@@ -45,13 +46,12 @@ pub fn read(text: &[u8], shape: Shape, wants_report: bool) -> Result<Numbers<'_>
     }
 
     let mut skipped = Skipped::default();
-    let (titles, headers) = titles.split_at(titles.len() - usize::from(has_header));
-    titles
-        .iter()
-        .for_each(|title| skipped.titles.add(title.start.line));
-    headers
-        .iter()
-        .for_each(|header| skipped.headers.add(header.start.line));
+    if has_header && let Some(header) = titles.pop() {
+        skipped.headers.add(header.start.line);
+    }
+    for title in titles {
+        skipped.titles.add(title.start.line);
+    }
     if wants_report && is_column {
         let start = last_title.map_or(Position::START, |last| last.next(text));
         gaps::list_all(text, start, &mut skipped);
@@ -91,14 +91,10 @@ fn no_number(text: &[u8], first_title: Option<&Line>, shape: Shape) -> Error {
     let error = refusal(title, "is not a number, and no number stands below it").advise(advice);
     // With no line break at all, it may be the name of a file.
     if title.text.len() == text.len() {
-        error.remedy(
-            "a file's contents and not its name (curl: put @ before the name)",
-            None,
-            "",
-        )
-    } else {
-        error
+        let request = "a file's contents and not its name (curl: put @ before the name)";
+        return error.remedy(request, None, "");
     }
+    error
 }
 
 /// Refuses a line such as `about 440` between the header and the values.
