@@ -12,7 +12,7 @@ use super::selector::Name;
 use crate::formats::line::{self, Position};
 use crate::formats::source::Delimiter::{self, Comma, Space, Tab};
 use crate::formats::source::TableOptions;
-use crate::formats::{cell, number};
+use crate::formats::{cell, has_grouped_digits, number};
 
 /// A text in which to look for a table.
 #[derive(Clone, Copy)]
@@ -177,9 +177,11 @@ pub fn is_plain(layout: &Layout) -> bool {
 fn is_single(single: &Layout, divided: &Layout) -> bool {
     let is_one_number = |row: &Row| row.width == 1 || number::are_groups(row.cells());
     let are_grouped = divided.sample.iter().all(is_one_number);
+    let gives_groups_away = |row: &Row| has_grouped_digits(row.text, false);
     let could_be_numbers = match divided.dialect.delimiter {
         Some(Space) => are_grouped,
-        _ => single.header.is_some() && (are_grouped || divided.width == 2),
+        _ if single.header.is_some() => are_grouped || divided.width == 2,
+        _ => are_grouped && divided.sample.iter().any(gives_groups_away),
     };
     // A name such as `Pitch (Hz, mean)` is one name.
     let is_cut_name = |header: Row| {

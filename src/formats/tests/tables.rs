@@ -186,6 +186,26 @@ fn a_refusal_stays_small_whatever_the_header() {
 }
 
 #[test]
+fn a_column_of_grouped_digits_needs_no_header_to_be_refused() {
+    for text in ["1,000\n2,000\n", "-1,500\n12,050\n", "1 000\n2 500\n"] {
+        check(
+            picked(text, "1"),
+            Batch,
+            AUTOTUNE,
+            &Malformed("grouped…?delimiter="),
+        );
+    }
+    for text in ["1,440\n2,494\n", "1,007\n2,1760\n"] {
+        check(
+            picked(text, "1"),
+            Batch,
+            AUTOTUNE,
+            &Reads(&[], None, &[1, 2]),
+        );
+    }
+}
+
+#[test]
 fn a_column_is_refused_where_it_cannot_apply() {
     let binary = Source {
         format: Format::Binary,

@@ -35,10 +35,8 @@ pub fn read(text: &[u8], source: &Source, shape: Shape, problem: &Problem) -> Re
         return table::read(text, source, shape, problem);
     }
     read_numbers(text, source, shape, problem).map_err(|error| match shape {
-        Shape::Instance | Shape::Batch => {
-            table::ask_for_column(text, source, shape).unwrap_or(error)
-        }
         Shape::Solve => error,
+        _ => table::ask_for_column(text, source, shape).unwrap_or(error),
     })
 }
 
