@@ -67,7 +67,7 @@ def run_examples(page: Path) -> int:
         first = [str(folder / "bin"), str(Path(sys.executable).parent)]
         environment["PATH"] = os.pathsep.join([*first, environment["PATH"]])
 
-        text = page.read_text().replace("localhost:8080", f"localhost:{server.port}")
+        text = re.sub(r"(localhost|127\.0\.0\.1):8080", rf"\1:{server.port}", page.read_text())
         count = 0
         for language, block in FENCED_BLOCK.findall(text):
             if language == "console":
