@@ -11,7 +11,8 @@ info:
     **Formats.** A body is JSON, text (`text/plain` or `text/csv`) or binary, and may be compressed with
     `Content-Encoding: gzip` or `zstd`. In JSON, a bare array may stand for an instance's list or for
     `queries`. In an object, a number may stand for a list of one, and an array of one for the parameter.
-    A parameter that the body leaves out goes in the URL, and one given in both must agree.
+    A parameter that the body leaves out goes in the URL, and one given in both must agree. End text with a
+    line break: a table with none is refused, and so is a list from curl or one labelled as a form.
 
     Answers and `values` come as JSON, text or binary: in the request's format, or JSON for a GET, unless
     `Accept` prefers another. `explain` replies in JSON whatever `Accept` asks.
@@ -1101,7 +1102,7 @@ components:
     NonNegative: {type: integer, format: int64, minimum: 0, maximum: 1000000000000000000}
     Positive: {type: integer, format: int64, minimum: 1, maximum: 1000000000000000000}
     IntegerList: {type: array, items: {$ref: '#/components/schemas/Integer'}}
-    Text: {type: string, description: "A list is one column or one row of numbers, with no leading count."}
+    Text: {type: string, description: "A list is one column or one row of numbers, with no leading count and no grouped digits."}
     Binary: {type: string, format: binary, description: Little-endian signed 64-bit integers.}
     Id:
       description: |

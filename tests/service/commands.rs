@@ -411,7 +411,7 @@ fn explanations_as_text_end_with_their_reason() {
 
     let ladder =
         json!({"target": 2000, "ropes": Vec::from_iter(0..2000), "queries": [0]}).to_string();
-    // Each pop passes one more index than the last: 1, 2, 4, 7 and so on are deleted.
+    // With 1, 2, 4, 7 and so on deleted, the steps pass 2, 3, ... 2000 indices, and 2000 again.
     let indices = Vec::from_iter((0..2000).map(|n| 1 + n * (n + 1) / 2));
     let many_runs = json!({"indices": indices, "pops": 2000, "queries": [1]}).to_string();
     for (problem, input, ending) in [
@@ -446,7 +446,7 @@ fn explanations_as_text_end_with_their_reason() {
         (
             "wrong-queue",
             &*many_runs,
-            "and more steps\n  the steps go on to pops 0, where the index is the number itself: 2001001",
+            "and more steps\n  the steps go on to pops 0, where the index is the number itself: 2003000",
         ),
         (
             "wrong-queue",
