@@ -22,12 +22,10 @@ pub fn decode(body: &[u8]) -> (Cow<'_, [u8]>, bool) {
 /// Enough of the text to tell what kind it is, with next to nothing allocated.
 pub fn decode_start(body: &[u8]) -> Cow<'_, [u8]> {
     const UTF16_BYTES: usize = 4096;
-    let length = if is_utf16(body) {
-        UTF16_BYTES
-    } else {
-        usize::MAX
-    };
-    decode(&body[..body.len().min(length)]).0
+    if is_utf16(body) {
+        return decode(&body[..body.len().min(UTF16_BYTES)]).0;
+    }
+    decode(body).0
 }
 
 pub fn is_utf16(body: &[u8]) -> bool {
