@@ -33,6 +33,7 @@ import { Refusal } from "./refusal.js";
 
 /** @typedef {{status: number, headers: Headers, body: Blob}} Reply */
 
+const JSON_TYPE = "application/json";
 const BINARY = "application/vnd.solverd.i64le";
 const POLL_MS = 1000;
 /** After this long with no reply, the page says that it is waiting. */
@@ -65,6 +66,8 @@ export async function call(path, options = {}) {
       await until(() => !state.tokenPrompt, signal);
     } else if (reply.status >= 300) {
       throw new Refusal(reply.status, isFromServer(reply) ? JSON.parse(await reply.body.text()) : {});
+    } else if (!isAsAsked(reply, options)) {
+      throw new Error("the reply was not the server's. A proxy may want you to log in");
     } else {
       return reply;
     }
@@ -90,9 +93,13 @@ export async function callForIntegers(path, options) {
 /** Why a token cannot be used, as a sentence. Empty if the server takes it. @param {string} token */
 export async function checkToken(token) {
   const reply = await send("problems", { token });
-  if (!reply) return "The server cannot be reached, so the token was not tried.";
-  return reply.status === 401 ? TOKEN_REFUSED : "";
+  if (reply?.status === 401) return TOKEN_REFUSED;
+  return reply && isAsAsked(reply, {}) ? "" : "The server cannot be reached, so the token was not tried.";
 }
+
+/** Whether a success is the server's own, and not a page such as a proxy's for logging in. @param {Reply} reply @param {Options} options */
+const isAsAsked = ({ status, headers }, { method, accept = JSON_TYPE }) =>
+  method === "DELETE" ? status === 204 : headers.get("content-type")?.startsWith(accept);
 
 /** Whether an error is the server's own, and not a proxy's. @param {Reply} reply */
 const isFromServer = ({ headers }) => headers.get("content-type") === "application/problem+json";
@@ -123,7 +130,7 @@ async function send(path, options) {
 }
 
 /** @param {Options} options @returns {RequestInit} */
-function requestOf({ method, body, encoding, accept = "application/json", token = state.token }) {
+function requestOf({ method, body, encoding, accept = JSON_TYPE, token = state.token }) {
   const headers = new Headers({ accept });
   // Labelled as text, a body is read as JSON or as text by what it starts with.
   if (body !== undefined) headers.set("content-type", "text/plain");

@@ -4,7 +4,19 @@ import { abortable } from "../base/state.js";
 
 /** @typedef {typeof import("./conversions.js")} Tasks */
 
-const worker = new Worker(new URL("main.js", import.meta.url), { type: "module" });
+/** The worker, once it has said that it is ready. If it fails to load, the next call tries again. @type {Promise<Worker> | undefined} */
+let started;
+
+/** @returns {Promise<Worker>} */
+const start = () =>
+  new Promise((resolve, reject) => {
+    const worker = new Worker(new URL("main.js", import.meta.url), { type: "module" });
+    worker.onmessage = () => resolve(worker);
+    worker.onerror = () => {
+      started = undefined;
+      reject(new Error("a part of the page did not load"));
+    };
+  });
 
 /**
  * Calls a function of conversions.js in the worker.
@@ -12,15 +24,12 @@ const worker = new Worker(new URL("main.js", import.meta.url), { type: "module" 
  * @param {Task} task @param {Parameters<Tasks[Task]>[0]} input @param {AbortSignal} signal
  * @returns {Promise<Awaited<ReturnType<Tasks[Task]>>>}
  */
-export function inWorker(task, input, signal) {
+export async function inWorker(task, input, signal) {
+  const worker = await abortable((started ??= start()), signal);
   const { port1, port2 } = new MessageChannel();
   worker.postMessage({ task, input }, [port2]);
-  const output = new Promise((resolve, reject) => {
-    port1.onmessage = ({ data }) => {
-      port1.close();
-      if (data.error) reject(data.error);
-      else resolve(data.output);
-    };
-  });
-  return abortable(output, signal);
+  const { data } = await abortable(new Promise((resolve) => (port1.onmessage = resolve)), signal);
+  port1.close();
+  if (data.error) throw data.error;
+  return data.output;
 }

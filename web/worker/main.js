@@ -9,3 +9,5 @@ addEventListener("message", async ({ data: { task, input }, ports: [port] }) => 
     port.postMessage({ error });
   }
 });
+
+postMessage("ready");
