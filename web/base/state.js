@@ -16,12 +16,12 @@ export const state = {
   tokenPrompt: undefined,
 };
 
-/** @type {Set<() => void>} */
-const listeners = new Set();
+/** Has an event after each change. */
+const changes = new EventTarget();
 let isScheduled = false;
 
-/** @param {() => void} listener */
-export const onChange = (listener) => listeners.add(listener);
+/** @param {() => void} listener @param {AddEventListenerOptions} [options] */
+export const onChange = (listener, options) => changes.addEventListener("change", listener, options);
 
 /** Calls the listeners once the running code has finished, and before the browser paints. */
 export function changed() {
@@ -29,21 +29,19 @@ export function changed() {
   isScheduled = true;
   queueMicrotask(() => {
     isScheduled = false;
-    for (const listener of listeners) listener();
+    changes.dispatchEvent(new Event("change"));
   });
 }
+
+/** @returns {Promise<void>} */
+const nextChange = () => new Promise((resolve) => onChange(resolve, { once: true }));
 
 /**
  * Waits for the state to pass a test.
  * @param {() => unknown} test @param {AbortSignal} [signal]
  */
 export async function until(test, signal) {
-  while (!test()) {
-    const { promise, resolve } = Promise.withResolvers();
-    const listener = () => resolve(undefined);
-    listeners.add(listener);
-    await abortable(promise, signal).finally(() => listeners.delete(listener));
-  }
+  while (!test()) await abortable(nextChange(), signal);
 }
 
 /** @param {number} milliseconds @param {AbortSignal} [signal] */
