@@ -6,8 +6,8 @@ import { byId, setText } from "./base/dom.js";
 import { changed, onChange, state } from "./base/state.js";
 import { sentence } from "./base/words.js";
 import { Workspace } from "./model/workspace.js";
-import { followAddress, isReloadOfOwnAddress, writeAddress } from "./storage/address-bar.js";
-import { hasUnsaved, restoreInput, restoreToken, save } from "./storage/session.js";
+import { followAddress, writeAddress } from "./storage/address-bar.js";
+import * as session from "./storage/session.js";
 import { drawEditor } from "./ui/editor.js";
 import { keepingFocus } from "./ui/focus.js";
 import { drawInstanceMenu } from "./ui/instance-menu.js";
@@ -20,7 +20,7 @@ import { drawTokenForm } from "./ui/token-form.js";
 function update() {
   state.current?.advance();
   keepingFocus(draw);
-  save();
+  session.save();
   writeAddress();
 }
 
@@ -41,20 +41,21 @@ function draw() {
 
 /** Has the browser ask before it leaves work unfinished. @param {BeforeUnloadEvent} event */
 function beforeLeaving(event) {
-  if (hasUnsaved() || state.workspaces.some(({ jobs }) => jobs.length > 0)) event.preventDefault();
+  if (session.hasUnsaved() || state.workspaces.some(({ jobs }) => jobs.length > 0)) event.preventDefault();
 }
 
 async function start() {
-  restoreToken();
+  state.token = session.savedToken();
   onChange(update);
   /** @type {{problems: import("./api/client.js").Problem[]}} */
   const { problems } = await callForJson("problems");
   state.workspaces = problems.map((problem) => new Workspace(problem));
-  await restoreInput();
-  followAddress(isReloadOfOwnAddress());
+  await session.restoreInput();
+  followAddress(session.isSavedAddress());
   addEventListener("popstate", () => followAddress(false));
   addEventListener("resize", changed);
   addEventListener("beforeunload", beforeLeaving);
+  addEventListener("beforeunload", session.saveAddress);
   // Others may have stored or deleted instances while the user was away.
   addEventListener("focus", () => state.current?.refreshStored());
   storeChanges.onmessage = () => state.current?.refreshStored();

@@ -65,6 +65,12 @@ test("the command for a large input reads a file of it, writes a file, and fails
 
   await writeFile(join(cwd, "track.csv"), "time,the pitch\n0.5,flat\n");
   await assert.rejects(run, { status: 22 });
+
+  // The server refuses a batch from curl that has no line break.
+  await openFromDisk("queries", "column.txt", queries.join("\n"));
+  await shows(page, "#curl", "@column.txt");
+  await openFromDisk("queries", "row.txt", queries.join(" "));
+  await shows(page, "#curl", "--json @autotune-");
 });
 
 test("a problem never shows another's command", async (t) => {

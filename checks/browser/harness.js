@@ -92,6 +92,12 @@ export async function type(page, texts) {
   for (const [name, text] of Object.entries(texts)) await page.fill(`#${name}`, text);
 }
 
+/** Types a column's name or place, in the question about a file or in another box. @param {Page} page @param {string} column */
+export async function enterColumn(page, column, box = "#column") {
+  await page.fill(box, column);
+  await page.keyboard.press("Enter");
+}
+
 /** @param {Page} page @param {string} token */
 export async function enterToken(page, token) {
   await page.fill("#token", token);

@@ -161,12 +161,26 @@ test("the address of a case that is too large for a link tells whoever opens it"
   const { proxy, page } = await playground(t, "#autotune");
   await type(page, { frequencies: series(1000, (at) => 7 * at).join(" ") });
   await page.waitForURL(/too-large/);
-  const other = await visit(t, proxy.root, page.url().slice(proxy.root.length));
+  const address = page.url();
+  const other = await visit(t, proxy.root, address.slice(proxy.root.length));
   await shows(other, ".notice", "too large for a link, so the fields do not show that case");
 
-  await page.reload();
-  assert.deepEqual(await rows(page, "answers"), ["3 -3 0", "4 3 7", "5 2 7"]);
-  assert.equal(await page.locator(".notice").count(), 0);
+  // The tab that wrote the address does show its case, however it comes back to it.
+  for (const leave of [
+    () => page.reload(),
+    () => switchTo(page, "Circus"),
+    () => page.goto(`${proxy.root}healthz`),
+  ]) {
+    await leave();
+    await page.goto(address);
+    await shows(page, "#title", "Autotune");
+    assert.deepEqual(await rows(page, "answers"), ["3 -3 0", "4 3 7", "5 2 7"]);
+    assert.equal(await page.locator(".notice").count(), 0);
+  }
+  await type(other, { frequencies: series(1000, Number).join(" ") });
+  await other.waitForURL(/too-large/);
+  await page.goto(other.url());
+  await shows(page, ".notice", "do not show that case");
 });
 
 test("Back and Forward go through the problems, each with its latest input", async (t) => {

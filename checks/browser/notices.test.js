@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   drop,
+  enterColumn,
   enterToken,
   isInSight,
   openFile,
@@ -16,7 +17,7 @@ import {
   type,
   visit,
 } from "./harness.js";
-import { create, startServer } from "./servers.js";
+import { create, startServer, storedIn } from "./servers.js";
 
 /** @typedef {import("./harness.js").Page} Page */
 
@@ -56,6 +57,60 @@ test("a mistyped token is refused and the working one kept, and the right one st
   await page.locator("#token-form").waitFor({ state: "hidden" });
   await shows(page, "#stored-note", "Stored as");
   assert.deepEqual(await complaints(page), []);
+});
+
+test("a refused Store outlasts edits until the other token comes", async (t) => {
+  const page = await visit(t, await startServer(t, ...TOKENS));
+  await enterToken(page, "just-looking");
+  await page.click("#store");
+  await shows(page, ".notice", "Storing is not allowed");
+  await type(page, { target: "9" });
+  await press(page, "Undo");
+  await press(page, "Reset");
+  await openFile(page, "ropes", "7\n");
+  await settled(page);
+  await press(page, "Use another token");
+  await enterToken(page, "open-sesame");
+  await shows(page, "#description", "3 ropes, target 8");
+});
+
+test("a proxy's page for logging in is never taken for the server's reply", async (t) => {
+  const { root, proxy, page } = await playground(t);
+  const reason = /The reply was not the server's/;
+  await page.click("#store");
+  await shows(page, "#description", "3 ropes");
+  let login = proxy.askToLogIn(/ v1\//);
+  await page.click("#delete");
+  await press(page, "Delete for everyone");
+  await shows(page, ".notice.error", reason);
+  assert.equal((await storedIn(root, "circus")).length, 1);
+  await type(page, { queries: "7" });
+  await shows(page, "#status", reason);
+
+  login.stop();
+  login = proxy.askToLogIn(/queries$/);
+  await press(page, "Try again");
+  await login.met;
+  await shows(page, "#status", reason);
+  login.stop();
+  await press(page, "Try again");
+  assert.deepEqual(await rows(page, "answers"), ["7 1"]);
+
+  proxy.upstream = await startServer(t, ...TOKENS);
+  await type(page, { queries: "5" });
+  proxy.askToLogIn(/problems/);
+  await enterToken(page, "open-sesame");
+  await shows(page, "#token-error", "the token was not tried");
+});
+
+test("a worker that fails to load is reported, and can be tried again", async (t) => {
+  const { proxy, page } = await playground(t);
+  const fault = proxy.refuse(/worker\/main/, 500, "not just now");
+  await page.reload();
+  await shows(page, "#status", "did not load");
+  fault.stop();
+  await press(page, "Try again");
+  assert.deepEqual(await rows(page, "answers"), ["4 2", "5 3"]);
 });
 
 test("a message goes when its cause does", async (t) => {
@@ -120,8 +175,7 @@ test("the focus stays near a control that goes away", async (t) => {
 
   await openFile(page, "queries", "a,b\n1,2\n3,4");
   await press(page, /^b /);
-  await page.focus("#queries-column");
-  await page.keyboard.press("ArrowUp");
+  await enterColumn(page, "a", "#queries-column");
   await shows(page, "#queries-source", "column “a”");
   await settled(page);
   assert.equal(await page.locator("#queries-column:focus").count(), 1);

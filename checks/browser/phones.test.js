@@ -79,3 +79,15 @@ test("each error, notice and question comes into sight", async (t) => {
   await shows(page, "#question", "Which column");
   assert.ok(await isInSight(page, "#question"));
 });
+
+test("every button is large enough for a finger", async (t) => {
+  const { page } = await playground(t, "", PHONE);
+  const sizes = await page
+    .locator("button:visible")
+    .evaluateAll((buttons) =>
+      buttons
+        .map((button) => button.getBoundingClientRect())
+        .map(({ width, height }) => Math.min(width, height)),
+    );
+  assert.equal(Math.min(...sizes), 44);
+});

@@ -135,6 +135,8 @@ test("a number may be added after a space or on a new line, and a doubtful list 
     ["4, 5\n6, 7", "4, 5, 6, 7"],
   ]) {
     await type(page, { queries: text });
+    await shows(page, ".field .choices button:first-child", "Make one list");
+    assert.doesNotMatch(await page.innerText("#queries-error"), /separators\W+\w|Keep just|whole units/);
     await press(page, "Make one list");
     assert.equal(await page.inputValue("#queries"), list);
   }
@@ -216,8 +218,9 @@ test("a refused file says why, and leaves the results in use", async (t) => {
   const { page } = await playground(t, "#autotune");
   /** @type {[content: string | Buffer, reason: RegExp][]} */
   const files = [
-    ["2 2\n2\n6\n5\n", /input\.txt failed.*found/s],
+    ["2 2\n2\n6\n5\n", /input\.txt could not be read.*found/s],
     ["1\n2\nx\n", /Line 3.*`x`/],
+    ["PK\x03\x04", /input\.txt failed.*workbook/],
     ['{"frequency": [1]}', /frequency\b.*frequencies/],
     ['{"frequencies": [1], "querys": [2]}', /querys\b.*queries/],
     ['{"frequensies": [1], "queries": [2]}', /frequensies\b.*frequencies/],
@@ -227,8 +230,9 @@ test("a refused file says why, and leaves the results in use", async (t) => {
   ];
   for (const [content, reason] of files) {
     await openFile(page, "frequencies", content);
-    await shows(page, ".notice.error", reason);
-    if (!String(content).startsWith("{")) assert.doesNotMatch(await page.innerText("#notices"), JARGON);
+    await shows(page, ":is(.notice.error, #question):visible", reason);
+    if (!String(content).startsWith("{"))
+      assert.doesNotMatch((await page.locator("#notices, #question").allInnerTexts()).join(), JARGON);
     assert.deepEqual(await rows(page, "answers"), ["3 -1 2", "4 2 6", "5 1 6"]);
   }
   await page.click("#answers tbody tr:nth-child(2)");

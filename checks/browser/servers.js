@@ -119,6 +119,13 @@ export class FaultyProxy {
     );
   }
 
+  /** Answers matching requests as a proxy does that wants its user to log in. @param {RegExp} pattern */
+  askToLogIn(pattern) {
+    return this.#add(pattern, (response) =>
+      response.writeHead(200, { "content-type": "text/html" }).end("<h1>Please log in</h1>"),
+    );
+  }
+
   /** `met` settles when a request has matched. @param {RegExp} pattern @param {Handler} handle */
   #add(pattern, handle) {
     const rule = { pattern, handle };

@@ -6,7 +6,19 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { download, openFile, playground, press, rows, series, settled, shows, type } from "./harness.js";
+import {
+  download,
+  drop,
+  enterColumn,
+  openFile,
+  playground,
+  press,
+  rows,
+  series,
+  settled,
+  shows,
+  type,
+} from "./harness.js";
 import { temporaryFolder } from "./servers.js";
 
 /** @typedef {import("./harness.js").Page} Page */
@@ -31,6 +43,9 @@ async function hasQueries(page, count) {
 /** The label of a menu's selected item. @param {Page} page @param {string} menu */
 const selected = (page, menu) => page.locator(`${menu} option:checked`).textContent();
 
+/** Answers the question about a file. @param {Page} page @param {string} hasText */
+const choose = (page, hasText) => page.locator("#choices button", { hasText }).click();
+
 /** The queries that were answered. @param {Page} page */
 const queries = async (page) => (await rows(page, "answers")).map((row) => row.split(" ")[0]);
 
@@ -49,7 +64,7 @@ test("a table shows how it was read, and its column and header can be changed", 
   assert.deepEqual(await queries(page), ["2", "4"]);
   await shows(page, "#queries-source", "Line 1 was read as the header.");
   await page.reload();
-  await page.selectOption("#queries-column", { label: "column 2 (70): 1" });
+  await press(page, "column 2 (70) 1");
   assert.deepEqual(await queries(page), ["1", "3"]);
   await press(page, "Undo");
   assert.deepEqual(await queries(page), ["2", "4"]);
@@ -60,7 +75,7 @@ test("a table in Windows-1252 offers its columns by name, and a title is not cal
   for (const size of SIZES) {
     const table = `Aufnahme zwei\nZeit;Tonhöhe\n${lines(size, (at) => `0,5;${1000 + at}`)}`;
     await openFile(page, "queries", Buffer.from(table, "latin1"));
-    await press(page, "Tonhöhe 1000");
+    await choose(page, "Tonhöhe 1000");
     await hasQueries(page, size);
     await shows(page, "#queries-source", /Line 1 was read as a title\. Line 2 was read as the header\.$/);
     assert.equal(await selected(page, "#queries-header"), "Detect: line 2");
@@ -76,11 +91,47 @@ test("every column of a wide table is offered, with its first value", async (t) 
       "queries",
       `${names}\n${lines(size, (at) => `${series(300, (to) => 701 + to + at)}`)}`,
     );
-    await press(page, "measurement_299 1000");
+    await choose(page, "measurement_299 1000");
     await hasQueries(page, size);
-    assert.equal(await page.locator("#queries-column option").count(), 1 + names.length);
-    assert.equal(await selected(page, "#queries-column"), "measurement_299: 1000");
+    assert.equal(await page.locator(".field .choices button").count(), names.length);
+    assert.equal(await page.inputValue("#queries-column"), "measurement_299");
   }
+});
+
+test("any table that the API reads by a column's name can be opened", async (t) => {
+  const { page } = await playground(t, AUTOTUNE);
+  for (const [table, column] of [
+    ["Device,Tuner 3\nDate,2026-01-05\ntime,frequency,conf\n1,440,9\n2,494,8\n", "frequency"],
+    ["Sample rate,44100\nChannels,1\n\ntime,frequency\n0.1,440\n0.2,494\n", "frequency"],
+    ["time,frequency,remark\n1,440\n2,494,flat\n", "2"],
+    ["1st harmonic\n440\n494\n", "1st harmonic"],
+  ]) {
+    await openFile(page, "queries", table);
+    await enterColumn(page, column);
+    assert.deepEqual(await queries(page), ["440", "494"], table);
+  }
+
+  await type(page, { queries: "Date,2026-01-05\ntime,frequency,conf\n1,523,9\n2,587,8\n" });
+  await press(page, "Read it as a table");
+  await enterColumn(page, "frequency", "#queries-column");
+  assert.deepEqual(await queries(page), ["523", "587"]);
+
+  await drop(page, 'Date,2026-01-05\ntime,frequency,remark\n1,440,"flat\n2,494,ok\n');
+  await enterColumn(page, "frequence");
+  await press(page, /^Queries$/);
+  await shows(page, "#queries-error", "no column `frequence`");
+  assert.equal(await page.inputValue("#queries-column"), "frequence");
+  await enterColumn(page, "frequency", "#queries-column");
+  await page.selectOption("#queries-quotes[aria-invalid=true]", "false");
+  assert.deepEqual(await queries(page), ["440", "494"]);
+});
+
+test("a table of one row needs no line break, opened or typed", async (t) => {
+  const { page } = await playground(t, "#autotune?frequencies=0&queries=Bo,494&queries.column=2");
+  assert.deepEqual(await queries(page), ["494"]);
+  await openFile(page, "queries", "Ada,440");
+  await enterColumn(page, "2");
+  assert.deepEqual(await queries(page), ["440"]);
 });
 
 test("a column that was picked by name stays picked when the header is turned off", async (t) => {
@@ -100,7 +151,7 @@ test("a table of blanks with no header can be read, typed or in any compression"
   for (const size of SIZES) {
     for (const [label, pack] of Object.entries({ 9: String, Ada: zstd, 7: inTwoMembers })) {
       await openFile(page, "queries", pack(lines(size, (at) => `${label} ${1000 + at}`)));
-      await press(page, "column 2 1000");
+      await choose(page, "column 2 1000");
       await hasQueries(page, size);
       assert.equal(await selected(page, "#queries-delimiter"), "Detect: space");
     }
@@ -204,7 +255,7 @@ test("a large list is sent once to be read, and any other large file twice", asy
     if (content === table) await press(page, /^hz /);
     await settled(page);
     const uploads = proxy.requests.filter(
-      ({ path, size }) => path.includes("parse") && size === content.length,
+      ({ path, size }) => path.includes("parse") && size >= content.length,
     );
     assert.equal(uploads.length, expected, content.slice(0, 30));
   }

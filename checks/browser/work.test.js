@@ -77,7 +77,61 @@ test("what Reset or a file replaced can be brought back after a reload or a visi
   await page.goto(`${proxy.root}docs`);
   await page.getByRole("link", { name: "← Playground" }).click();
   await press(page, "Undo");
+  assert.deepEqual(await fields(page), ["9", "7", "5"]);
+  await press(page, "Undo");
   assert.deepEqual(await fields(page), typed);
+  await page.reload();
+  await press(page, "Redo");
+  await press(page, "Redo");
+  assert.deepEqual(await fields(page), ["9", "7", "1"]);
+});
+
+test("the keys for Undo and Redo take the page's own steps, and what changes nothing is no step", async (t) => {
+  const { page } = await playground(t);
+  await page.locator("#target").selectText();
+  await page.keyboard.type("9");
+  await press(page, "Reset");
+  await press(page, "Reset");
+  for (const [keys, target] of [
+    ["Control+z", "9"],
+    ["Control+z", "8"],
+    ["Control+z", "8"],
+    ["Control+Shift+Z", "9"],
+    ["Control+y", "8"],
+  ]) {
+    await page.keyboard.press(keys);
+    assert.equal(await page.inputValue("#target"), target, keys);
+    await page.focus("#target");
+  }
+
+  await page.press("#ropes", "Control+Home");
+  await page.keyboard.type("1, x");
+  // This is the command that a menu sends.
+  const session = await page.context().newCDPSession(page);
+  await session.send("Input.dispatchKeyEvent", { type: "keyDown", commands: ["undo"] });
+  await page.keyboard.type("2, ");
+  assert.equal(await page.inputValue("#ropes"), "1, 2, 0, 3, 6");
+
+  await press(page, "Reset");
+  await page.press("#depth", "1");
+  for (let presses = 0; presses < 3; presses++) await page.press("#depth", "Control+z");
+  assert.deepEqual(await fields(page), ["8", "0, 3, 6", "4, 5"]);
+});
+
+test("a file or a stored instance that arrives late says that it replaced some typing", async (t) => {
+  const { root, proxy, page } = await playground(t);
+  const id = await create(root, "circus", { target: 20, ropes: [11] });
+  await page.reload();
+  for (const open of [() => page.selectOption("#stored", id), () => openFile(page, "ropes", "7\n")]) {
+    const slow = proxy.hold(/values$|parse/);
+    await open();
+    await type(page, { ropes: "1 2" });
+    slow.release();
+    await shows(page, ".notice", /^Opening .* replaced your later input/);
+    await press(page, "Bring it back");
+    assert.deepEqual(await fields(page), ["8", "1 2", "4, 5"]);
+    await press(page, "Reset");
+  }
 });
 
 test("Reset in a duplicated tab leaves the first tab its long list", async (t) => {

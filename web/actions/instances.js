@@ -18,7 +18,7 @@ export const storeChanges = new BroadcastChannel("solverd-store");
 
 /** Puts a stored instance in the fields. @param {Workspace} workspace @param {string} id */
 export function openStored(workspace, id) {
-  fetchStored(workspace, id, (entries) => workspace.replace(entries, id));
+  fetchStored(workspace, id, (entries, job) => job.fill(workspace, entries, id));
 }
 
 /**
@@ -34,11 +34,12 @@ export function openLinked(workspace, id) {
   });
 }
 
-/** @param {Workspace} workspace @param {string} id @param {(entries: Entries) => void} use */
+/** @param {Workspace} workspace @param {string} id @param {(entries: Entries, job: Job) => void} use */
 function fetchStored(workspace, id, use) {
   const { problem } = workspace;
   workspace.picked = id;
-  new Job("fetch", `Opening instance ${id.slice(0, 8)}`).run(workspace, async ({ signal }) => {
+  new Job("fetch", `Opening instance ${id.slice(0, 8)}`).run(workspace, async (job) => {
+    const { signal } = job;
     // An arrow key picks each instance that it passes in the menu, and only the last is wanted.
     const isOutdated = () => workspace.jobs.slice(1).some(({ kind }) => kind === "fetch");
     if (isOutdated()) return;
@@ -46,7 +47,7 @@ function fetchStored(workspace, id, use) {
       const { parameters } = await describe(problem, id, signal);
       const values = await callForIntegers(`${problem.name}/instances/${id}/values`, { signal });
       const entries = Object.entries(parameters).map(([name, text]) => [name, { text }]);
-      if (!isOutdated()) use({ ...Object.fromEntries(entries), [problem.list.name]: entryOf(values) });
+      if (!isOutdated()) use({ ...Object.fromEntries(entries), [problem.list.name]: entryOf(values) }, job);
     } catch (error) {
       if (!isMissingInstance(error)) throw error;
       workspace.reportGone(id);

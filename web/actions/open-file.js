@@ -1,11 +1,11 @@
 // Opens a file: the server says what it could be, and the user decides where there is a choice.
 
-import { parse, sourceOfFile } from "../api/parse.js";
+import { parse, sourceOf } from "../api/parse.js";
 import { blamesInput, reasonFor, Refusal } from "../api/refusal.js";
 import { capitalized, listed, several } from "../base/words.js";
 import { entryOf, randomKey } from "../model/input.js";
 import { Job } from "../model/jobs.js";
-import { columnChoices, columnName, describeSkipped } from "../model/report.js";
+import { columnChoices, describeSkipped } from "../model/report.js";
 
 /** @typedef {import("../model/workspace.js").Workspace} Workspace */
 /** @typedef {import("../api/parse.js").Parsed} Parsed */
@@ -13,10 +13,10 @@ import { columnChoices, columnName, describeSkipped } from "../model/report.js";
 
 /**
  * One way to read a file: as fields that it names or lays out itself, as a list for one field, or by a column.
- * @typedef {import("../model/jobs.js").Choice & {parsed?: Parsed, field?: string}} Option
+ * @typedef {import("../model/jobs.js").Choice & {parsed?: Parsed}} Option
  */
 
-/** The ways to read a file, and any doubt that the user should hear of. @typedef {{options: Option[], note?: string}} Ways */
+/** The ways to read a file, and any doubt or refusal that the user should hear of. @typedef {{options: Option[], note?: string}} Ways */
 
 /** A table or a wrapped list may have a contest input's counts by chance, but not with more values than this. */
 const MOST_BY_CHANCE = 1000;
@@ -32,10 +32,10 @@ export function openFile(workspace, file, field) {
   const name = isOnDisk ? file.name : "the pasted text";
   const listFields = field ? [field] : [problem.list.name, problem.query.name];
   new Job("open", `Opening ${name}`).run(workspace, async (job) => {
-    /** @param {string} question @param {Option[]} options @param {string} [note] */
-    const choose = async (question, options, note) =>
-      options.length > 1 || note ? job.ask(question, options, note) : options[0];
-    const source = await sourceOfFile(file);
+    /** @type {(choices: Option[], note?: string) => Promise<Option>} */
+    const choose = async (choices, note) =>
+      choices.length > 1 || note ? job.ask({ text: questionFor(name, choices), choices, note }) : choices[0];
+    const source = await sourceOf(file);
     /** @type {Attempt} */
     const attempt = (shape) =>
       parse(problem, shape, source, job.signal).catch((error) => {
@@ -48,25 +48,24 @@ export function openFile(workspace, file, field) {
       list instanceof Refusal
         ? await waysForOther(workspace, list, attempt)
         : await waysForList(workspace, list, attempt, listFields);
-    const { parsed, table, field: target } = await choose(questionFor(name, options), options, note);
+    const { parsed, table, field: target } = await choose(options, note);
     const origin = {
       key: randomKey(),
       name,
       isOnDisk,
       encoding: source.encoding,
-      isList: Boolean(table || target),
+      isBatch: Boolean(table || (target && source.hasLineBreak)),
       skipped: parsed ? describeSkipped(parsed.report) : "",
     };
 
     if (!parsed) {
-      const fields = listFields.map((each) => ({ label: capitalized(each), field: each }));
-      const chosen = await choose(`Which field is ${columnName(String(table?.column))} for?`, fields);
-      workspace.replace({ [String(chosen.field)]: { text: "", file: source, table, origin } });
+      const chosen = await choose(listFields.map((each) => ({ label: capitalized(each), field: each })));
+      job.fill(workspace, { [String(chosen.field)]: { text: "", file: source, table, origin } });
     } else if (target) {
-      workspace.replace({ [target]: { ...entryOf(parsed.fields.queries, origin), file: source } });
+      job.fill(workspace, { [target]: { ...entryOf(parsed.fields.queries, origin), file: source } });
     } else {
       const fields = Object.entries(parsed.fields);
-      workspace.replace(Object.fromEntries(fields.map(([to, values]) => [to, entryOf(values, origin)])));
+      job.fill(workspace, Object.fromEntries(fields.map(([to, values]) => [to, entryOf(values, origin)])));
     }
   });
 }
@@ -88,12 +87,12 @@ async function waysForList(workspace, list, attempt, listFields) {
 }
 
 /**
- * For a file that the server refused as a list. Throws if there is no way to read it.
+ * For a file that the server refused as a list. Throws if it is not even text that could be a table.
  * @param {Workspace} workspace @param {Refusal} notList @param {Attempt} attempt
  * @returns {Promise<Ways>}
  */
 async function waysForOther(workspace, notList, attempt) {
-  const { report: layout } = notList.members;
+  const { report: layout, line } = notList.members;
   const columns = columnChoices(layout);
   if (columns.length > 1 && layout?.header) return { options: columns };
 
@@ -118,9 +117,10 @@ async function waysForOther(workspace, notList, attempt) {
     return { options: columns, note: mayBeContest ? `It is not a contest input. ${asWhole}` : undefined };
   }
   if (layout?.object) throw new Error(asWhole);
-  throw new Error(
-    whole.message === notList.message ? asList : `\nAs a list: ${asList}\nAs a whole input: ${asWhole}`,
-  );
+  if (!line && !layout) throw new Error(asList);
+  const note =
+    whole.message === notList.message ? asList : `As a list: ${asList}\nAs a whole input: ${asWhole}`;
+  return { options: columns, note };
 }
 
 /** @param {Workspace} workspace @param {Parsed} parsed @returns {Option} */
@@ -137,6 +137,7 @@ function fieldsOption({ problem, view, fields }, parsed) {
 
 /** @param {string} name @param {Option[]} options */
 function questionFor(name, options) {
+  if (options.length === 0) return `${name} could not be read. If it is a table, which column do you want?`;
   if (options.every(({ field }) => field)) return `Which field is ${name} for?`;
   if (options.every(({ table }) => table)) return `${name} is a table. Which column do you want?`;
   return `${name} can be read in more than one way. Which is meant?`;

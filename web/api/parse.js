@@ -3,7 +3,7 @@
 import { inWorker } from "../worker/call.js";
 import { call } from "./client.js";
 
-/** Text or a file on its way to the server, and how it is compressed. @typedef {{body: Blob | string, encoding?: string}} Source */
+/** Text or a file on its way to the server, and how it is compressed. @typedef {{body: Blob | string, encoding?: string, hasLineBreak?: boolean}} Source */
 /** Which route a body is read for. A batch of queries is never anything but a list. @typedef {"solve" | "instance" | "queries"} Shape */
 /** The API's options for a table. @typedef {Partial<Record<(typeof TABLE_OPTIONS)[number], string>>} Table */
 
@@ -24,6 +24,8 @@ import { call } from "./client.js";
 
 export const TABLE_OPTIONS = /** @type {const} */ (["column", "delimiter", "header", "comment", "quotes"]);
 
+const LINE_FEED = 0x0a;
+
 /** How each compressed format starts, in hex. A zstd file may open with a skippable frame. */
 const SIGNATURES = { gzip: /^1f8b/, zstd: /^(28b52ffd|5.2a4d18)/ };
 
@@ -31,15 +33,19 @@ const SIGNATURES = { gzip: /^1f8b/, zstd: /^(28b52ffd|5.2a4d18)/ };
 export const optionsOf = (table = {}) => Object.entries(table).filter(([, value]) => value);
 
 /** Copies a file, since a browser refuses to read one that has been saved again. @param {Blob} file @returns {Promise<Source>} */
-export async function sourceOfFile(file) {
-  const bytes = await file.arrayBuffer().catch(() => {
+export async function sourceOf(file) {
+  const buffer = await file.arrayBuffer().catch(() => {
     throw new Error("the file could not be read. It may have been moved or changed");
   });
-  if (bytes.byteLength === 0) throw new Error("the file is empty");
-  const start = new Uint8Array(bytes.slice(0, 4));
-  const signature = Array.from(start, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const bytes = new Uint8Array(buffer);
+  if (bytes.length === 0) throw new Error("the file is empty");
+  const signature = Array.from(bytes.slice(0, 4), (byte) => byte.toString(16).padStart(2, "0")).join("");
   const encoding = Object.entries(SIGNATURES).find(([, pattern]) => pattern.test(signature))?.[0];
-  return { body: new Blob([bytes]), encoding };
+  if (encoding) return { body: new Blob([bytes]), encoding };
+  const hasLineBreak = bytes.includes(LINE_FEED);
+  // The server refuses a table with no line break, lest a shell has joined its rows. UTF-16 cannot take one byte more.
+  const ending = hasLineBreak || bytes.includes(0) ? "" : "\n";
+  return { body: new Blob([bytes, ending]), hasLineBreak };
 }
 
 /**

@@ -43,6 +43,30 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/**
+ * Makes the function that draws a row for each item, with the item's text in the row's first span. A row lasts as
+ * long as its item, so that it is announced once, and its buttons can be pressed while others come and go.
+ * @template Item
+ * @param {HTMLElement} parent @param {(item: Item) => HTMLElement} makeRow
+ * @returns {(texts: Map<Item, string>) => void}
+ */
+export function lastingRows(parent, makeRow) {
+  /** @type {Map<Item, HTMLElement>} */
+  const rows = new Map();
+  return (texts) => {
+    for (const [item, row] of rows) {
+      if (texts.has(item)) continue;
+      row.remove();
+      rows.delete(item);
+    }
+    for (const [item, text] of texts) {
+      const row = rows.get(item) ?? parent.appendChild(makeRow(item));
+      rows.set(item, row);
+      setText(row.getElementsByTagName("span")[0], text);
+    }
+  };
+}
+
 /** Unlike `disabled`, this keeps a button's focus and its place in the order of Tab. @param {Element} element @param {boolean} isEnabled */
 export function setEnabled(element, isEnabled) {
   element.ariaDisabled = String(!isEnabled);

@@ -17,7 +17,7 @@
  * @property {string} name
  * @property {boolean} isOnDisk If not, it was pasted.
  * @property {string} [encoding]
- * @property {boolean} isList Whether it holds one field, as a list or as a column.
+ * @property {boolean} isBatch Whether curl can send it as a batch. It must hold one field, and be known to have a line break.
  * @property {string} skipped Says which lines were skipped.
  */
 
@@ -50,6 +50,13 @@ export const isTableFile = ({ file, table }) => file !== undefined && table !== 
 
 /** Whether an entry needs more than a short text. @param {Entry} entry */
 export const isBulky = (entry) => isLong(entry) || isTableFile(entry);
+
+/** Whether two inputs' fields hold the same, wherever it came from. @param {Entries} left @param {Entries} right */
+export const areAlike = (left, right) =>
+  Object.keys(left).every((name) => contentOf(left[name]) === contentOf(right[name]));
+
+/** A bulky entry is too large to compare, so it is like no other. @param {Entry} entry */
+const contentOf = (entry) => (isBulky(entry) ? entry : JSON.stringify([entry.text, entry.table]));
 
 /** @param {BigInt64Array} values @param {Origin} [origin] @returns {Entry} */
 export function entryOf(values, origin) {

@@ -1,18 +1,26 @@
 // Work that the user asked for. It goes on whatever is typed meanwhile, and never ends in silence.
 
 import { hasStatus, reasonFor } from "../api/refusal.js";
-import { changed, until } from "../base/state.js";
+import { changed, state, until } from "../base/state.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
 
-/** @typedef {{label: string, detail?: string, table?: import("../api/parse.js").Table}} Choice */
-/** @typedef {{text: string, note?: string, choices: Choice[], answer?: Choice}} Question */
+/** @typedef {{label: string, detail?: string, field?: string, table?: import("../api/parse.js").Table}} Choice */
+/**
+ * @typedef {object} Question
+ * @property {string} text
+ * @property {string} [note]
+ * @property {Choice[]} choices Unless one of them names a field, the user may instead type any column.
+ * @property {Choice} [answer]
+ */
 
 export class Job {
   /** What it is waiting for the user to decide. @type {Question | undefined} */
   question;
   hasStarted = false;
   hasSucceeded = false;
+  /** What the fields held when it was asked for. @type {import("./input.js").Entries} */
+  #entries = {};
   #controller = new AbortController();
   signal = this.#controller.signal;
 
@@ -34,20 +42,25 @@ export class Job {
     this.#controller.abort();
   }
 
-  /**
-   * Waits for the user to pick one of `choices`.
-   * @template {Choice} Option
-   * @param {string} text @param {Option[]} choices @param {string} [note]
-   */
-  async ask(text, choices, note) {
-    /** @type {Question} */
-    const question = { text, note, choices };
+  /** Waits for the user's answer. @param {Question} question */
+  async ask(question) {
     this.question = question;
     changed();
     await until(() => question.answer, this.signal);
     this.question = undefined;
     changed();
-    return /** @type {Option} */ (question.answer);
+    return /** @type {Choice} */ (question.answer);
+  }
+
+  /**
+   * Puts what was opened in the fields, and says so if the user had changed them meanwhile.
+   * @param {Workspace} workspace @param {import("./input.js").Entries} entries @param {string} [storedId]
+   */
+  fill(workspace, entries, storedId) {
+    const replaced = workspace.input;
+    workspace.replace(entries, storedId);
+    if (Object.keys(entries).every((name) => replaced.entries[name] === this.#entries[name])) return;
+    workspace.notify({ text: `${this.label} replaced your later input.`, replaced, outlastsTyping: true });
   }
 
   /**
@@ -55,8 +68,8 @@ export class Job {
    * @param {Workspace} workspace @param {(job: Job) => Promise<void>} work
    */
   async run(workspace, work) {
-    const { entries } = workspace.input;
-    if (workspace.jobs.length === 0) workspace.notices = [];
+    this.#entries = workspace.input.entries;
+    if (workspace.jobs.length === 0) workspace.clearNotices();
     // Whoever opens something else has no more use for a question about an earlier file.
     if (this.opens) workspace.jobs.find((job) => job.question)?.cancel();
     workspace.jobs = [...workspace.jobs, this];
@@ -69,7 +82,7 @@ export class Job {
       this.hasSucceeded = true;
     } catch (error) {
       // Someone who typed meanwhile may be typing still, and the next key must not hide the outcome.
-      const outlastsTyping = workspace.input.entries !== entries;
+      const outlastsTyping = workspace.input.entries !== this.#entries;
       const retry = () => new Job(this.kind, this.label).run(workspace, work);
       workspace.notify({ ...this.#outcome(/** @type {Error} */ (error), retry), outlastsTyping });
     }
@@ -85,7 +98,7 @@ export class Job {
     }
     if (writes && hasStatus(error, 403)) {
       const text = `${this.label} is not allowed: ${error.message}. Everything else works as before.`;
-      return { text, retry };
+      return { text, retry: state.token ? retry : undefined };
     }
     return { text: `${this.label} failed. ${reasonFor(error)}`, isError: true };
   }

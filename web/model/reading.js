@@ -1,7 +1,7 @@
 // Has the server turn a field's entry into integers.
 
-import { parse } from "../api/parse.js";
-import { blamesInput, Refusal } from "../api/refusal.js";
+import { parse, sourceOf } from "../api/parse.js";
+import { blamesInput, hasStatus, Refusal } from "../api/refusal.js";
 import { inWorker } from "../worker/call.js";
 import { isTableFile } from "./input.js";
 import { isSurelyList, tidied } from "./typed-list.js";
@@ -17,6 +17,12 @@ export class WholeInput extends Refusal {
   constructor(report) {
     super(400, { cause: "this is not a list, but it looks like a whole input", report });
   }
+}
+
+/** The one list that typed text could be made into, if it was refused for its layout. @param {Entry} entry @param {Error} error */
+export function asOneList({ text, table }, error) {
+  const list = !table && hasStatus(error, 400) ? tidied(text) : undefined;
+  return list === text ? undefined : list;
 }
 
 /** Saves reading an entry again for Store or after Undo. @type {WeakMap<Entry, Reading>} */
@@ -45,7 +51,7 @@ async function valuesOf(problem, entry, signal) {
     if (/^\s*\{\s*"/.test(text)) throw new WholeInput();
     if (/^\s*\{/.test(text)) throw new Refusal(400, { cause: "write a list without curly braces" });
   }
-  const source = table && file ? file : { body: text };
+  const source = table && file ? file : await sourceOf(new Blob([text]));
   try {
     // The other options mean nothing without a column.
     const { fields, report } = await parse(problem, "queries", source, signal, table?.column ? table : {});

@@ -3,6 +3,7 @@
 import { isBulky } from "./input.js";
 
 /** @typedef {import("./input.js").Input} Input */
+/** Where Undo leads, or Redo. @typedef {"past" | "future"} Way */
 
 const MOST_STEPS = 1000;
 /** A bulky entry can take hundreds of megabytes, so the steps may hold only this many. */
@@ -13,8 +14,6 @@ export class UndoHistory {
   past = [];
   /** What Redo brings back, next last. @type {Input[]} */
   future = [];
-  /** @type {WeakSet<Input>} */
-  #replaced = new WeakSet();
 
   /** Keeps an input that is about to be changed. @param {Input} input */
   record(input) {
@@ -23,27 +22,11 @@ export class UndoHistory {
     while (countBulky(this.past) > MOST_BULKY_ENTRIES) this.past.shift();
   }
 
-  /** Keeps an input that is about to be replaced at a stroke, as by Reset, a file or a link. @param {Input} input */
-  recordReplaced(input) {
-    this.record(input);
-    this.#replaced.add(input);
-  }
-
-  /** Those inputs of the past that were replaced, and not only typed over. */
-  get replaced() {
-    return this.past.filter((input) => this.#replaced.has(input));
-  }
-
-  /** The input before `present`, if there is one. @param {Input} present */
-  undo(present) {
-    if (this.past.length > 0) this.future.push(present);
-    return this.past.pop();
-  }
-
-  /** The input after `present`, if there is one. @param {Input} present */
-  redo(present) {
-    if (this.future.length > 0) this.past.push(present);
-    return this.future.pop();
+  /** Takes the nearest input of the past or the future, if there is one. @param {Way} way @param {Input} present */
+  travel(way, present) {
+    const behind = way === "past" ? this.future : this.past;
+    if (this[way].length > 0) behind.push(present);
+    return this[way].pop();
   }
 
   /** The latest input of a draft, if there is one. @param {string | undefined} draft Its key. */

@@ -4,11 +4,12 @@ import { describe, list } from "../api/instances.js";
 import { blamesInput, hasStatus, isMissingInstance, reasonFor } from "../api/refusal.js";
 import { explain, solve } from "../api/solve.js";
 import { changed, pause } from "../base/state.js";
+import { sentence } from "../base/words.js";
 import { VIEWS } from "../pictures/views.js";
 import { Derived, memoize } from "./derived.js";
-import { exampleOf, isTableFile, randomKey } from "./input.js";
+import { areAlike, exampleOf, isTableFile, randomKey } from "./input.js";
 import { findMistakes } from "./limits.js";
-import { read, WholeInput } from "./reading.js";
+import { asOneList, read, WholeInput } from "./reading.js";
 import { UndoHistory } from "./undo.js";
 
 /** @typedef {import("./input.js").Entries} Entries */
@@ -23,8 +24,8 @@ import { UndoHistory } from "./undo.js";
  * @property {string} text
  * @property {boolean} [isError]
  * @property {boolean} [outlastsTyping] Whether it stays while the user types.
- * @property {() => void} [retry] Does again what was not allowed, once there is another token.
- * @property {string} [offersDraft] The key of a draft that the user may want back.
+ * @property {() => void} [retry] Does again what was not allowed, once there is another token. The notice stays until then.
+ * @property {Input} [replaced] An input that the user may want back.
  */
 
 /** Typed text is read after this long with no key pressed. */
@@ -78,10 +79,9 @@ export class Workspace {
 
   /** Takes what the user typed, as one step for Undo. @param {string} field @param {Entry} entry */
   type(field, entry) {
-    this.history.record(this.input);
     this.#typed = entry;
-    this.input = this.#inputWith({ [field]: entry });
-    this.notices = this.notices.filter((notice) => notice.outlastsTyping);
+    this.input = this.#step(this.#inputWith({ [field]: entry }));
+    this.notices = this.notices.filter((notice) => notice.outlastsTyping || notice.retry);
     this.select({ query: this.selection.query });
   }
 
@@ -90,23 +90,21 @@ export class Workspace {
    * @param {Entries} entries @param {string} [storedId] The instance that they make up.
    */
   replace(entries, storedId) {
-    this.history.recordReplaced(this.input);
-    this.#show(this.#inputWith(entries, storedId), { query: 0 });
+    this.#show(this.#step(this.#inputWith(entries, storedId)), { query: 0 });
   }
 
   /** Turns to another input altogether, in a way that can be undone. @param {Input} input @param {Selection} selection */
   open(input, selection = { query: 0 }) {
-    this.history.recordReplaced(this.input);
-    this.notices = [];
-    this.#show(input, selection);
+    this.clearNotices();
+    this.#show(this.#step(input), selection);
   }
 
-  undo() {
-    this.#travel(this.history.undo(this.input));
-  }
-
-  redo() {
-    this.#travel(this.history.redo(this.input));
+  /** Undoes or redoes one step. @param {import("./undo.js").Way} way */
+  travel(way) {
+    const input = this.history.travel(way, this.input);
+    if (!input) return;
+    this.clearNotices();
+    this.#show(input, { query: this.selection.query });
   }
 
   /** @param {Selection} selection */
@@ -136,15 +134,21 @@ export class Workspace {
     // What the server says of lines, titles and tables does not suit a box for one number.
     if (field === this.problem.parameter?.name && hasStatus(unread, 400) && !(unread instanceof WholeInput))
       return "This cannot be read as a whole number. Write it in plain digits, such as 1500.";
+    // A button mends this, so the server's advice is not needed.
+    if (unread && asOneList(entry, unread)) return sentence(unread.message);
     if (blamesInput(unread)) return reasonFor(unread, { isFile: isTableFile(entry) });
     if (blamesInput(unsolved) && unsolved.members.field === field) return reasonFor(unsolved);
     return this.#mistakes.get(field) ?? "";
   }
 
-  /** @param {Notice} notice */
+  /** Shows a notice, in place of any that says the same. @param {Notice} notice */
   notify(notice) {
-    this.notices = [...this.notices, notice];
+    this.notices = [...this.notices.filter(({ text }) => text !== notice.text), notice];
     changed();
+  }
+
+  clearNotices() {
+    this.notices = this.notices.filter((notice) => notice.retry);
   }
 
   /** Stops using an instance that is no longer stored. The fields keep their content. @param {string} id */
@@ -240,11 +244,12 @@ export class Workspace {
     };
   }
 
-  /** @param {Input | undefined} input */
-  #travel(input) {
-    if (!input) return;
-    this.notices = [];
-    this.#show(input, { query: this.selection.query });
+  /** Gives the input to turn to. Only a change of the fields is a step for Undo. @param {Input} next @returns {Input} */
+  #step(next) {
+    const { entries, draft, storedId } = this.input;
+    if (areAlike(entries, next.entries)) return { ...next, draft, storedId: next.storedId ?? storedId };
+    this.history.record(this.input);
+    return next;
   }
 
   /** @param {Input} input @param {Selection} selection */

@@ -16,7 +16,7 @@ const KEPT_MS = 7 * DAY_MS;
 const keys = new WeakMap();
 /** @type {WeakSet<Entry>} */
 const written = new WeakSet();
-/** By key, since several saved inputs may share one entry. @type {Map<string, Entry>} */
+/** By key, since several saved inputs may share one entry. @type {Map<string, Entry | undefined>} */
 const fetched = new Map();
 /** @type {Promise<IDBDatabase> | undefined} */
 let database;
@@ -37,11 +37,11 @@ export function keyOf(entry) {
 
 /** @param {Key} key @returns {Promise<Entry | undefined>} */
 export async function fetchBulky(key) {
-  const entry = fetched.get(String(key)) ?? (await transact((table) => table.get(key)).catch(console.warn));
-  if (!entry) return undefined;
-  fetched.set(String(key), entry);
+  const name = String(key);
+  if (!fetched.has(name)) fetched.set(name, await transact((table) => table.get(key)).catch(console.warn));
+  const entry = fetched.get(name);
   // An older entry is written again under a new key, so that one which is in use does not age.
-  if (Date.now() - key[0] < DAY_MS) {
+  if (entry && Date.now() - key[0] < DAY_MS) {
     keys.set(entry, key);
     written.add(entry);
   }

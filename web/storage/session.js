@@ -13,15 +13,13 @@ import { fetchBulky, isWritten, keyOf, sweep } from "./indexed-db.js";
 /** @typedef {import("../model/input.js").Input} Input */
 /** @typedef {import("../model/workspace.js").Workspace} Workspace */
 /** @typedef {Omit<Input, "entries"> & {entries: Record<string, Entry | import("./indexed-db.js").Key>}} SavedInput */
-/** @typedef {SavedInput & {selection: import("../model/input.js").Selection, replaced?: SavedInput[]}} Saved */
+/** @typedef {SavedInput & {selection: import("../model/input.js").Selection, past?: SavedInput[], future?: SavedInput[]}} Saved */
 
 const INPUT_KEY = "solverd-input";
 const TOKEN_KEY = "solverd-token";
-const ADDRESSES_KEY = "solverd-addresses";
-/** Enough for a user who types on through a slow reload. */
-const MOST_ADDRESSES = 50;
-/** How many of the inputs that were replaced are kept for each problem. */
-const MOST_REPLACED = 10;
+const ADDRESS_KEY = "solverd-address";
+/** How many characters a problem's steps of Undo may take, and likewise those of Redo. */
+const MOST_STEPS_LENGTH = 300_000;
 
 /** Whether session storage took the latest input. */
 let isSaved = true;
@@ -33,17 +31,15 @@ export function hasUnsaved() {
   return !entries.filter(isBulky).every(isWritten);
 }
 
-export function restoreToken() {
-  state.token = getItem(TOKEN_KEY) ?? "";
-}
+export const savedToken = () => getItem(TOKEN_KEY) ?? "";
 
-/** The latest addresses that the page wrote in this tab. @returns {string[]} */
-export const ownAddresses = () => JSON.parse(getItem(ADDRESSES_KEY) ?? "[]");
+/**
+ * Notes the address as the page is left, unless it is a link that is still being opened. If the page writes its
+ * address once a reload has begun, the browser loads the noted one, without its mark.
+ */
+export const saveAddress = () => setItem(ADDRESS_KEY, history.state ? location.href : "");
 
-/** @param {string} address */
-export function saveOwnAddress(address) {
-  setItem(ADDRESSES_KEY, JSON.stringify([...ownAddresses(), address].slice(-MOST_ADDRESSES)));
-}
+export const isSavedAddress = () => getItem(ADDRESS_KEY) === location.href;
 
 export async function restoreInput() {
   /** @type {{current?: string, problems?: Record<string, Saved>}} */
@@ -51,8 +47,8 @@ export async function restoreInput() {
   for (const workspace of state.workspaces) {
     const saved = problems?.[workspace.problem.name];
     if (!saved) continue;
-    for (const input of saved.replaced ?? [])
-      workspace.history.recordReplaced(await unpack(workspace, input));
+    for (const input of saved.past ?? []) workspace.history.past.push(await unpack(workspace, input));
+    for (const input of saved.future ?? []) workspace.history.future.push(await unpack(workspace, input));
     workspace.input = await unpack(workspace, saved);
     workspace.picked = workspace.input.storedId;
     workspace.selection = saved.selection;
@@ -78,22 +74,28 @@ async function unpack(workspace, { entries, storedId, draft }) {
 }
 
 export function save() {
-  saveToken(state.token);
+  setItem(TOKEN_KEY, state.token);
   if (state.current)
     saveInput(state.current, ...state.workspaces.flatMap(({ input, selection }) => [input, selection]));
 }
 
-const saveToken = memoize((/** @type {string} */ token) => setItem(TOKEN_KEY, token));
-
 /** Its arguments only tell when there is something new to save. @type {(...causes: unknown[]) => void} */
 const saveInput = memoize(() => {
   const problems = state.workspaces.map(({ problem, input, selection, history }) => {
-    const replaced = history.replaced.slice(-MOST_REPLACED).map(pack);
-    return [problem.name, { ...pack(input), selection, replaced }];
+    const steps = { past: packNearest(history.past), future: packNearest(history.future) };
+    return [problem.name, { ...pack(input), selection, ...steps }];
   });
   const saved = { current: state.current?.problem.name, problems: Object.fromEntries(problems) };
   isSaved = setItem(INPUT_KEY, JSON.stringify(saved));
 });
+
+/** The last steps, as many as fit. None is left out between them, so Undo never leaps. @param {Input[]} steps */
+function packNearest(steps) {
+  const packed = steps.map(pack);
+  let room = MOST_STEPS_LENGTH;
+  const lastLeftOut = packed.findLastIndex((step) => (room -= JSON.stringify(step).length) < 0);
+  return packed.slice(lastLeftOut + 1);
+}
 
 /** @param {Input} input @returns {SavedInput} */
 function pack(input) {

@@ -52,7 +52,7 @@ async function partsFor(batch, { entries, storedId }) {
   if (origin?.isOnDisk && Object.values(entries).every((entry) => entry.origin?.key === origin.key)) {
     return sending(origin, `${problem.name}/solve`);
   }
-  if (origin?.isOnDisk && origin.isList && storedId)
+  if (origin?.isOnDisk && origin.isBatch && storedId)
     return sending(origin, table?.column ? `${path}?${new URLSearchParams(optionsOf(table))}` : path);
 
   // A browser renames a download whose name is taken, which would leave the command with an older file.

@@ -36,8 +36,8 @@ const setUp = memoize((/** @type {Workspace} */ workspace) => {
   const fields = workspace.fields.map((name) => new Field(workspace, name));
   byId("fields").replaceChildren(...fields.map(({ element }) => element));
 
-  byId("undo").onclick = () => workspace.undo();
-  byId("redo").onclick = () => workspace.redo();
+  byId("undo").onclick = () => workspace.travel("past");
+  byId("redo").onclick = () => workspace.travel("future");
   byId("example").onclick = () =>
     workspace.open({ entries: exampleOf(problem), draft: workspace.input.draft });
   byId("cancel-question").onclick = () => workspace.jobs[0].cancel();
@@ -57,9 +57,25 @@ const drawQuestion = memoize((/** @type {Question | undefined} */ question) => {
   };
   const buttons = question.choices.map((choice) => choiceButton(choice, () => answer(choice)));
   byId("choices").replaceChildren(...buttons);
+  const box = /** @type {HTMLInputElement} */ (byId("column"));
+  box.value = "";
+  byId("column-form").hidden = question.choices.some(({ field }) => field);
+  byId("column-form").onsubmit = (event) => {
+    event.preventDefault();
+    answer({ label: box.value, table: { column: box.value.trim() } });
+  };
   element.scrollIntoView({ block: "nearest" });
   // The focus stays with someone who is typing.
   if (!document.activeElement?.matches("textarea, input")) element.focus();
+});
+
+// The browser's own Undo knows nothing of Reset, files or links, so the page's takes its place. Other boxes keep theirs.
+document.addEventListener("keydown", (event) => {
+  const key = (event.ctrlKey || event.metaKey) && !event.altKey && event.key.toLowerCase();
+  const isUndoOrRedo = key === "z" || (key === "y" && event.ctrlKey);
+  if (!isUndoOrRedo || document.activeElement?.matches("input:not(.field > *), dialog *")) return;
+  event.preventDefault();
+  state.current?.travel(key === "y" || event.shiftKey ? "future" : "past");
 });
 
 /** @param {DragEvent} event */

@@ -7,11 +7,10 @@ import { button, html, setText } from "../base/dom.js";
 import { capitalized, counted } from "../base/words.js";
 import { memoize } from "../model/derived.js";
 import { entryOf, isLong, isTableFile, MOST_EDITABLE, PREVIEW_LENGTH } from "../model/input.js";
-import { WholeInput } from "../model/reading.js";
+import { asOneList, WholeInput } from "../model/reading.js";
 import { columnChoices, columnName, describeSkipped } from "../model/report.js";
-import { tidied } from "../model/typed-list.js";
 import { choiceButton } from "./choice-button.js";
-import { TableOptions } from "./table-options.js";
+import { tableOptions } from "./table-options.js";
 
 /** @typedef {import("../model/input.js").Entry} Entry */
 /** @typedef {import("../model/reading.js").Reading} Reading */
@@ -29,7 +28,7 @@ export class Field {
   #tableOptions;
   /** How the text was last read. It stays in the menus while the next reading is under way. @type {import("../api/parse.js").Layout | undefined} */
   #layout;
-  /** Other ways to read text that was refused. */
+  /** Other ways to read the text or the file. */
   #remedies = html("div", { class: "choices" });
 
   /** @param {import("../model/workspace.js").Workspace} workspace @param {string} name As in JSON. */
@@ -48,6 +47,13 @@ export class Field {
       "aria-describedby": `${hint.id} ${this.#source.id} ${this.#error.id}`,
     });
     this.#box.oninput = () => this.#typed();
+    // The browser's own Undo can still come from a menu or a gesture, or spill over from another box.
+    this.#box.onbeforeinput = (event) => {
+      if (!event.inputType.startsWith("history")) return;
+      event.preventDefault();
+      if (this.#box.matches(":focus"))
+        workspace.travel(event.inputType === "historyUndo" ? "past" : "future");
+    };
     this.#box.onpaste = (event) => this.#pasted(event);
 
     const clear = button({ "aria-label": `Clear ${name}` }, "Clear", () => {
@@ -58,7 +64,7 @@ export class Field {
 
     const heading = html("div", { class: "row" }, html("label", { for: name }, capitalized(name)));
     if (!isParameter) heading.append(this.#count, ...this.#filePicker());
-    this.#tableOptions = new TableOptions(name, (change) => this.#readAs(change));
+    this.#tableOptions = tableOptions(name, (change) => this.#readAs(change));
     const below = [this.#source, this.#error, this.#remedies, this.#tableOptions.element];
     this.element = html("div", { class: "field" }, heading, hint, this.#box, this.#folded, ...below);
   }
@@ -73,7 +79,7 @@ export class Field {
     this.#drawEntry(entry, isTableFile(entry) ? reading : undefined);
     setText(this.#count, reading ? counted(reading.values.length) : "");
     setText(this.#source, describeSource(entry, reading?.report));
-    this.#drawRemedies(entry, refusal);
+    this.#drawRemedies(entry, refusal, this.#layout);
     const faulty = TABLE_OPTIONS.find((option) => option === refusal?.members.field);
     this.#tableOptions.draw(entry.table, this.#layout, faulty);
     const message = this.#workspace.errorIn(name);
@@ -88,7 +94,11 @@ export class Field {
     this.#box.hidden = isFolded;
     this.#folded.hidden = !isFolded;
     this.#preview.textContent = isFolded ? shown.text.slice(0, PREVIEW_LENGTH) : "";
-    if (this.#box.value !== text) this.#box.value = text;
+    if (this.#box.value === text) return;
+    // Undo changes what stands before the caret, so the caret keeps its distance from the end.
+    const caret = text.length - (this.#box.value.length - (this.#box.selectionEnd ?? 0));
+    this.#box.value = text;
+    this.#box.setSelectionRange(caret, caret);
   });
 
   #drawError = memoize((/** @type {string} */ message) => {
@@ -99,29 +109,29 @@ export class Field {
     if (message && typedIn === this.#box) this.#error.scrollIntoView({ block: "nearest" });
   });
 
-  #drawRemedies = memoize((/** @type {Entry} */ entry, /** @type {Refusal | undefined} */ refusal) => {
-    this.#remedies.replaceChildren(...(entry.table ? [] : this.#remediesFor(entry, refusal)));
-  });
-
-  /** @param {Entry} entry @param {Refusal | undefined} refusal */
-  #remediesFor({ text, file }, refusal) {
-    const workspace = this.#workspace;
-    if (file) return [button({ class: "link" }, "Read it as a table", () => this.#readAs({ column: "1" }))];
-    if (!refusal || (this.#name === workspace.problem.parameter?.name && !(refusal instanceof WholeInput)))
-      return [];
-    const columns = columnChoices(refusal.members.report);
-    const remedies = columns.map((choice) => choiceButton(choice, () => this.#readAs(choice.table)));
-    if (refusal instanceof WholeInput) {
-      const shareOut = () => openFile(workspace, new Blob([text]), this.#name);
-      remedies.unshift(button({}, "Share it out among the fields", shareOut));
-    }
-    const list = tidied(text);
-    if (list && list !== text) {
-      const tidy = () => workspace.replace({ [this.#name]: { text: list } });
-      remedies.push(button({}, "Make one list of all the numbers", tidy));
-    }
-    return remedies;
-  }
+  #drawRemedies = memoize(
+    /** @param {Entry} entry @param {Refusal | undefined} refusal @param {import("../api/parse.js").Layout | undefined} layout */
+    (entry, refusal, layout) => {
+      const workspace = this.#workspace;
+      const { text, file, table } = entry;
+      const remedies = this.#remedies;
+      remedies.replaceChildren();
+      if (refusal instanceof WholeInput) {
+        const shareOut = () => openFile(workspace, new Blob([text]), this.#name);
+        remedies.append(button({}, "Share it out among the fields", shareOut));
+      }
+      if (this.#name === workspace.problem.parameter?.name) return;
+      const list = refusal && asOneList(entry, refusal);
+      if (list) {
+        const tidy = () => workspace.replace({ [this.#name]: { text: list } });
+        remedies.append(button({}, "Make one list of all the numbers", tidy));
+      }
+      for (const choice of table || refusal ? columnChoices(layout) : [])
+        remedies.append(choiceButton(choice, () => this.#readAs(choice.table)));
+      if (!table && (file || (refusal && text.includes("\n"))))
+        remedies.append(button({ class: "link" }, "Read it as a table", () => this.#readAs({ column: "1" })));
+    },
+  );
 
   /** Reads the field's text or file again, with some of a table's options changed. @param {import("../api/parse.js").Table} change */
   #readAs(change) {

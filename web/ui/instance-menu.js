@@ -82,10 +82,6 @@ function describePicked(workspace) {
 function confirmDelete(workspace, id) {
   const description = describePicked(workspace);
   setText(byId("confirm-title"), `Delete instance ${id.slice(0, 8)}${description && ` (${description})`}?`);
-  byId("keep").onclick = () => dialog.close();
-  byId("really-delete").onclick = () => {
-    dialog.close();
-    deleteStored(workspace, id);
-  };
+  byId("really-delete").onclick = () => deleteStored(workspace, id);
   dialog.showModal();
 }

@@ -4,7 +4,6 @@ import { TABLE_OPTIONS } from "../api/parse.js";
 import { html } from "../base/dom.js";
 import { capitalized } from "../base/words.js";
 import { memoize } from "../model/derived.js";
-import { columnChoices, columnName } from "../model/report.js";
 
 /** @typedef {import("../api/parse.js").Layout} Layout */
 /** @typedef {import("../api/parse.js").Table} Table */
@@ -17,60 +16,44 @@ const LABELS = {
   quotes: { true: "Enclose cells", false: "Ordinary text" },
 };
 
-export class TableOptions {
-  #onChange;
-  #menus;
-  /** The place of the picked column, if the server found it. @type {number | null | undefined} */
-  #place;
+/** A field's controls, and the function that draws them. @param {string} field @param {(change: Table) => void} onChange */
+export function tableOptions(field, onChange) {
+  const box = html("input", { id: `${field}-column`, placeholder: "Name or place", autocomplete: "off" });
+  const controls = TABLE_OPTIONS.map((option) => {
+    const control = option === "column" ? box : html("select", { id: `${field}-${option}` });
+    return { option, control };
+  });
+  const labels = controls.map(({ option, control }) => html("label", {}, capitalized(option), control));
+  const attributes = { class: "table-options", role: "group", "aria-label": `The table in ${field}` };
+  const element = html("div", attributes, ...labels);
 
-  /** @param {string} field @param {(change: Table) => void} onChange */
-  constructor(field, onChange) {
-    this.#onChange = onChange;
-    this.#menus = TABLE_OPTIONS.map((option) => {
-      const menu = html("select", { id: `${field}-${option}` });
-      menu.onchange = () => this.#set(option, menu.value);
-      return { option, menu };
-    });
-    const labels = this.#menus.map(({ option, menu }) => html("label", {}, capitalized(option), menu));
-    const attributes = { class: "table-options", role: "group", "aria-label": `The table in ${field}` };
-    this.element = html("div", attributes, ...labels);
+  // Only another table changes the box, so that a reply cannot replace a name that is being typed.
+  const drawColumn = memoize((/** @type {Table} */ { column }) => (box.value = column ?? ""));
+
+  /**
+   * @param {Table | undefined} table Without it, nothing is shown.
+   * @param {Layout | undefined} layout @param {string | undefined} faulty The option that a refusal names.
+   */
+  function draw(table, layout, faulty) {
+    element.hidden = !table;
+    if (!table) return;
+    drawColumn(table);
+    for (const { option, control } of controls) {
+      control.ariaInvalid = String(option === faulty);
+      control.onchange = () => onChange(changeFor(option, control.value.trim(), layout));
+      if (option === "column") continue;
+      control.replaceChildren(...optionItems(option, table, layout));
+      control.value = table[option] ?? "";
+    }
   }
-
-  draw = memoize(
-    /**
-     * @param {Table | undefined} table Without it, nothing is shown.
-     * @param {Layout | undefined} layout @param {string | undefined} faulty The option that a refusal names.
-     */
-    (table, layout, faulty) => {
-      this.element.hidden = !table;
-      if (!table) return;
-      this.#place = layout?.column;
-      for (const { option, menu } of this.#menus) {
-        const items = option === "column" ? columnItems(table, layout) : optionItems(option, table, layout);
-        menu.replaceChildren(...items);
-        menu.value = table[option] ?? "";
-        menu.ariaInvalid = String(option === faulty);
-      }
-    },
-  );
-
-  /** @param {keyof Table} option @param {string} value */
-  #set(option, value) {
-    // With no header the picked column loses its name, so it is kept by its place.
-    const losesName = option === "header" && value === "false" && this.#place;
-    this.#onChange(losesName ? { header: value, column: String(this.#place) } : { [option]: value });
-  }
+  return { element, draw: memoize(draw) };
 }
 
-/** An item for each column with its first cell, and for the picked one even if it is missing. @param {Table} table @param {Layout} [layout] */
-function columnItems({ column }, layout) {
-  const picked = column || "1";
-  const items = columnChoices(layout).map(({ label, detail, table }, at) => {
-    const value = picked === String(at + 1) ? picked : table.column;
-    return new Option(detail ? `${label}: ${detail}` : label, value);
-  });
-  if (!items.some(({ value }) => value === picked)) items.push(new Option(columnName(picked), picked));
-  return [new Option("None: it is a list", ""), ...items];
+/** @param {keyof Table} option @param {string} value @param {Layout} [layout] @returns {Table} */
+function changeFor(option, value, layout) {
+  // With no header the picked column loses its name, so it is kept by its place.
+  const losesName = option === "header" && value === "false" && layout?.column;
+  return losesName ? { header: value, column: String(layout.column) } : { [option]: value };
 }
 
 /** "Detect", with what was detected if it is in use, and then each value. @param {keyof typeof LABELS} option @param {Table} table @param {Layout} [layout] */
