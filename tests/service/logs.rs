@@ -50,8 +50,10 @@ fn a_log_that_nobody_reads_stops_neither_requests_nor_the_exit() {
 fn lines_to_a_closed_pipe_are_counted_as_dropped() {
     let (server, pipe) = piped_server();
     drop(pipe);
-    make_noise(&server, 1);
-    eventually("lines are dropped", || server.metric(DROPPED) > 0);
+    eventually("lines are dropped", || {
+        make_noise(&server, 100);
+        server.metric(DROPPED) > 0
+    });
 }
 
 #[test]
