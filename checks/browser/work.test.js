@@ -92,8 +92,12 @@ test("the keys for Undo and Redo take the page's own steps, and what changes not
   await page.keyboard.type("9");
   await press(page, "Reset");
   await press(page, "Reset");
+  for (const presses of [1, 2]) {
+    await page.keyboard.press("Control+z");
+    assert.equal(await page.inputValue("#target"), "9", `after ${presses}`);
+  }
+  await page.focus("#target");
   for (const [keys, target] of [
-    ["Control+z", "9"],
     ["Control+z", "8"],
     ["Control+z", "8"],
     ["Control+Shift+Z", "9"],
@@ -101,7 +105,6 @@ test("the keys for Undo and Redo take the page's own steps, and what changes not
   ]) {
     await page.keyboard.press(keys);
     assert.equal(await page.inputValue("#target"), target, keys);
-    await page.focus("#target");
   }
 
   await page.press("#ropes", "Control+Home");

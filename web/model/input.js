@@ -28,6 +28,7 @@
  * @property {Entries} entries
  * @property {string} [storedId] The stored instance that the entries are known to equal.
  * @property {string} draft The key of a piece of work. Each link starts a new one, and edits keep it.
+ * @property {boolean} [isTyped] Whether typing led to it, and not a button, a file or a link.
  */
 
 /**

@@ -80,7 +80,7 @@ export class Workspace {
   /** Takes what the user typed, as one step for Undo. @param {string} field @param {Entry} entry */
   type(field, entry) {
     this.#typed = entry;
-    this.input = this.#step(this.#inputWith({ [field]: entry }));
+    this.input = { ...this.#step(this.#inputWith({ [field]: entry })), isTyped: true };
     this.notices = this.notices.filter((notice) => notice.outlastsTyping || notice.retry);
     this.select({ query: this.selection.query });
   }

@@ -75,7 +75,10 @@ document.addEventListener("keydown", (event) => {
   const isUndoOrRedo = key === "z" || (key === "y" && event.ctrlKey);
   if (!isUndoOrRedo || document.activeElement?.matches("input:not(.field > *), dialog *")) return;
   event.preventDefault();
-  state.current?.travel(key === "y" || event.shiftKey ? "future" : "past");
+  const way = key === "y" || event.shiftKey ? "future" : "past";
+  // Away from the fields, the key takes back a Reset or a file, and leaves typing alone.
+  const mayUndo = !state.current?.input.isTyped || document.activeElement?.matches(".field > *");
+  if (way === "future" || mayUndo) state.current?.travel(way);
 });
 
 /** @param {DragEvent} event */
