@@ -15,11 +15,9 @@ pub const BINARY_ADVICE: &str = "if that is not the number that you meant, the b
 pub fn read(body: Buffer, shape: Shape, problem: &Problem) -> Result<Input, Error> {
     let length = body.len();
     if !length.is_multiple_of(size_of::<i64>()) || has_header(&body) {
-        return Err(mistakes::other_file(&body).unwrap_or_else(|| {
-            Error::malformed(format!(
-                "the input has {length} bytes, but binary needs a multiple of 8: 64-bit integers"
-            ))
-        }));
+        let rule = "binary needs a multiple of 8: 64-bit integers";
+        let error = Error::malformed(format!("the input has {length} bytes, but {rule}"));
+        return Err(mistakes::other_file(&body).unwrap_or(error));
     }
     let mut values = body.into_words();
     if values.len() > MAX_COUNT {

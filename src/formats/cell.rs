@@ -95,6 +95,8 @@ fn starts_like_a_number(text: &[u8]) -> bool {
     let is_gap = |c: char| c.is_whitespace() || blanks::is_blank(c) || ",;\"'‘’“”„".contains(c);
     let is_start = |c: char| c.is_numeric() || "+-.\u{2212}‐‑‒–－".contains(c);
     let start = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    // A spreadsheet may write a number as a formula, `="4"`.
+    let start = start.strip_prefix("=\"").unwrap_or(start);
     start.trim_start_matches(is_gap).starts_with(is_start)
 }
 

@@ -9,7 +9,7 @@ use crate::cpu::Isa;
 use crate::error::{Code, Error};
 use crate::formats::explanation::{self, Explained};
 use crate::formats::{Format, Input};
-use crate::solvers::{Rejection, Solver};
+use crate::solvers::{Rejection, Solver, counted};
 
 /// The most queries that one request explains.
 const MAX_EXPLAINED: usize = 1000;
@@ -112,7 +112,10 @@ impl Explain {
         match self.nth {
             Some(nth) if nth <= count => Ok(nth - 1..nth),
             Some(nth) => {
-                let detail = format!("nth is {nth}, but the batch has {count} queries");
+                let detail = format!(
+                    "nth is {nth}, but the batch has {}",
+                    counted(count, "queries")
+                );
                 Err(Error::new(Code::Invalid, detail))
             }
             None if count <= MAX_EXPLAINED => Ok(0..count),

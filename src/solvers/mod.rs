@@ -32,7 +32,7 @@ pub(crate) use {
     problem::{
         Example, Field, MAX_COUNT, MAX_VALUE, Parameter, ParameterValue, Part, Problem, Role,
     },
-    rejection::Rejection,
+    rejection::{Rejection, counted},
     solver::{BATCH_BYTES_PER_QUERY, BLOCK, Solver, Step, Steps},
 };
 

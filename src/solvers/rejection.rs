@@ -1,5 +1,7 @@
 //! An error together with the value that it is about.
 
+use std::fmt::Display;
+
 use super::Error;
 
 /// An [`Error`], and where in the input its cause is.
@@ -55,5 +57,15 @@ impl Rejection {
 impl From<Rejection> for Error {
     fn from(rejection: Rejection) -> Self {
         rejection.error
+    }
+}
+
+/// A count with its noun, which is given in the plural: "1 query", "2 queries".
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, plural: &str) -> String {
+    match plural.strip_suffix("ies") {
+        _ if count != N::from(1) => format!("{count} {plural}"),
+        _ if plural == "indices" => "1 index".to_owned(),
+        Some(stem) => format!("1 {stem}y"),
+        None => format!("1 {}", plural.trim_end_matches('s')),
     }
 }

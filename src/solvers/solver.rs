@@ -1,7 +1,7 @@
 //! What each problem implements, and the checked, parallel batch that is written once over it.
 
 use super::buckets::Buckets;
-use super::{Error, Instance, ParameterValue, Rejection};
+use super::{Error, Instance, ParameterValue, Rejection, counted};
 use crate::cpu::{Cpu, Isa, VALUES_PER_LINE, dispatch};
 use crate::parallel::{self, PIECE};
 
@@ -153,8 +153,8 @@ pub trait Solver: Send + Sync {
             }
             Some((field, ParameterValue::Each(values))) => {
                 let fault = format!(
-                    "has {} values, but it must have one for each of the {queries} queries",
-                    values.len()
+                    "has {}, but it must have one for each query, and the batch has {queries}",
+                    counted(values.len(), "values")
                 );
                 Err(Rejection::invalid_list(field.name, &fault))
             }

@@ -284,6 +284,7 @@ fn ambiguous_lists_name_the_line_and_the_cause() {
         ("4\n\x1b[31m5\n", "line 2…\\u{1b}"),
         ("2026 samples\n4\n", "line 1…`samples`"),
         ("\u{2013}4\n5\n", "line 1…not a number"),
+        ("=\" 4\n5\n", "line 1"),
         ("(4)\n5\n", "line 1…not a number"),
         ("€4\n5\n", "line 1…not a number"),
         ("'4'\n5\n", "line 1…not a number"),
@@ -406,7 +407,7 @@ fn contest_inputs() {
             "1 8\n0\n1\n4\n5\n",
             Instance,
             CIRCUS,
-            Malformed("line 3: …1 queries…found: 2…Uneven"),
+            Malformed("line 3: …1 query…found: 2…Uneven"),
         ),
         (
             "1 999999999\n0\n500000000\n1\n4\n",
@@ -482,6 +483,12 @@ fn contest_inputs() {
             Solve,
             CIRCUS,
             Malformed("line 1…white space"),
+        ),
+        (
+            "1 1\n2\n",
+            Solve,
+            AUTOTUNE,
+            Malformed("1 frequency and 1 query;"),
         ),
         ("3 803\n", Solve, CIRCUS, Malformed("promises 3…found: 0")),
         (

@@ -9,7 +9,7 @@ use crate::error::{Code, Error};
 use crate::formats::input::Input;
 use crate::formats::refusal::too_many;
 use crate::formats::source::Shape;
-use crate::solvers::{MAX_COUNT, ParameterValue, Part, Problem};
+use crate::solvers::{MAX_COUNT, ParameterValue, Part, Problem, counted};
 
 /// Reads the `numbers` that were found in `text` as a contest input.
 pub fn read(text: &[u8], numbers: Values, shape: Shape, problem: &Problem) -> Result<Input, Error> {
@@ -159,7 +159,7 @@ impl ContestReader<'_> {
 
     /// A refusal that says what the counts promise, and goes on with `ending`.
     fn broken_promise(&self, ending: &str) -> Error {
-        let promise = |&(part, _, count): &_| format!("{count} {}", noun(part, self.problem));
+        let promise = |&(part, _, count): &_| counted(count, noun(part, self.problem));
         let promises = Vec::from_iter(self.counts.iter().map(promise)).join(" and ");
         let error = Error::malformed(format!("the text promises {promises}{ending}"));
         let last_count = self.counts.last().map_or(0, |&(_, index, _)| index);
