@@ -11,6 +11,8 @@ mod parallel;
 pub mod solvers;
 
 #[cfg(feature = "server")]
+mod allocator;
+#[cfg(feature = "server")]
 mod budget;
 #[cfg(feature = "server")]
 mod cli;

@@ -24,7 +24,8 @@ pub enum Spacing {
 /// The most numbers in one text: a full list, a full batch, and their counts and parameter.
 pub const MAX_NUMBERS: usize = 2 * MAX_COUNT + 8;
 
-const PIECE_BYTES: usize = 64 * 1024;
+/// About how much text one thread takes at a time.
+pub const PIECE_BYTES: usize = 64 * 1024;
 
 /// The numbers of `text`, if it is [plain](Scanned::new) and they all fit an `i64`.
 pub fn read(text: &[u8], spacing: Spacing) -> Option<Vec<i64>> {
@@ -64,28 +65,33 @@ impl<'a> Scanned<'a> {
         (scanned.count <= MAX_NUMBERS).then_some(scanned)
     }
 
-    /// The numbers at these places, if they all fit an `i64`.
-    pub fn convert(&self, places: Range<usize>) -> Option<Vec<i64>> {
-        let mut values = vec![0; places.len()];
-        let mut rest = &mut values[..];
-        let mut to_skip = places.start;
+    /// The numbers at these indices, if they all fit an `i64`.
+    pub fn convert(&self, indices: Range<usize>) -> Option<Vec<i64>> {
+        let mut values = vec![0; indices.len()];
+        self.convert_into(indices.start, &mut values)?;
+        Some(values)
+    }
+
+    /// The same for the numbers from the index `to_skip` on, as many as `rest` has room for.
+    pub fn convert_into(&self, mut to_skip: usize, mut rest: &mut [i64]) -> Option<()> {
+        let count = rest.len();
         let mut work = Vec::new();
         for &(piece, numbers) in &self.pieces {
             let skipped = to_skip.min(numbers);
             to_skip -= skipped;
             let wanted = rest.split_off_mut(..rest.len().min(numbers - skipped))?;
             if !wanted.is_empty() {
-                let places = skipped..skipped + wanted.len();
-                work.push((piece, (places != (0..numbers)).then_some(places), wanted));
+                let indices = skipped..skipped + wanted.len();
+                work.push((piece, (indices != (0..numbers)).then_some(indices), wanted));
             }
         }
-        let fit = parallel::map(places.len(), work, |(piece, part, wanted)| {
+        let fit = parallel::map(count, work, |(piece, part, wanted)| {
             dispatch!(self.isa, |cpu| match part {
-                Some(places) => convert(cpu, select(cpu, piece, places), wanted),
+                Some(indices) => convert(cpu, select(cpu, piece, indices), wanted),
                 None => convert(cpu, piece, wanted),
             })
         });
-        fit.into_iter().all(|fits| fits).then_some(values)
+        fit.into_iter().all(|fits| fits).then_some(())
     }
 }
 
@@ -168,9 +174,7 @@ fn count(cpu: impl Cpu, piece: &[u8], spacing: Spacing, is_last: bool) -> Option
     }
     checker.check(cpu, &last, spacing, (1 << tail.len()) - 1);
 
-    let Checker {
-        numbers, commas, ..
-    } = checker;
+    let (numbers, commas) = (checker.numbers, checker.commas);
     let ends_well = !is_last || piece.last().is_some_and(u8::is_ascii_digit);
     let separated = spacing != Spacing::Commas || commas + usize::from(is_last) == numbers;
     (checker.unusual == 0 && ends_well && separated).then_some(Count {
@@ -189,7 +193,7 @@ struct Checker {
     carriage_return: Follower,
     numbers: usize,
     commas: usize,
-    /// A bit for each place in a block at which any block has broken a rule.
+    /// A bit for each position in a block at which any block has broken a rule.
     unusual: u64,
     /// The same for white space that follows a line break.
     blank_starts: u64,
@@ -237,9 +241,9 @@ fn number_ends(cpu: impl Cpu, block: &[u8; 64], digit: &mut Follower) -> u64 {
     digit.after(digits) & !digits
 }
 
-/// The part of `piece` that holds the numbers at these places, which are not empty.
+/// The part of `piece` that holds the numbers at these indices, which are not empty.
 #[inline(always)]
-fn select(cpu: impl Cpu, piece: &[u8], places: Range<usize>) -> &[u8] {
+fn select(cpu: impl Cpu, piece: &[u8], indices: Range<usize>) -> &[u8] {
     // Where the first so many numbers end.
     let mut bounds = [0; 2];
     let mut digit = Follower::default();
@@ -251,7 +255,7 @@ fn select(cpu: impl Cpu, piece: &[u8], places: Range<usize>) -> &[u8] {
         |block| {
             let ends = number_ends(cpu, block, &mut digit);
             let here = passed + 1..=passed + ends.count_ones() as usize;
-            for (bound, count) in bounds.iter_mut().zip([places.start, places.end]) {
+            for (bound, count) in bounds.iter_mut().zip([indices.start, indices.end]) {
                 if here.contains(&count) {
                     *bound = start + cpu.select(ends, (count - passed - 1) as u32) as usize;
                 }
@@ -303,7 +307,7 @@ fn convert(cpu: impl Cpu, text: &[u8], values: &mut [i64]) -> bool {
     replace_ends(cpu, &opening, early) & replace_ends(cpu, text, later)
 }
 
-/// Replaces each of `values`, which is at least 32, by the integer that ends there in `text`.
+/// Reindices each of `values`, which is at least 32, by the integer that ends there in `text`.
 /// Returns whether they all fit.
 #[inline(always)]
 fn replace_ends(cpu: impl Cpu, text: &[u8], values: &mut [i64]) -> bool {

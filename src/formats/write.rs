@@ -119,7 +119,7 @@ impl Writer {
     }
 
     /// Starts a list whose values come in several parts.
-    fn open_list(&mut self, name: &str) {
+    pub fn open_list(&mut self, name: &str) {
         self.field(name, "[");
         self.has_value = false;
     }

@@ -10,6 +10,7 @@ pub mod estimate;
 mod explain;
 mod input;
 mod parse;
+mod plain;
 mod request;
 mod usage;
 
@@ -23,6 +24,7 @@ pub use create::{Create, Description, build, read_instance};
 pub use estimate::{Estimate, Sizes};
 pub use explain::Explain;
 pub use parse::Parse;
+pub use plain::solve_plain;
 pub use request::{AnswerKind, Label, Request, Sender};
 pub use usage::Usage;
 

@@ -501,3 +501,31 @@ fn each_command_shows_and_reads_only_its_own_options() {
         assert!(folder.has(store), "{line}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_large_file_gives_what_a_pipe_does_however_it_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let values = lines(&Vec::from_iter((1..=50_000).map(|value| 4 * value)));
+    let input = format!("50000 50000\n{values}{}", values.replace('4', "5"));
+    let run = |line: &str| {
+        let output = in_a_shell(line).current_dir(&folder).output().unwrap();
+        (output.status.code(), output.stdout)
+    };
+    for (ending, code) in [("", 0), ("# the end\n", 0), ("7\n", 1)] {
+        std::fs::write(folder.path().join("plain"), format!("{input}{ending}")).unwrap();
+        std::fs::write(folder.path().join("later"), format!("1\n{input}{ending}")).unwrap();
+        for flags in [
+            "",
+            "--accept json --integers string --answer nearest",
+            "--accept binary",
+        ] {
+            let solve = format!("\"$0\" solve autotune {flags}");
+            let piped = run(&format!("cat plain | {solve}"));
+            assert_eq!((piped.0, piped.1.is_empty()), (Some(code), code == 1));
+            assert!(run(&format!("{solve} plain")) == piped, "{ending} {flags}");
+            let after_a_line = format!("{{ read -r line; {solve}; }} < later");
+            assert!(run(&after_a_line) == piped, "{ending} {flags}");
+        }
+    }
+}

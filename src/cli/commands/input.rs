@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::fs::{File, Metadata};
-use std::io::{self, BufReader, IsTerminal, Read};
+use std::io::{self, BufReader, IsTerminal, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
@@ -112,6 +112,45 @@ impl InputFile {
         let path = self.path.as_deref().unwrap_or(Path::new("/dev/stdin"));
         let metadata = path.metadata().ok().filter(Metadata::is_file)?;
         metadata.len().try_into().ok()
+    }
+
+    /// What `read` makes of a large file of text, given its length. If that is nothing, the input is
+    /// left as it was.
+    pub fn try_in_pieces<T>(
+        &self,
+        read: impl FnOnce(&File, usize) -> Option<T>,
+    ) -> Result<Option<T>, Failure> {
+        let is_text = matches!(self.request.label.format, None | Some(Format::Text));
+        let length = self.length().unwrap_or(0);
+        let is_large = (SERIAL_VALUES..=read::MAX_BYTES).contains(&length);
+        if !is_text || self.compression.is_some() || !is_large {
+            return Ok(None);
+        }
+        let Some(mut file) = self.reopen() else {
+            return Ok(None);
+        };
+        let start = file.stream_position()?;
+        let outcome = read(&file, length);
+        if outcome.is_none() {
+            file.seek(SeekFrom::Start(start))?;
+        }
+        Ok(outcome)
+    }
+
+    /// Standard input keeps its position, which it shares with this file.
+    fn reopen(&self) -> Option<File> {
+        match &self.path {
+            Some(path) => File::open(path).ok(),
+            #[cfg(unix)]
+            None => Some(
+                std::os::fd::AsFd::as_fd(&io::stdin())
+                    .try_clone_to_owned()
+                    .ok()?
+                    .into(),
+            ),
+            #[cfg(not(unix))]
+            None => None,
+        }
     }
 
     /// All of the input, expanded.

@@ -19,7 +19,7 @@ use super::flags::{StoreFlag, ThreadsFlag};
 use super::{runtime, tell, variables};
 use crate::instances::{Access, Store};
 use crate::metrics::Metrics;
-use crate::process;
+use crate::{allocator, process};
 pub use {create::Create, list::List, query::Query, solve::Solve};
 
 /// Why a command failed, in words for its user.
@@ -27,8 +27,7 @@ type Failure = Box<dyn Error + Send + Sync>;
 
 /// Starts the threads that share large work, this one among them.
 fn start_threads(threads: &ThreadsFlag) {
-    // A command ends so soon that giving memory back to the system would only cost time.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
+    allocator::keep_freed_pages();
     let pool = ThreadPoolBuilder::new().num_threads(threads.count());
     // An error with no source says only that a program that embeds the command has a pool already.
     if let Err(error) = pool.use_current_thread().build_global()

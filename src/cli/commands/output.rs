@@ -9,8 +9,10 @@ use super::Failure;
 use super::input::InputFile;
 use crate::cli::flags::from_one;
 use crate::cli::tell;
+use crate::formats::write::{Piece, Writer};
 use crate::formats::{Buffer, Format};
 use crate::ops::{Accepted, Answer, AnswerKind, Explain, Operation, Request, Usage};
+use crate::parallel::PIECE;
 use crate::solvers::Solver;
 
 #[derive(Args)]
@@ -64,7 +66,7 @@ impl OutputArgs {
     ) -> Result<(), Failure> {
         let usage = &mut Usage::default();
         let nth = self.nth.map(NonZeroUsize::get);
-        let outcome = if self.explain || nth.is_some() {
+        let outcome = if self.explains() {
             if self.accept == Some(Format::Binary) {
                 tell("explanations have no binary form, so they are printed as JSON");
             }
@@ -77,9 +79,31 @@ impl OutputArgs {
         let output = outcome.map_err(|error| input.refusal(error))?;
         input.tell_of(&output.skipped);
         widen_pipe();
-        let mut pieces = output.pieces.iter();
-        pieces.try_for_each(|piece| print(piece.as_ref()))
+        print_pieces(&output.pieces)
     }
+
+    pub fn explains(&self) -> bool {
+        self.explain || self.nth.is_some()
+    }
+
+    /// Prints the answers to an input that came as text. Each piece is printed while the next is
+    /// written, so all use the same few pages.
+    pub fn print_answers(&self, request: &Request, answers: &[i64]) -> Result<(), Failure> {
+        widen_pipe();
+        let mut writer = Writer::new(self.accept.unwrap_or(Format::Text), request.quoted);
+        writer.open_list("answers");
+        for piece in answers.chunks(PIECE) {
+            let written = writer.take();
+            let ((), printed) = rayon::join(|| writer.values(piece), || print_pieces(&written));
+            printed?;
+        }
+        writer.close_list();
+        print_pieces(&writer.finish())
+    }
+}
+
+fn print_pieces(pieces: &[Piece]) -> Result<(), Failure> {
+    pieces.iter().try_for_each(|piece| print(piece.as_ref()))
 }
 
 /// A pipe holds 64 KiB unless it is asked for more, and each refill costs two context switches.

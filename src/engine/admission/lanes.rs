@@ -18,15 +18,14 @@ use rayon::ThreadPoolBuilder;
 use tokio::sync::oneshot;
 use tokio::task::yield_now;
 
-use super::allocator;
 use super::memory::Grant;
 use super::requirements::Lane;
 use super::threads::{Thread, Threads};
 use super::timer::WaitTimer;
 use crate::error::Error;
 use crate::parallel::{self, Helpers, Pool};
-use crate::process;
 use crate::sync::lock;
+use crate::{allocator, process};
 
 /// The right to run one job.
 pub struct Permit {

@@ -44,7 +44,7 @@
 //! short of room can wait for a build to end, but must evict a structure.
 //!
 //! What the budgets do not count is bounded elsewhere: threads in `lanes.rs`, the allocator's free
-//! pages in `allocator.rs`, and connections in `http/server.rs`.
+//! pages in `mod.rs`, and connections in `http/server.rs`.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

@@ -1,6 +1,5 @@
 //! Who may use memory and threads, and when. `memory.rs` explains the design.
 
-mod allocator;
 mod lanes;
 mod memory;
 mod requirements;
@@ -19,7 +18,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use crate::budget::Reservation;
 use crate::error::Error;
 use crate::instances::{Cache, Key, Structure};
-use crate::process;
+use crate::{allocator, process};
 use lanes::{Lanes, Permit};
 pub use memory::{Grant, InputKind, Memory};
 use requirements::Lane;
@@ -30,6 +29,11 @@ pub use timer::WaitTimer;
 /// Freed memory goes back to the system once no large job has started for this long, which is
 /// noticed within twice this. The manual promises four seconds.
 const IDLE_PERIOD: Duration = Duration::from_millis(1500);
+
+/// An idle server may hold this much beside its cache, and so much more for each of `--threads`.
+/// The manual allows 2 MiB more, which small requests may take between two looks.
+const IDLE_BYTES: usize = 62 << 20;
+const IDLE_BYTES_PER_THREAD: usize = 6 << 20;
 
 pub struct Admission {
     pub memory: Memory,
@@ -46,12 +50,12 @@ impl Admission {
         cache: Arc<Cache>,
         waiting: Gauge,
     ) -> io::Result<Self> {
-        allocator::configure();
+        allocator::keep_freed_pages();
         Ok(Self {
             memory: Memory::new(Shares::of(memory), cache.clone()),
             lanes: Lanes::new(threads, waiting)?,
             cache,
-            idle_allowance: allocator::idle_allowance(threads),
+            idle_allowance: IDLE_BYTES + IDLE_BYTES_PER_THREAD * threads,
         })
     }
 
