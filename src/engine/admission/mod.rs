@@ -150,7 +150,8 @@ impl Admission {
     pub async fn purge_when_idle(&self) {
         loop {
             tokio::time::sleep(IDLE_PERIOD).await;
-            let allowed = self.cache.bytes() + self.idle_allowance;
+            // Small jobs never purge, so the bound on memory relies on this too.
+            let allowed = (self.cache.bytes() + self.idle_allowance).min(self.memory.shares.total);
             let holds_too_much = process::resident_bytes().is_none_or(|bytes| bytes > allowed);
             if !self.lanes.take_has_worked() && holds_too_much {
                 self.lanes.purge().await;
