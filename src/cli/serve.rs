@@ -50,11 +50,12 @@ fn serve(config: Config, metrics: Arc<Metrics>) -> Result<(), Box<dyn Error>> {
 /// Ends when the server is told to stop, or its terminal closes.
 fn stop_request() -> io::Result<impl Future<Output = ()>> {
     let signal = stop_signal()?;
-    let closed = terminal::closed(hangup_signals()?);
-    Ok(async {
+    let stops_with_terminal = terminal::stops_with_terminal();
+    let closed = terminal::closed(hangup_signals()?, terminal::has_terminal);
+    Ok(async move {
         tokio::select! {
             () = signal => {}
-            () = closed => {}
+            () = closed, if stops_with_terminal => {}
         }
     })
 }

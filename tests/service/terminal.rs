@@ -32,23 +32,24 @@ fn hang_up(server: &Server) {
 #[test]
 fn a_server_reloads_on_sighup_and_stops_when_its_terminal_closes() {
     let (window, stream) = terminal();
-    let mut server = Server::run(solverd().stdin(stream));
+    // None of the server's own streams is the terminal.
+    let line = r#"exec setsid -c sh -c 'exec "$0" </dev/null' "$0""#;
+    let mut server = Server::run(in_a_shell(line).stdin(stream));
     hang_up(&server);
-    sleep(Duration::from_millis(200));
+    sleep(Duration::from_millis(600));
     server.check([(get("/readyz"), Status(200))]);
 
     drop(window);
-    server.process.signal("HUP");
     assert!(server.process.exit_status().success());
 }
 
 #[test]
 fn nohup_keeps_a_server_when_its_terminal_closes() {
     let (window, stream) = terminal();
-    let server = Server::run(in_a_shell("exec nohup \"$0\"").stdin(stream));
+    let server = Server::run(in_a_shell("exec setsid -c nohup \"$0\"").stdin(stream));
     drop(window);
     hang_up(&server);
-    sleep(Duration::from_millis(200));
+    sleep(Duration::from_millis(600));
     server.check([(get("/readyz"), Status(200))]);
 }
 
