@@ -161,6 +161,7 @@ def check_the_pitch_script_keeps_every_cell_and_frame() -> None:
         # As aubio, Sonic Visualiser and Praat lay them out.
         ("0.00 446.2\n0.01 0.000000\n", "2", f"0.00,{flat}0.01,0.000000,,\n"),
         ("0.00,446.2\n0.01,257.9,C\n", "2", "0.00,446.2,,-24,440.0\n0.01,257.9,C,25,261.63\n"),
+        ("0.00,446.2,a;b\n", "2", "0.00,446.2,a;b,-24,440.0\n"),
         ("0.00\tNaN\n0.01\t257.9\n", "2", f"0.00,NaN,,\n0.01,{sharp}"),
         ("Time_s   F0_Hz\n0.00   446.2\n", "F0_Hz", f"Time_s,F0_Hz,shift,tuned\n0.00,{flat}"),
         ("Time_s   F0_Hz\n0.00   446.2\n", "2", f"Time_s,F0_Hz,shift,tuned\n0.00,{flat}"),

@@ -186,8 +186,8 @@ mod tests {
                 match piece {
                     0 => {}
                     // The other job ends during this piece.
-                    1 => drop([with_other_job.wait(), with_other_job.wait()]),
-                    _ if is_in_a_pool() => drop(all_three.wait()),
+                    1 => _ = [with_other_job.wait(), with_other_job.wait()],
+                    _ if is_in_a_pool() => _ = all_three.wait(),
                     _ => {}
                 }
                 is_in_a_pool()

@@ -96,8 +96,7 @@ fn fields(shape: Shape, problem: &Problem) -> Vec<NamedField> {
 }
 
 fn names(fields: &[NamedField]) -> String {
-    let names: Vec<&str> = fields.iter().map(|&(name, _)| name).collect();
-    names.join(", ")
+    Vec::from_iter(fields.iter().map(|&(name, _)| name)).join(", ")
 }
 
 struct Parser<'a> {

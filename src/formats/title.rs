@@ -20,7 +20,7 @@ pub fn header_among<'a>(
 }
 
 /// Whether a number stands among the words. Neither a date nor the end of a name like `f0` is one.
-fn has_number(line: &[u8]) -> bool {
+pub fn has_number(line: &[u8]) -> bool {
     let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
     let has_number = |word: &[u8]| match word.iter().position(u8::is_ascii_digit) {
         Some(at) if !number::is_date(&word[at..]) => at == 0 || !is_in_name(word[at - 1]),

@@ -270,6 +270,15 @@ fn a_table_with_no_line_break_is_refused_from_every_client() {
             server.check([(call, joined())]);
         }
     }
+    let by_name = |table| post(AUTOTUNE.at("/queries?column=hz"), table);
+    server.check([
+        (by_name("hz 440 494\n"), Error("malformed", "no row")),
+        (
+            by_name("hz,note 440,A 494,B\n"),
+            Error("malformed", "no row"),
+        ),
+        (by_name("hz,f0\n"), Text(String::new())),
+    ]);
     let one_row = post(AUTOTUNE.at("/queries?column=1"), "4,A\n");
     server.check([(one_row, Text(lines(&[2])))]);
 }

@@ -88,7 +88,9 @@ pub fn read_column<'a>(
             doubts::check_rival(&table, contents.as_ref().ok(), rival)?;
         }
         let contents = contents?;
-        if contents.values.is_empty() && shape != Shape::Batch {
+        // A batch may be empty, but `hz 440 494` is more likely rows that a shell has joined.
+        let header = table.layout.header.map_or(&[][..], |header| header.text);
+        if contents.values.is_empty() && (shape != Shape::Batch || title::has_number(header)) {
             let cause = "the table has no row with a number below its header";
             return Err(Error::malformed(cause));
         }
