@@ -67,7 +67,7 @@ def check_processes() -> None:
             except RuntimeError as refusal:
                 assert "pids limit" in str(refusal) and "panicked" not in str(refusal), refusal
         with server:
-            assert server.threads() == limit, "the server could start one more thread"
+            assert server.threads() == limit == 5 * 2 + 3, "it starts with other threads than the manual says"
             # By then tokio would have let an idle thread go.
             time.sleep(11)
             assert server.threads() == limit

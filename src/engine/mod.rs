@@ -50,20 +50,22 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(
+    /// The store is opened last. It can do without most of its threads, so under a limit on
+    /// processes it must not take one that a lane needs.
+    pub async fn start(
         settings: Settings,
-        store: Option<Store>,
+        opening: impl Future<Output = io::Result<Option<Store>>>,
         metrics: Arc<Metrics>,
     ) -> io::Result<Arc<Self>> {
         let cache = Arc::new(Cache::new(metrics.clone()));
-        let instances = Instances::new(cache.clone(), store, metrics.clone());
         let waiting = metrics.requests_waiting.clone();
         let admission = Arc::new(Admission::new(
             settings.memory,
             settings.threads,
-            cache,
+            cache.clone(),
             waiting,
         )?);
+        let instances = Instances::new(cache, opening.await?, metrics.clone());
         metrics.cache_limit.set(admission.memory.shares.work as i64);
         Ok(Arc::new(Self {
             loader: Loader::new(instances.clone(), admission.clone(), metrics.clone()),

@@ -1,11 +1,12 @@
 //! Start-up, the accept loop, reloading and the orderly stop.
 
 use std::error::Error;
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use futures_util::{Stream, StreamExt};
+use futures_util::{Stream, StreamExt, TryFutureExt};
 use tokio::net::TcpListener;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
@@ -52,8 +53,9 @@ impl Server {
         metrics.max_descriptors.set(descriptors as i64);
         let connections = max_connections(memory, descriptors)?;
 
-        let store = Store::open(&settings.store, settings.access, metrics.clone()).await?;
-        let engine = Engine::new(settings.engine, store, metrics.clone())?;
+        let opening = Store::open(&settings.store, settings.access, metrics.clone());
+        let opening = opening.map_err(io::Error::other);
+        let engine = Engine::start(settings.engine, opening, metrics.clone()).await?;
 
         let listener = listen(&settings, &tokens)?;
         tracing::info!(
