@@ -32,8 +32,8 @@ fn hang_up(server: &Server) {
 #[test]
 fn a_server_reloads_on_sighup_and_stops_when_its_terminal_closes() {
     let (window, stream) = terminal();
-    // None of the server's own streams is the terminal.
-    let line = r#"exec setsid -c sh -c 'exec "$0" </dev/null' "$0""#;
+    // None of the server's own streams is the terminal, and the tests may be running under nohup.
+    let line = r#"exec env --default-signal=HUP setsid -c sh -c 'exec "$0" </dev/null' "$0""#;
     let mut server = Server::run(in_a_shell(line).stdin(stream));
     hang_up(&server);
     sleep(Duration::from_millis(600));
