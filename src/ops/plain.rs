@@ -50,10 +50,9 @@ pub fn solve_plain(request: &Request, reader: impl Read + Send, length: usize) -
         || build(instance, usage),
         || contest.read(last_parts),
     );
-    let Contest {
-        mut input, numbers, ..
-    } = read.and(Some(contest))?;
-    numbers.finish()?;
+    read?;
+    contest.numbers.finish()?;
+    let mut input = contest.input;
     input.parameter = problem.per_query().and(input.parameter);
     answer::answers(request, &*solver, &mut input).ok()
 }

@@ -39,7 +39,7 @@ struct Open {
     gauge: Gauge,
 }
 
-/// One connection's place, which is given back on drop.
+/// One connection's share of the limit, which is given back on drop.
 pub struct Slot {
     id: u64,
     activity: Arc<Activity>,
