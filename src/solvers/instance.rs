@@ -42,10 +42,11 @@ impl Instance {
             }
             values.dedup();
         }
+        let ceiling = ceiling.map_or(i64::MAX, |(_name, value)| value);
         Ok(Self {
             problem,
             parameter,
-            values: Sorted::new(values),
+            values: Sorted::below(values, ceiling),
         })
     }
 
@@ -59,6 +60,11 @@ impl Instance {
 
     pub fn values(&self) -> &[i64] {
         &self.values
+    }
+
+    /// The values and then the parameter, for a problem whose parameter is their ceiling.
+    pub(super) fn values_and_ceiling(&self) -> &[i64] {
+        &self.values.padded()[..=self.values.len()]
     }
 
     /// The values, for a search to share.

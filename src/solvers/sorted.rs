@@ -12,10 +12,15 @@ pub struct Sorted(Arc<Vec<i64>>);
 
 impl Sorted {
     /// Takes values that are in order, and below `i64::MAX`. It keeps no spare capacity.
-    pub fn new(mut values: Vec<i64>) -> Self {
+    pub fn new(values: Vec<i64>) -> Self {
+        Self::below(values, i64::MAX)
+    }
+
+    /// The same for values that are below `ceiling`, which becomes the padding.
+    pub fn below(mut values: Vec<i64>, ceiling: i64) -> Self {
         debug_assert!(values.is_sorted());
         values.reserve_exact(PADDING);
-        values.extend([i64::MAX; PADDING]);
+        values.extend([ceiling; PADDING]);
         values.shrink_to_fit();
         Self(Arc::new(values))
     }

@@ -132,14 +132,13 @@ impl Circus {
 
     fn build(instance: Instance) -> Self {
         let target = instance.parameter().expect("Circus has a target");
-        let ropes = [instance.values(), &[target]].concat();
-        let Needs { depth, next } = Needs::find(&ropes);
+        let ropes = instance.values_and_ceiling();
+        let Needs { depth, next } = Needs::find(ropes);
         let Choices { changes, pairs } = if positions_fit(target) {
-            Choices::find(&ropes, depth, |rope| ropes[rope as usize] as u32)
+            Choices::find(ropes, depth, |rope| ropes[rope as usize] as u32)
         } else {
-            Choices::find(&ropes, depth, |rope| rope)
+            Choices::find(ropes, depth, |rope| rope)
         };
-        drop(ropes);
         Self {
             instance,
             target,
@@ -152,8 +151,7 @@ impl Circus {
     /// The position of a rope, by number.
     #[inline]
     fn position(&self, rope: u32) -> i64 {
-        let ropes = self.instance.values();
-        ropes.get(rope as usize).copied().unwrap_or(self.target)
+        self.instance.values_and_ceiling()[rope as usize]
     }
 
     /// Replaces up to [`BLOCK`] valid positions by their answers.
