@@ -21,12 +21,11 @@ pub struct Choices {
     pub pairs: Vec<[u32; 2]>,
 }
 
-/// A rope, and the position at which it opens or closes. It is packed, which saves a quarter of its size.
-#[derive(Clone, Copy, Default)]
-#[repr(C, packed(4))]
-struct Event {
-    at: i64,
-    rope: u32,
+/// Every rope, with the depth that it needs.
+#[derive(Clone, Copy)]
+struct Ropes<'a> {
+    positions: &'a [i64],
+    depths: &'a [i64],
 }
 
 /// Consecutive tents, each with the position at which the next starts.
@@ -37,16 +36,15 @@ struct Tents {
 }
 
 impl Choices {
-    /// `ropes` ends with the target, and `depth` is what each needs. `label` turns a rope's number
-    /// into what a pair is to hold. O(N).
-    pub fn find(ropes: &[i64], depth: Vec<i64>, label: impl Fn(u32) -> u32 + Sync) -> Self {
-        let count = ropes.len();
-        let (closings, openings) = parallel::join(
-            count,
-            || closings(ropes, &depth),
-            || openings(ropes, &depth),
-        );
-        drop(depth);
+    /// `positions` ends with the target, and `depths` is what each rope needs. `label` turns a rope's
+    /// number into what a pair is to hold. O(N).
+    pub fn find(positions: &[i64], depths: Vec<i64>, label: impl Fn(u32) -> u32 + Sync) -> Self {
+        let count = positions.len();
+        let ropes = Ropes {
+            positions,
+            depths: &depths,
+        };
+        let (closings, openings) = parallel::join(count, || ropes.closings(), || ropes.openings());
 
         let pieces = (0..closings.len()).step_by(PIECE);
         let pieces = parallel::map(count, pieces, |first| {
@@ -57,7 +55,7 @@ impl Choices {
             }
             tents
         });
-        drop((closings, openings));
+        drop((closings, openings, depths));
 
         let changes = || {
             let mut ends = Vec::from_iter(pieces.iter().map(|tents| &tents.ends[..])).concat();
@@ -72,50 +70,61 @@ impl Choices {
     }
 }
 
-/// The closings of the ropes that stay usable for longer than every rope to their left, in order.
-/// The last is the target's, beyond the end of the line.
-fn closings(ropes: &[i64], depth: &[i64]) -> Vec<Event> {
-    let mut events = vec![Event::default(); ropes.len()];
-    let mut count = 0;
-    let mut latest = 0;
-    for (rope, (position, depth)) in ropes.iter().zip(depth).enumerate() {
-        let at = position - depth + 1;
-        events[count] = Event {
-            at,
-            rope: rope as u32,
-        };
-        count += usize::from(at > latest);
-        latest = latest.max(at);
+impl Ropes<'_> {
+    fn position(self, rope: u32) -> i64 {
+        self.positions[rope as usize]
     }
-    events.truncate(count);
-    events
-}
 
-/// The openings of the ropes that are usable sooner than every rope to their right, from last to
-/// first. They start with the target's, at the end of the line.
-fn openings(ropes: &[i64], depth: &[i64]) -> Vec<Event> {
-    let mut events = vec![Event::default(); ropes.len()];
-    let mut count = 0;
-    let mut soonest = i64::MAX;
-    for (rope, (position, depth)) in ropes.iter().zip(depth).enumerate().rev() {
-        let at = position + depth;
-        events[count] = Event {
-            at,
-            rope: rope as u32,
-        };
-        count += usize::from(at < soonest);
-        soonest = soonest.min(at);
+    /// The first position on its right from which `rope` is usable.
+    fn opens_at(self, rope: u32) -> i64 {
+        self.position(rope) + self.depths[rope as usize]
     }
-    events.truncate(count);
-    events
+
+    /// The first position on its left from which `rope` is no longer usable.
+    fn closes_at(self, rope: u32) -> i64 {
+        self.position(rope) - self.depths[rope as usize] + 1
+    }
+
+    /// The ropes that stay usable for longer than every rope to their left, in order. The last is
+    /// the target, which closes beyond the end of the line.
+    fn closings(self) -> Vec<u32> {
+        let mut closings = vec![0; self.positions.len()];
+        let mut count = 0;
+        let mut latest = 0;
+        for rope in 0..self.positions.len() as u32 {
+            let at = self.closes_at(rope);
+            closings[count] = rope;
+            count += usize::from(at > latest);
+            latest = latest.max(at);
+        }
+        closings.truncate(count);
+        closings
+    }
+
+    /// The ropes that are usable sooner than every rope to their right, from last to first. They
+    /// start with the target, which opens at the end of the line.
+    fn openings(self) -> Vec<u32> {
+        let mut openings = vec![0; self.positions.len()];
+        let mut count = 0;
+        let mut soonest = i64::MAX;
+        for rope in (0..self.positions.len() as u32).rev() {
+            let at = self.opens_at(rope);
+            openings[count] = rope;
+            count += usize::from(at < soonest);
+            soonest = soonest.min(at);
+        }
+        openings.truncate(count);
+        openings
+    }
 }
 
 impl Tents {
     /// The tents from where the closing before `piece` lies to where the last in it does.
-    fn find(ropes: &[i64], openings: &[Event], closings: &[Event], piece: Range<usize>) -> Self {
+    fn find(ropes: Ropes, openings: &[u32], closings: &[u32], piece: Range<usize>) -> Self {
         // The place of the next opening, after the closing at this place.
         let opening_after = |closing: usize| {
-            openings[1..].partition_point(|opening| opening.at >= closings[closing].at)
+            let at = ropes.closes_at(closings[closing]);
+            openings[1..].partition_point(|&rope| ropes.opens_at(rope) >= at)
         };
         let mut next_opening = match piece.start {
             0 => openings.len() - 1,
@@ -130,17 +139,17 @@ impl Tents {
         let mut tents = 0;
         // Until the first opening there is no rope on the left, so every closing starts a tent.
         if next_opening == openings.len() - 1 {
-            while tents < events && closings[next_closing].at <= openings[next_opening].at {
-                ends[tents] = closings[next_closing].at;
-                sides[2 * tents..][..2].fill(closings[next_closing].rope);
+            let first_opening = ropes.opens_at(openings[next_opening]);
+            while tents < events && ropes.closes_at(closings[next_closing]) <= first_opening {
+                ends[tents] = ropes.closes_at(closings[next_closing]);
+                sides[2 * tents..][..2].fill(closings[next_closing]);
                 next_closing += 1;
                 tents += 1;
             }
         }
-        sides[2 * tents] = openings
+        sides[2 * tents] = *openings
             .get(next_opening + 1)
-            .unwrap_or(&closings[next_closing])
-            .rope;
+            .unwrap_or(&closings[next_closing]);
 
         // A tent's right rope, and the left rope of the tent after it.
         let handovers = &mut sides[1..].as_chunks_mut::<2>().0[..events];
@@ -148,25 +157,25 @@ impl Tents {
         let remaining = events - tents;
         // The order of the events is close to random, so nothing branches on it.
         for _ in 0..remaining {
-            let opening = openings[next_opening].at;
-            let closing = closings[next_closing];
-            let is_opening = opening < closing.at;
+            let right = closings[next_closing];
+            let opening = ropes.opens_at(openings[next_opening]);
+            let closing = ropes.closes_at(right);
+            let is_opening = opening < closing;
             next_opening -= usize::from(is_opening);
             next_closing += usize::from(!is_opening);
 
-            // These are the nearest usable ropes on the two sides, just after an opening or just
-            // before a closing.
-            let left = openings[next_opening + 1].rope;
-            let right = closing.rope;
-            let at = opening.min(closing.at - 1);
-            let left_is_nearer = 2 * at < ropes[left as usize] + ropes[right as usize];
+            // `left` and `right` are the nearest usable ropes on the two sides, just after an opening
+            // or just before a closing.
+            let left = openings[next_opening + 1];
+            let at = opening.min(closing - 1);
+            let left_is_nearer = 2 * at < ropes.position(left) + ropes.position(right);
             // These are written over again, unless a new tent starts.
             changes[tents] = at + i64::from(!is_opening);
             handovers[tents] = [right, left];
             tents += usize::from(left_is_nearer == is_opening);
         }
-        ends[tents] = last.at;
-        sides[2 * tents + 1] = last.rope;
+        ends[tents] = ropes.closes_at(last);
+        sides[2 * tents + 1] = last;
         ends.truncate(tents + 1);
         sides.truncate(2 * (tents + 1));
         Self { ends, ropes: sides }

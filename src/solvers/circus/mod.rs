@@ -165,7 +165,8 @@ impl Circus {
         if positions_fit(self.target) {
             dispatch!(isa, |_cpu| swing(positions, &pairs, i64::from));
         } else {
-            swing(positions, &pairs, |rope| self.position(rope));
+            let ropes = self.instance.values_and_ceiling();
+            swing(positions, &pairs, |rope| ropes[rope as usize]);
         }
     }
 

@@ -30,16 +30,19 @@ impl Swing {
     }
 }
 
+/// Further than any rope, with room to add a position.
+const FAR: i64 = 1 << 62;
+
 impl Needs {
     /// `ropes` is sorted and distinct, and ends with the target.
     pub fn find(ropes: &[i64]) -> Self {
-        // At first, every rope swings straight to the target. Zeros would do for `next`, but a new
-        // page that is read before it is written costs two faults.
         let target = ropes.len() - 1;
         let mut needs = Self {
-            depth: Vec::from_iter(ropes.iter().map(|rope| ropes[target] - rope)),
+            depth: vec![FAR; ropes.len()],
+            // Zeros would do, but a new page that is read before it is written costs two faults.
             next: vec![target as u32; ropes.len()],
         };
+        needs.depth[target] = 0;
         let improved = needs.sweep_thrice(ropes);
         if !improved.is_empty() {
             needs.settle(ropes, improved);
