@@ -45,17 +45,18 @@ function beforeLeaving(event) {
 }
 
 async function start() {
+  const isOwnReload = session.isOwnReload();
   state.token = session.savedToken();
   onChange(update);
   /** @type {{problems: import("./api/client.js").Problem[]}} */
   const { problems } = await callForJson("problems");
   state.workspaces = problems.map((problem) => new Workspace(problem));
   await session.restoreInput();
-  followAddress(session.isSavedAddress());
+  followAddress(isOwnReload);
   addEventListener("popstate", () => followAddress(false));
   addEventListener("resize", changed);
   addEventListener("beforeunload", beforeLeaving);
-  addEventListener("beforeunload", session.saveAddress);
+  addEventListener("beforeunload", session.noteLeaving);
   // Others may have stored or deleted instances while the user was away.
   addEventListener("focus", () => state.current?.refreshStored());
   storeChanges.onmessage = () => state.current?.refreshStored();

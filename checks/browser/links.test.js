@@ -225,3 +225,21 @@ test("a link's content is only ever text for the fields", async (t) => {
   await shows(page, "#verdict", "Query 0 shifts");
   assert.deepEqual(await rows(page, "steps"), ["9 9"]);
 });
+
+test("a reload is no link, even if the address changes just as it begins", async (t) => {
+  const { page } = await playground(t);
+  // The browser has chosen the address to load by now, and the page has yet to hear of the reload.
+  await page.addInitScript(() =>
+    addEventListener("beforeunload", () => {
+      const box = /** @type {HTMLInputElement} */ (document.getElementById("target"));
+      box.value = "77";
+      box.dispatchEvent(new InputEvent("input", { bubbles: true }));
+      history.replaceState(history.state, "", "#circus?target=77");
+    }),
+  );
+  await page.reload();
+  await settled(page);
+  await page.reload();
+  await settled(page);
+  assert.equal(await page.inputValue("#target"), "77");
+});

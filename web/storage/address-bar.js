@@ -1,7 +1,7 @@
 // Keeps the address bar and the page in step, so that the address can be copied and Back works.
 //
 // Each entry of the browser's history is marked with the draft that it shows. An entry with no mark is a
-// link that has just been opened, unless it is the very address that the page shows, or showed as it was left.
+// link that has just been opened, unless it is the very address that the page shows, or a reload of its own.
 
 import { openLinked } from "../actions/instances.js";
 import { changed, state } from "../base/state.js";

@@ -17,7 +17,7 @@ import { fetchBulky, isWritten, keyOf, sweep } from "./indexed-db.js";
 
 const INPUT_KEY = "solverd-input";
 const TOKEN_KEY = "solverd-token";
-const ADDRESS_KEY = "solverd-address";
+const OWN_ADDRESS_KEY = "solverd-own-address";
 /** How many characters a problem's steps of Undo may take, and likewise those of Redo. */
 const MOST_STEPS_LENGTH = 300_000;
 
@@ -34,12 +34,17 @@ export function hasUnsaved() {
 export const savedToken = () => getItem(TOKEN_KEY) ?? "";
 
 /**
- * Notes the address as the page is left, unless it is a link that is still being opened. If the page writes its
- * address once a reload has begun, the browser loads the noted one, without its mark.
+ * Notes whether the page wrote the address that it is left at. A link that is still being opened is not its own.
+ * If it writes its address once a reload has begun, the browser loads an earlier one, without its mark.
  */
-export const saveAddress = () => setItem(ADDRESS_KEY, history.state ? location.href : "");
+export const noteLeaving = () => setItem(OWN_ADDRESS_KEY, history.state ? "yes" : "");
 
-export const isSavedAddress = () => getItem(ADDRESS_KEY) === location.href;
+/** Whether this is a reload of an address that the page wrote. Asking uses up the note. */
+export function isOwnReload() {
+  const wasOwn = Boolean(getItem(OWN_ADDRESS_KEY));
+  setItem(OWN_ADDRESS_KEY, "");
+  return wasOwn && performance.getEntriesByType("navigation")[0]?.toJSON().type === "reload";
+}
 
 export async function restoreInput() {
   /** @type {{current?: string, problems?: Record<string, Saved>}} */
