@@ -7,14 +7,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from checks.ports import reserve_port
+
 from .measure import compile_peer
 
 
 @contextmanager
 def wire() -> Iterator[int]:
     """Runs wire.cpp, and gives its port."""
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        port = unused.getsockname()[1]
+    port = reserve_port()
     with (
         tempfile.TemporaryDirectory() as scratch,
         subprocess.Popen([compile_peer("wire", scratch), str(port)]) as process,

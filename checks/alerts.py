@@ -17,7 +17,8 @@ from checks import calls
 from checks.examples import FENCED_BLOCK
 from checks.instances import Instance, series
 from checks.load import eventually, metric, outcome, wait_until
-from checks.minio import await_ready, free_port
+from checks.minio import await_ready
+from checks.ports import reserve_port
 from checks.server import ROOT, Endpoint, Server
 
 RULES = (ROOT / "deploy/alerts.yaml").read_text()
@@ -59,7 +60,7 @@ def watch(servers: Sequence[Server], folder: Path) -> Iterator[Prometheus]:
     (folder / "solverd-read-token").write_text("read\n")
     # The one change to the rules is how long the cache must be too small.
     (folder / "alerts.yaml").write_text(RULES.replace("for: 15m", "for: 1s"))
-    port = free_port()
+    port = reserve_port()
     command = ["prometheus", f"--web.listen-address=127.0.0.1:{port}", "--log.level=warn"]
     command += ["--config.file=prometheus.yml", "--storage.tsdb.path=data"]
     with subprocess.Popen(command, cwd=folder) as process:

@@ -2,21 +2,16 @@
 
 import os
 import signal
-import socket
 import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from checks.ports import reserve_port
 from checks.server import PATIENCE, request
 
 KEY, SECRET = "testkey", "testsecret"
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 def await_ready(process: subprocess.Popen[bytes], port: int, path: str) -> None:
@@ -37,7 +32,7 @@ class Minio:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._port = free_port()
+        self._port = reserve_port()
         self.env = {
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self._port}",
             "AWS_ALLOW_HTTP": "true",

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from checks.minio import await_ready, free_port
+from checks.minio import await_ready
+from checks.ports import reserve_port
 from checks.server import ROOT
 
 CONFIGURATION = (ROOT / "deploy/nginx.conf").read_text()
@@ -16,7 +17,7 @@ ACCESS_LOG = "/var/log/nginx/access.log"
 @contextmanager
 def nginx(replica_ports: Sequence[int], edits: Mapping[str, str] | None = None) -> Iterator[int]:
     """Changes nothing but the addresses, the log's path and what `edits` replaces, and gives the port."""
-    port = free_port()
+    port = reserve_port()
     addresses = {f"solverd-{n}:8080": f"127.0.0.1:{to}" for n, to in enumerate(replica_ports, 1)}
     local = {**addresses, "listen 8080": f"listen 127.0.0.1:{port}", ACCESS_LOG: "/dev/null"}
     deployed = CONFIGURATION

@@ -2,7 +2,6 @@
 
 import http.client
 import os
-import re
 import secrets
 import subprocess
 import tempfile
@@ -11,6 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+from checks.ports import reserve_port
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("CHECKED_BINARY", ROOT / "target/release/solverd"))
@@ -94,6 +95,7 @@ class Server(Endpoint):
         self._log = tempfile.NamedTemporaryFile(prefix="solverd-log-")  # noqa: SIM115 (closed on exit)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SOLVERD_", "AWS_"))}
         variables = {**inherited, **(env or {})}
+        port = port or reserve_port()
         host = "127.0.0.1"
         authorization = {}
         if all_interfaces:
@@ -104,14 +106,14 @@ class Server(Endpoint):
         self.binary = binary
         self.process = subprocess.Popen(command, stderr=self._log, env=variables)
         deadline = time.monotonic() + PATIENCE
-        while not (bound := re.search(rf"listening on http://{re.escape(host)}:(\d+)\D", self.log())):
+        while f"listening on http://{host}:{port}" not in self.log():
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.process.kill()
                 raise RuntimeError(
                     f"solverd did not start, and ended with {self.process.wait()}:\n{self.log()}"
                 )
             time.sleep(0.005)
-        super().__init__(int(bound[1]))
+        super().__init__(port)
         self.authorization = authorization
 
     def log(self) -> str:

@@ -144,15 +144,13 @@ fn the_level_decides_what_is_logged() {
     let kinds = ["SOLVERD_TYPO", "/v1/problems", "/healthz"];
     for (level, count) in [("error", 0), ("warn", 1), ("info", 2), ("debug", 3)] {
         // Not every level logs the port, so it is chosen here.
-        let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = free.local_addr().unwrap();
-        drop(free);
-        let flags = ["--log-level", level, "--listen", &address.to_string()];
+        let port = ReservedPort::new();
+        let flags = ["--log-level", level, "--listen", &port.address()];
         let process = Process::spawn(solverd().env("SOLVERD_TYPO", "1").args(flags));
         eventually("it listens", || {
-            std::net::TcpStream::connect(address).is_ok()
+            std::net::TcpStream::connect(port.address()).is_ok()
         });
-        let mut server = Server::at(process, address.port());
+        let mut server = Server::at(process, port.number);
         server.check(["/v1/problems", "/healthz"].map(|path| (get(path), Status(200))));
         server.process.signal("TERM");
         server.process.exit_status();

@@ -80,7 +80,8 @@ fn healthcheck_succeeds_only_while_the_server_is_ready() {
             .status
             .success()
     };
-    let mut server = Server::start(&["--token", "sesame"]);
+    let port = ReservedPort::new();
+    let mut server = Server::start(&["--token", "sesame", "--listen", &port.address()]);
     assert!(is_healthy(&server.address));
     assert!(
         is_healthy(&server.address.replace("127.0.0.1", "0.0.0.0")),

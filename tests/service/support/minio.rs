@@ -6,12 +6,15 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::process::Process;
-use super::{eventually, get};
+use super::{ReservedPort, eventually, get};
 
 pub struct Minio {
     pub process: Process,
     pub address: String,
     folder: TempDir,
+    /// Given port 0, MinIO picks a port and binds it later, with `SO_REUSEPORT`. Two that start
+    /// together can then share one, and each gets half of the other's requests.
+    _port: ReservedPort,
 }
 
 impl Minio {
@@ -22,17 +25,19 @@ impl Minio {
     pub fn start() -> Self {
         let folder = TempDir::new().unwrap();
         std::fs::create_dir_all(folder.path().join("data").join(Self::BUCKET)).unwrap();
-        let (process, address) = launch(&folder, "127.0.0.1:0");
+        let port = ReservedPort::new();
+        let address = port.address();
         Self {
-            process,
+            process: launch(&folder, &address),
             address,
             folder,
+            _port: port,
         }
     }
 
     /// Starts it again after a kill, with the same address and data.
     pub fn revive(&mut self) {
-        (self.process, _) = launch(&self.folder, &self.address);
+        self.process = launch(&self.folder, &self.address);
     }
 
     pub fn bucket_folder(&self) -> PathBuf {
@@ -40,7 +45,7 @@ impl Minio {
     }
 }
 
-fn launch(folder: &TempDir, address: &str) -> (Process, String) {
+fn launch(folder: &TempDir, address: &str) -> Process {
     let mut process = Process::spawn(
         Command::new("minio")
             .args([
@@ -61,10 +66,10 @@ fn launch(folder: &TempDir, address: &str) -> (Process, String) {
                     .map(|name| (name, "off")),
             ),
     );
-    let address = format!("127.0.0.1:{}", process.port_after("API: http://"));
+    process.port_after("API: http://");
     let url = format!("http://{address}");
     eventually("MinIO is ready", || {
         get("/minio/health/cluster").send(&url).status == 200
     });
-    (process, address)
+    process
 }

@@ -3,6 +3,7 @@
 mod call;
 mod fake_s3;
 mod minio;
+mod port;
 mod process;
 mod proxy;
 mod server;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 pub use call::{Call, Expect, Expect::*, Reply, binary, delete, get, post};
 pub use fake_s3::FakeS3;
 pub use minio::Minio;
+pub use port::ReservedPort;
 pub use process::Process;
 pub use proxy::{Action, Proxy};
 pub use serde_json::{Value, json};
