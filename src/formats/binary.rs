@@ -5,7 +5,7 @@ use super::input::Input;
 use super::source::Shape;
 use super::{mistakes, refusal};
 use crate::error::Error;
-use crate::solvers::{MAX_COUNT, Problem};
+use crate::solvers::{MAX_COUNT, Problem, counted};
 
 /// The advice for the refusal of a binary value that is out of range.
 pub const BINARY_ADVICE: &str = "if that is not the number that you meant, the bytes may be floats or \
@@ -13,10 +13,10 @@ pub const BINARY_ADVICE: &str = "if that is not the number that you meant, the b
 
 /// The body's own memory becomes the list.
 pub fn read(body: Buffer, shape: Shape, problem: &Problem) -> Result<Input, Error> {
-    let length = body.len();
-    if !length.is_multiple_of(size_of::<i64>()) || has_header(&body) {
+    if !body.len().is_multiple_of(size_of::<i64>()) || has_header(&body) {
+        let length = counted(body.len(), "bytes");
         let rule = "binary needs a multiple of 8: 64-bit integers";
-        let error = Error::malformed(format!("the input has {length} bytes, but {rule}"));
+        let error = Error::malformed(format!("the input has {length}, but {rule}"));
         return Err(mistakes::other_file(&body).unwrap_or(error));
     }
     let mut values = body.into_words();

@@ -12,6 +12,7 @@ use crate::error::Error;
 use crate::formats::line::{self, Position};
 use crate::formats::number::{self, Flaw};
 use crate::formats::{blanks, cell};
+use crate::solvers::counted;
 
 /// A table in which the wanted column has been found.
 pub struct Table<'a> {
@@ -222,7 +223,8 @@ impl<'a> Table<'a> {
         if is_full || cells < layout.width && is_width_sure && !row.dialect.is_blanks() {
             return Ok(());
         }
-        let fault = format!("has {cells} cells, but the table has {}", layout.width);
+        let cells = counted(cells, "cells");
+        let fault = format!("has {cells}, but the table has {}", layout.width);
         let unescaped = row.without_escapes();
         if row.dialect.row(&unescaped, Position::START).width == layout.row_width {
             let advice = "backslash escapes are not read, so export it as standard CSV";

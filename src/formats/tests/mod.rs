@@ -745,6 +745,7 @@ fn binary_bodies() {
         (&bytes, Batch, Reads(&[], None, &values)),
         (b"", Batch, Reads(&[], None, &[])),
         (b"", Instance, Malformed("empty")),
+        (&bytes[8..9], Batch, Malformed("1 byte,")),
         (&bytes[8..20], Batch, Malformed("12 bytes…multiple of 8")),
         (
             b"\x93NUMPY\x01\0v\0{'desc",

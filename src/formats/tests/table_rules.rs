@@ -142,7 +142,7 @@ const REFUSED: &[(&str, &str, usize, &str)] = &[
     ("name,hz,note\nA,1,500,\nB,900,\n", "hz", 2, "4 cells"),
     ("hz,note\n900,x\n1,500,\n", "hz", 3, "3 cells"),
     ("name,hz\nA,440,\nB,1,500,\n", "hz", 3, "4 cells"),
-    ("t hz\n1 440\n494\n", "t", 3, "1 cells"),
+    ("t hz\n1 440\n494\n", "t", 3, "1 cell,"),
     ("a,hz\nx,440\ny,494\n\nGRAND TOTAL:,934\n", "hz", 5, "totals"),
     ("hz;a;b\n440;x;y\n494;x;z\n934;Both;Summe\n", "1", 4, "totals"),
     ("a,hz\nAll,934\nx,440\ny,494\n", "hz", 2, "totals"),
