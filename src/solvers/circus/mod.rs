@@ -165,8 +165,7 @@ impl Circus {
         if positions_fit(self.target) {
             dispatch!(isa, |_cpu| swing(positions, &pairs, i64::from));
         } else {
-            let ropes = self.instance.values_and_ceiling();
-            swing(positions, &pairs, |rope| ropes[rope as usize]);
+            swing(positions, &pairs, |rope| self.position(rope));
         }
     }
 
