@@ -66,8 +66,8 @@ fn launch(folder: &TempDir, address: &str) -> Process {
                     .map(|name| (name, "off")),
             ),
     );
-    process.port_after("API: http://");
     let url = format!("http://{address}");
+    process.wait_for_log(&format!("API: {url}"));
     eventually("MinIO is ready", || {
         get("/minio/health/cluster").send(&url).status == 200
     });

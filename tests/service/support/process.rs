@@ -42,28 +42,22 @@ impl Process {
         String::from_utf8_lossy(&std::fs::read(&self.log).unwrap()).into()
     }
 
-    /// Waits for the log to give a port after `words`, and returns it.
-    pub fn port_after(&mut self, words: &str) -> u16 {
-        let mut port = None;
+    /// Waits for a whole line of the log to have `words`, and returns what follows them in it.
+    pub fn wait_for_log(&mut self, words: &str) -> String {
+        let mut rest = None;
         eventually(&format!("the log says `{words}`"), || {
             let log = self.log();
             assert!(
                 self.child.try_wait().unwrap().is_none(),
                 "it exited:\n{log}"
             );
-            port = log
+            rest = log
                 .split_inclusive('\n')
                 .filter(|line| line.ends_with('\n'))
-                .find_map(|line| {
-                    let (_host, rest) = line.split_once(words)?.1.split_once(':')?;
-                    rest.split(|c: char| !c.is_ascii_digit())
-                        .next()?
-                        .parse()
-                        .ok()
-                });
-            port.is_some()
+                .find_map(|line| Some(line.split_once(words)?.1.to_owned()));
+            rest.is_some()
         });
-        port.unwrap()
+        rest.unwrap()
     }
 
     /// Sends a signal, such as `TERM`.

@@ -50,8 +50,10 @@ impl Server {
 
     pub fn run(command: &mut Command) -> Self {
         let mut process = Process::spawn(command);
-        let port = process.port_after("listening on http://");
-        Self::at(process, port)
+        let address = process.wait_for_log("listening on http://");
+        let (_host, rest) = address.split_once(':').unwrap();
+        let port = rest.split(|c: char| !c.is_ascii_digit()).next().unwrap();
+        Self::at(process, port.parse().unwrap())
     }
 
     pub fn at(process: Process, port: u16) -> Self {
